@@ -1,0 +1,28 @@
+//! Previews what a change to a GitOps repository does to the Argo CD Applications that it reaches.
+//!
+//! The product is the command line, so [`main`] is the only public item.
+//! `docs/architecture.md` describes the modules.
+
+mod appset;
+mod argocd;
+mod cache;
+mod cli;
+mod cluster;
+mod diff;
+mod error;
+mod fetch;
+mod git;
+mod impact;
+mod jq;
+mod live;
+mod manifest;
+mod once;
+mod output;
+mod preview;
+mod process;
+mod render;
+mod report;
+mod template;
+mod versions;
+
+pub use cli::main;
