@@ -1,1 +1,33 @@
+//! Argo CD's types, settings and matching rules.
 
+mod application;
+mod capabilities;
+mod clusters;
+mod decode;
+pub mod glob;
+pub mod hooks;
+mod label_selector;
+pub mod overrides;
+mod project;
+pub mod repo_url;
+mod resource_filter;
+mod settings;
+mod source;
+pub mod sync_options;
+pub mod tracking;
+
+pub use application::*;
+pub use capabilities::{Capabilities, ServedKind};
+pub use clusters::{Clusters, IN_CLUSTER_NAME, IN_CLUSTER_SERVER, RegisteredCluster};
+pub use decode::{decode, secret_field, string_map};
+pub use label_selector::LabelSelector;
+pub use project::Project;
+pub use resource_filter::ResourceFilter;
+pub use settings::Settings;
+pub use source::*;
+
+/// The API group of Applications, ApplicationSets and AppProjects.
+pub const GROUP: &str = "argoproj.io";
+
+/// The label whose value says what an Argo CD Secret holds.
+pub const SECRET_TYPE_LABEL: &str = "argocd.argoproj.io/secret-type";

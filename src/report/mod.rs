@@ -1,1 +1,245 @@
+//! The report: the one value that every format prints. Its JSON form is a public contract.
 
+mod finding;
+mod resource;
+
+use std::fmt;
+
+use serde::Serialize;
+
+pub use finding::{Finding, FindingCode, Severity};
+pub use resource::{Change, ChangeKind, Origin, ResourceDiff, ResourceStatus};
+
+use crate::error::Error;
+
+pub const SCHEMA_VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    pub schema_version: u32,
+    pub mode: Mode,
+    pub base: Revision,
+    pub target: Revision,
+    /// Every selected app, changed or not.
+    pub applications: Vec<AppReport>,
+    /// What weakens the whole answer.
+    pub warnings: Vec<String>,
+    pub summary: Summary,
+}
+
+impl Report {
+    /// `known` counts every app that was considered, selected or not.
+    pub fn new(
+        mode: Mode,
+        base: Revision,
+        target: Revision,
+        applications: Vec<AppReport>,
+        warnings: Vec<String>,
+        known: usize,
+    ) -> Self {
+        Self {
+            schema_version: SCHEMA_VERSION,
+            mode,
+            base,
+            target,
+            summary: Summary::of(&applications, known),
+            applications,
+            warnings,
+        }
+    }
+
+    pub fn has_differences(&self) -> bool {
+        self.summary.applications.changed > 0
+    }
+
+    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.applications.iter().flat_map(|app| &app.findings)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Mode {
+    #[default]
+    Git,
+    Live,
+    ServerSide,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Revision {
+    #[serde(rename = "ref")]
+    pub reference: String,
+    pub commit: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+pub enum AppKind {
+    Application,
+    ApplicationSet,
+}
+
+impl fmt::Display for AppKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Application => "Application",
+            Self::ApplicationSet => "ApplicationSet",
+        })
+    }
+}
+
+/// Names an Application or ApplicationSet. Sorts by namespace, then name.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct AppId {
+    pub kind: AppKind,
+    pub namespace: String,
+    pub name: String,
+}
+
+impl Ord for AppId {
+    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+        (&self.namespace, &self.name, self.kind).cmp(&(&other.namespace, &other.name, other.kind))
+    }
+}
+
+impl PartialOrd for AppId {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl fmt::Display for AppId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}/{}", self.kind, self.namespace, self.name)
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct AppReport {
+    #[serde(flatten)]
+    pub id: AppId,
+    pub parent: Option<AppId>,
+    pub status: AppStatus,
+    /// The changed files that reach the app, or what else selected it.
+    pub reasons: Vec<String>,
+    pub spec_changes: Vec<Change>,
+    pub errors: Vec<AppError>,
+    pub findings: Vec<Finding>,
+    /// Changed ones only.
+    pub resources: Vec<ResourceDiff>,
+    /// Whether Argo CD syncs the app by itself once the change is merged.
+    pub auto_sync: bool,
+    /// Changes left out of `resources` by `--ignore` rules, or because they vary on every render.
+    pub hidden_changes: usize,
+}
+
+impl AppReport {
+    pub fn new(id: AppId, status: AppStatus) -> Self {
+        Self {
+            id,
+            parent: None,
+            status,
+            reasons: Vec::new(),
+            spec_changes: Vec::new(),
+            errors: Vec::new(),
+            findings: Vec::new(),
+            resources: Vec::new(),
+            auto_sync: false,
+            hidden_changes: 0,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum AppStatus {
+    Added,
+    Removed,
+    Modified,
+    Unchanged,
+    Error,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ErrorSide {
+    Base,
+    Target,
+    Live,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct AppError {
+    pub side: ErrorSide,
+    pub message: String,
+    pub hint: Option<String>,
+}
+
+impl AppError {
+    pub fn new(side: ErrorSide, error: Error) -> Self {
+        Self {
+            side,
+            message: error.message,
+            hint: error.hint,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Summary {
+    pub applications: AppCounts,
+    pub resources: ResourceCounts,
+    pub hidden_changes: usize,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct AppCounts {
+    pub known: usize,
+    pub selected: usize,
+    pub changed: usize,
+    pub failed: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct ResourceCounts {
+    pub added: usize,
+    pub removed: usize,
+    pub modified: usize,
+}
+
+impl ResourceCounts {
+    pub fn of<'a>(resources: impl IntoIterator<Item = &'a ResourceDiff>) -> Self {
+        let mut counts = Self::default();
+        for resource in resources {
+            match resource.status {
+                ResourceStatus::Added => counts.added += 1,
+                ResourceStatus::Removed => counts.removed += 1,
+                ResourceStatus::Modified => counts.modified += 1,
+            }
+        }
+        counts
+    }
+}
+
+impl Summary {
+    fn of(apps: &[AppReport], known: usize) -> Self {
+        let with_status = |statuses: &[AppStatus]| {
+            apps.iter()
+                .filter(|app| statuses.contains(&app.status))
+                .count()
+        };
+        Self {
+            applications: AppCounts {
+                known,
+                selected: apps.len(),
+                changed: with_status(&[AppStatus::Added, AppStatus::Removed, AppStatus::Modified]),
+                failed: with_status(&[AppStatus::Error]),
+            },
+            resources: ResourceCounts::of(apps.iter().flat_map(|app| &app.resources)),
+            hidden_changes: apps.iter().map(|app| app.hidden_changes).sum(),
+        }
+    }
+}

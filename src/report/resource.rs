@@ -1,0 +1,85 @@
+//! How one resource differs between the sides.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::manifest::ResourceId;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ResourceDiff {
+    pub group: String,
+    pub version: String,
+    pub kind: String,
+    pub namespace: String,
+    pub name: String,
+    pub status: ResourceStatus,
+    /// The old name of a paired rename.
+    pub renamed_from: Option<String>,
+    /// The sync phases of a hook; empty for any other resource.
+    pub hook_phases: Vec<String>,
+    /// Whole objects, normalised and masked.
+    pub old: Option<Value>,
+    pub new: Option<Value>,
+    pub changes: Vec<Change>,
+    /// Where the addition or removal as a whole comes from. Fields carry their own origin.
+    pub origin: Origin,
+}
+
+impl ResourceDiff {
+    pub fn id(&self) -> ResourceId {
+        ResourceId {
+            group: self.group.clone(),
+            kind: self.kind.clone(),
+            namespace: self.namespace.clone(),
+            name: self.name.clone(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ResourceStatus {
+    Added,
+    Removed,
+    Modified,
+}
+
+/// One changed field. An added or removed subtree or list item is one change.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Change {
+    /// For people, such as `spec.containers[name=web].image`.
+    pub path: String,
+    /// A JSON pointer into the new object, or into the old one for a removal.
+    pub pointer: String,
+    pub kind: ChangeKind,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub old: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub new: Option<Value>,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ChangeKind {
+    Added,
+    Removed,
+    Modified,
+    /// The value has another JSON type, such as `"1"` for `1`.
+    TypeChanged,
+    /// The items that both lists hold are in another order.
+    Reordered,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Origin {
+    /// This branch does it. Between git sides there is no other origin.
+    #[default]
+    Change,
+    /// The cluster already differed from the base.
+    Drift,
+    /// Both, so the sync will overwrite someone's edit.
+    Conflict,
+}
