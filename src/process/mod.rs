@@ -1,1 +1,14 @@
+//! Running other programs, and leaving nothing behind.
+//!
+//! Every child gets its own process group, a deadline and a cap on its output. Children and
+//! temporary folders are registered, so that [`handle_signals`] can end and remove them.
 
+mod cleanup;
+mod command;
+mod supervise;
+#[cfg(test)]
+mod tests;
+pub mod worker;
+
+pub use cleanup::{TempDir, handle_signals};
+pub use command::{Command, Output};

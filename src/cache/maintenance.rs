@@ -1,0 +1,149 @@
+//! Measuring, emptying and pruning the store.
+//!
+//! The cache folder may be one that holds other things. Only names that the store gives out, in
+//! folders that the store names, are ever counted or removed, and no symlink is followed.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use super::{Cache, Key, STAGING_PREFIX, STORE_PREFIX, age};
+use crate::error::{Context, Result};
+
+const HOUR: Duration = Duration::from_secs(60 * 60);
+const MAX_AGE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+const MAX_BYTES: u64 = 1024 * 1024 * 1024;
+/// Its modification time is when the store was last pruned.
+const PRUNED_STAMP: &str = "pruned";
+
+/// An amount of stored entries.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Usage {
+    pub entries: usize,
+    pub bytes: u64,
+}
+
+struct Item {
+    path: PathBuf,
+    bytes: u64,
+    unused_for: Duration,
+    is_folder: bool,
+    is_staging: bool,
+}
+
+impl Cache {
+    /// What the cache holds, in every layout version.
+    pub fn info(&self) -> Usage {
+        usage(&self.items())
+    }
+
+    /// Removes every entry, and says how much that was.
+    pub fn clean(&self) -> Result<Usage> {
+        let items = self.items();
+        for item in &items {
+            item.remove()
+                .with_context(|| format!("cannot remove {}", item.path.display()))?;
+        }
+        Ok(usage(&items))
+    }
+
+    /// Drops entries unused for 30 days, then the least recently used beyond 1 GB.
+    ///
+    /// Does nothing unless this run wrote an entry, and then at most once an hour.
+    pub fn prune(&self) {
+        let Some(store) = &self.store else { return };
+        let stamp = store.root.join(PRUNED_STAMP);
+        if store.has_grown.load(Ordering::Relaxed)
+            && !fs::metadata(&stamp).is_ok_and(|metadata| age(&metadata) < HOUR)
+        {
+            // A full disk refuses the stamp, and is all the more reason to go on.
+            let _ = fs::write(&stamp, "\n");
+            self.prune_to(MAX_BYTES);
+        }
+    }
+
+    pub(super) fn prune_to(&self, max_bytes: u64) {
+        let mut items = self.items();
+        items.sort_by_key(|item| item.unused_for);
+        let mut bytes = 0;
+        for item in items {
+            bytes += item.bytes;
+            // A file stays readable once it is open, but these vanish under the run that has them.
+            let may_be_in_use = (item.is_folder || item.is_staging) && item.unused_for < HOUR;
+            let is_unwanted = item.is_staging || item.unused_for > MAX_AGE || bytes > max_bytes;
+            if is_unwanted && !may_be_in_use && item.remove().is_ok() {
+                bytes -= item.bytes;
+            }
+        }
+    }
+
+    fn items(&self) -> Vec<Item> {
+        self.store
+            .iter()
+            .flat_map(|store| children(&store.dir))
+            .filter(is_store)
+            .flat_map(|store| children(&store.path()))
+            .filter_map(|entry| Item::recognise(&entry))
+            .collect()
+    }
+}
+
+impl Item {
+    fn recognise(entry: &fs::DirEntry) -> Option<Self> {
+        let name = entry.file_name().into_string().ok()?;
+        let is_staging = name.starts_with(STAGING_PREFIX);
+        let is_key = name.len() == 2 * Key::LENGTH && name.bytes().all(|b| b.is_ascii_hexdigit());
+        if !is_staging && !is_key {
+            return None;
+        }
+        let metadata = entry.metadata().ok()?;
+        Some(Self {
+            path: entry.path(),
+            bytes: size(entry),
+            unused_for: age(&metadata),
+            is_folder: metadata.is_dir(),
+            is_staging,
+        })
+    }
+
+    fn remove(&self) -> io::Result<()> {
+        let outcome = if self.is_folder {
+            fs::remove_dir_all(&self.path)
+        } else {
+            fs::remove_file(&self.path)
+        };
+        match outcome {
+            // Another run was quicker.
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            outcome => outcome,
+        }
+    }
+}
+
+fn usage(items: &[Item]) -> Usage {
+    Usage {
+        entries: items.iter().filter(|item| !item.is_staging).count(),
+        bytes: items.iter().map(|item| item.bytes).sum(),
+    }
+}
+
+fn is_store(entry: &fs::DirEntry) -> bool {
+    let name = entry.file_name();
+    let version = name.to_str().and_then(|n| n.strip_prefix(STORE_PREFIX));
+    version.is_some_and(|version| version.parse::<u32>().is_ok())
+        && entry.file_type().is_ok_and(|kind| kind.is_dir())
+}
+
+fn children(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten()
+}
+
+fn size(entry: &fs::DirEntry) -> u64 {
+    match entry.metadata() {
+        Ok(metadata) if metadata.is_dir() => children(&entry.path()).map(|e| size(&e)).sum(),
+        Ok(metadata) => metadata.len(),
+        Err(_) => 0,
+    }
+}

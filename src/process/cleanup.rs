@@ -1,0 +1,141 @@
+//! What must not outlive the run: child process groups and temporary folders.
+
+use std::fs::{self, Permissions};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::Child;
+use std::sync::Mutex;
+use std::thread;
+
+use rustix::process::{Pid, Signal, kill_process_group};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::iterator::Signals;
+
+use crate::error::{Context, Error, Result};
+use crate::once::lock;
+
+/// Other threads may still be writing into a folder while a signal has it removed.
+const REMOVAL_ATTEMPTS: usize = 20;
+
+struct Registry {
+    groups: Vec<Pid>,
+    folders: Vec<PathBuf>,
+}
+
+static REGISTRY: Mutex<Registry> = Mutex::new(Registry {
+    groups: Vec::new(),
+    folders: Vec::new(),
+});
+
+/// Makes SIGINT, SIGTERM and SIGHUP end every child, remove every [`TempDir`] and exit with
+/// 128 plus the signal's number.
+pub fn handle_signals() -> Result<()> {
+    let mut signals = Signals::new([SIGINT, SIGTERM, SIGHUP]).context("cannot handle signals")?;
+    thread::Builder::new().spawn(move || {
+        if let Some(signal) = signals.forever().next() {
+            // The lock is never released: nothing new starts, and no thread gets to report
+            // its killed child as a failure.
+            let registry = lock(&REGISTRY);
+            registry.groups.iter().copied().for_each(kill_group);
+            for folder in &registry.folders {
+                remove_folder(folder);
+            }
+            std::process::exit(128 + signal);
+        }
+    })?;
+    Ok(())
+}
+
+fn kill_group(leader: Pid) {
+    // This fails only when the group has already ended.
+    let _ = kill_process_group(leader, Signal::KILL);
+}
+
+/// A child and all that it starts.
+pub(super) struct ProcessGroup(Pid);
+
+impl ProcessGroup {
+    pub fn spawn(command: &mut std::process::Command) -> io::Result<(Self, Child)> {
+        let mut registry = lock(&REGISTRY);
+        let child = command.process_group(0).spawn()?;
+        let leader = Pid::from_child(&child);
+        registry.groups.push(leader);
+        Ok((Self(leader), child))
+    }
+
+    pub fn kill(&self) {
+        kill_group(self.0);
+    }
+}
+
+impl Drop for ProcessGroup {
+    fn drop(&mut self) {
+        lock(&REGISTRY).groups.retain(|leader| *leader != self.0);
+    }
+}
+
+/// A folder that only the user can read, removed on drop and on a signal.
+#[derive(Debug)]
+pub struct TempDir {
+    path: PathBuf,
+}
+
+impl TempDir {
+    pub fn new() -> Result<Self> {
+        Self::new_in(&std::env::temp_dir())
+            .map_err(|error| error.with_hint("set TMPDIR to a writable folder with free space"))
+    }
+
+    pub fn new_in(parent: &Path) -> Result<Self> {
+        let failed = |error| {
+            Error::from_cause(&error).context(format!(
+                "cannot create a temporary folder in {}",
+                parent.display()
+            ))
+        };
+        // Tools print and compare real paths, so hand out one without symlinks.
+        let parent = parent.canonicalize().map_err(failed)?;
+        let mut registry = lock(&REGISTRY);
+        let path = tempfile::Builder::new()
+            .prefix("argocd-diff-")
+            .permissions(Permissions::from_mode(0o700))
+            .tempdir_in(parent)
+            .map_err(failed)?
+            .keep();
+        registry.folders.push(path.clone());
+        Ok(Self { path })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+}
+
+impl Drop for TempDir {
+    fn drop(&mut self) {
+        remove_folder(&self.path);
+        lock(&REGISTRY).folders.retain(|path| *path != self.path);
+    }
+}
+
+fn remove_folder(path: &Path) {
+    for _ in 0..REMOVAL_ATTEMPTS {
+        if fs::remove_dir_all(path).is_ok() || !path.exists() {
+            return;
+        }
+        make_writable(path);
+    }
+    log::debug!("cannot remove {}", path.display());
+}
+
+/// Some tools leave read-only folders, whose contents cannot be removed as they are.
+fn make_writable(folder: &Path) {
+    let _ = fs::set_permissions(folder, Permissions::from_mode(0o700));
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            make_writable(&entry.path());
+        }
+    }
+}
