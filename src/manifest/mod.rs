@@ -1,5 +1,10 @@
 //! YAML as Kubernetes reads it; resources and their identity.
 
+mod parse;
 mod resource;
+mod text;
+pub mod yaml;
 
+pub use parse::{parse_resources, resources_in};
 pub use resource::{Resource, ResourceId};
+pub use text::decode_text;

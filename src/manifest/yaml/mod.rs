@@ -1,0 +1,38 @@
+//! YAML as Kubernetes reads it: YAML 1.1 converted to JSON.
+//!
+//! Errors give a line and a column but never quote the text, which may be a secret.
+
+mod build;
+mod scalar;
+mod stream;
+mod syntax;
+#[cfg(test)]
+mod tests;
+
+use serde_json::Value;
+
+use crate::error::Result;
+
+pub use stream::documents;
+
+/// Reads a stream of manifests, in YAML or JSON. Empty and null documents are left out.
+pub fn parse_documents(text: &str) -> Result<Vec<Value>> {
+    documents(text)
+        .map(|document| Ok(document?.value))
+        .collect()
+}
+
+/// Reads the first document and ignores the rest, as Argo CD does for settings and value files.
+/// An empty text is null.
+pub fn parse_first(text: &str) -> Result<Value> {
+    syntax::parse(text, 1, &mut build::AliasBudget::default())
+}
+
+/// Writes one document that ends in a newline and reads back as the same value.
+pub fn to_string(value: &Value) -> String {
+    let mut options = serde_saphyr::SerializerOptions::default();
+    // A folded line would move words between lines, which spoils line diffs.
+    options.folded_wrap_chars = usize::MAX;
+    // JSON is YAML too, so there is always an answer.
+    serde_saphyr::to_string_with_options(value, options).unwrap_or_else(|_| format!("{value}\n"))
+}
