@@ -1,1 +1,27 @@
+//! Every request to a Kubernetes API server. All of them block, and none changes anything.
+//!
+//! [`Cluster::connect`] opens the kubeconfig's cluster, [`Installation::read`] reads Argo CD from
+//! it, and [`Destinations`] reaches the clusters that its apps deploy to.
 
+mod applications;
+mod client;
+mod destinations;
+mod discovery;
+mod error;
+mod installation;
+mod kubeconfig;
+mod list;
+mod login;
+pub mod parallel;
+mod repo_server;
+mod stored_credentials;
+mod transport;
+
+pub use applications::ListedApplication;
+pub use client::{Access, Cluster, Served};
+pub use destinations::{DestinationOptions, Destinations};
+pub use discovery::{ApiResource, Discovery};
+pub use error::{ApiError, ApiErrorKind, ApiResult};
+pub use installation::{Found, Installation, InstallationOptions};
+pub use kubeconfig::{ConnectOptions, contexts};
+pub use list::ListOptions;

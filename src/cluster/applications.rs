@@ -1,0 +1,218 @@
+//! Lists Argo CD's own kinds across namespaces, keeping only what a preview needs.
+//!
+//! An Application's history, health and managed fields are many times the size of its spec, so
+//! they are skipped while parsing and never held.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::client::Cluster;
+use super::discovery::ApiResource;
+use super::error::ApiResult;
+use super::list::ListOptions;
+use super::parallel;
+use crate::argocd::glob::Glob;
+use crate::error::{Error, Result};
+use crate::manifest::{Resource, ResourceId};
+
+const API_VERSION: &str = "argoproj.io/v1alpha1";
+const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
+/// An Application as the cluster has it.
+#[derive(Clone, Debug)]
+pub struct ListedApplication {
+    /// Its metadata and spec, with no status.
+    pub object: Resource,
+    /// What its `status.resources` says that it manages, hooks aside.
+    pub resources: Vec<ResourceId>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Kind {
+    Application,
+    ApplicationSet,
+    AppProject,
+}
+
+impl Kind {
+    fn resource(self) -> ApiResource {
+        let (kind, plural) = match self {
+            Self::Application => ("Application", "applications"),
+            Self::ApplicationSet => ("ApplicationSet", "applicationsets"),
+            Self::AppProject => ("AppProject", "appprojects"),
+        };
+        ApiResource::namespaced(API_VERSION, kind, plural)
+    }
+}
+
+/// A list of namespace names, globs and `/regex/` entries.
+#[derive(Default)]
+pub(super) struct Namespaces {
+    entries: Vec<Glob>,
+    /// A namespace that has been read already.
+    except: Option<String>,
+}
+
+impl Namespaces {
+    /// A user's list. Unlike Argo CD's own, it may not hold an entry that can match nothing.
+    pub fn chosen(entries: &[String]) -> Result<Self> {
+        match entries.iter().find(|it| Glob::namespace(it).is_malformed()) {
+            Some(entry) => Err(Error::new(format!("`{entry}` is not a namespace pattern"))
+                .with_hint("give a name, a glob such as team-*, or a /regex/")),
+            None => Ok(Self::new(entries)),
+        }
+    }
+
+    pub fn new(entries: &[String]) -> Self {
+        let entries = entries.iter().filter(|entry| !entry.is_empty());
+        Self {
+            entries: entries.map(|entry| Glob::namespace(entry)).collect(),
+            except: None,
+        }
+    }
+
+    pub fn except(self, namespace: &str) -> Self {
+        Self {
+            except: Some(namespace.to_owned()),
+            ..self
+        }
+    }
+
+    fn contains(&self, namespace: &str) -> bool {
+        self.except.as_deref() != Some(namespace)
+            && self.entries.iter().any(|entry| entry.matches(namespace))
+    }
+
+    /// The names, if the list holds nothing else.
+    fn plain_names(&self) -> Option<BTreeSet<&str>> {
+        self.entries.iter().map(Glob::literal).collect()
+    }
+}
+
+/// Plain names are read one by one, and so need no rights beyond their own namespaces.
+pub(super) fn list(
+    cluster: &Cluster,
+    kind: Kind,
+    namespaces: &Namespaces,
+) -> ApiResult<Vec<ListedApplication>> {
+    let resource = kind.resource();
+    let items = match namespaces.plain_names() {
+        Some(names) => list_each(cluster, &resource, namespaces, names)?,
+        None => list_matching(cluster, &resource, namespaces)?,
+    };
+    let listed = items.into_iter().map(|item| item.into_listed(&resource));
+    Ok(listed.collect())
+}
+
+fn list_each<'a>(
+    cluster: &Cluster,
+    resource: &ApiResource,
+    namespaces: &Namespaces,
+    names: impl IntoIterator<Item = &'a str>,
+) -> ApiResult<Vec<Item>> {
+    let names = Vec::from_iter(names.into_iter().filter(|name| namespaces.contains(name)));
+    let lists = parallel::map(&names, |name| {
+        cluster.list_as::<Item>(resource, &ListOptions::in_namespace(name))
+    });
+    let lists: ApiResult<Vec<_>> = lists.into_iter().collect();
+    Ok(lists?.into_iter().flatten().collect())
+}
+
+fn list_matching(
+    cluster: &Cluster,
+    resource: &ApiResource,
+    namespaces: &Namespaces,
+) -> ApiResult<Vec<Item>> {
+    let elsewhere = namespaces.except.as_ref();
+    let elsewhere = elsewhere.map(|name| format!("metadata.namespace!={name}"));
+    let everywhere = ListOptions {
+        field_selector: elsewhere.as_deref(),
+        ..ListOptions::default()
+    };
+    match cluster.list_as::<Item>(resource, &everywhere) {
+        Ok(mut items) => {
+            items.retain(|item| namespaces.contains(&item.metadata.namespace));
+            Ok(items)
+        }
+        // Someone who may list namespaces needs rights only in those that match.
+        Err(refusal) if refusal.is_forbidden() => {
+            let all = all_namespaces(cluster).map_err(|_| refusal)?;
+            let names = all.iter().map(|item| item.metadata.name.as_str());
+            list_each(cluster, resource, namespaces, names)
+        }
+        Err(error) => Err(error),
+    }
+}
+
+fn all_namespaces(cluster: &Cluster) -> ApiResult<Vec<Item>> {
+    let namespaces = ApiResource::namespaced("v1", "Namespace", "namespaces");
+    let options = ListOptions {
+        metadata_only: true,
+        ..ListOptions::default()
+    };
+    cluster.list_as(&namespaces, &options)
+}
+
+#[derive(Deserialize)]
+struct Item {
+    metadata: Metadata,
+    #[serde(default)]
+    spec: Value,
+    status: Option<Status>,
+}
+
+#[derive(Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Metadata {
+    name: String,
+    namespace: String,
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    labels: Map<String, Value>,
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    annotations: Map<String, Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    finalizers: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    owner_references: Vec<Value>,
+}
+
+#[derive(Deserialize)]
+struct Status {
+    resources: Option<Vec<ManagedResource>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ManagedResource {
+    group: String,
+    kind: String,
+    namespace: String,
+    name: String,
+    hook: bool,
+}
+
+impl Item {
+    fn into_listed(mut self, resource: &ApiResource) -> ListedApplication {
+        self.metadata.annotations.remove(LAST_APPLIED);
+        let mut object = serde_json::json!({
+            "apiVersion": API_VERSION,
+            "kind": resource.kind,
+            "metadata": self.metadata,
+        });
+        object["spec"] = self.spec;
+        let managed = self.status.and_then(|status| status.resources);
+        let resources = managed.into_iter().flatten().filter(|it| !it.hook);
+        let ids = resources.map(|it| ResourceId {
+            group: it.group,
+            kind: it.kind,
+            namespace: it.namespace,
+            name: it.name,
+        });
+        ListedApplication {
+            object: Resource::new(object),
+            resources: ids.collect(),
+        }
+    }
+}

@@ -1,0 +1,306 @@
+//! Finds Argo CD in a cluster and reads all that a preview starts from, in overlapping requests.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::thread;
+
+use super::applications::{self, Kind, ListedApplication, Namespaces};
+use super::client::{Cluster, Served};
+use super::discovery::ApiResource;
+use super::error::{ApiError, ApiResult};
+use super::list::ListOptions;
+use super::parallel::finish;
+use super::repo_server;
+use crate::argocd::{Capabilities, Settings, string_map};
+use crate::error::{Context, Error, Result};
+use crate::manifest::Resource;
+
+const USUAL_NAMESPACE: &str = "argocd";
+const CONFIG: &str = "argocd-cm";
+const PARAMS: &str = "argocd-cmd-params-cm";
+const WITHOUT_CLUSTER: &str = "take the apps from git with --no-cluster";
+
+#[derive(Clone, Debug, Default)]
+pub struct InstallationOptions {
+    /// Argo CD's namespace. `None` looks for it.
+    pub namespace: Option<String>,
+    /// Names, globs or `/regex/` entries that replace every namespace in which apps are looked
+    /// for, Argo CD's own included.
+    pub application_namespaces: Option<Vec<String>>,
+    /// Leaves Applications and ApplicationSets unread, for when they come from files.
+    pub settings_only: bool,
+}
+
+pub enum Found {
+    One(Box<Installation>),
+    /// These namespaces each hold an Argo CD. Choose one and read again.
+    Several(Vec<String>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Installation {
+    pub settings: Settings,
+    pub capabilities: Arc<Capabilities>,
+    pub applications: Vec<ListedApplication>,
+    pub application_sets: Vec<Resource>,
+    /// `None` when the user may not read them, or their CRD is absent.
+    pub projects: Option<Vec<Resource>>,
+    /// What could not be read, and what was assumed instead.
+    pub warnings: Vec<String>,
+}
+
+impl Installation {
+    /// Errors name `--no-cluster` as a way out.
+    pub fn read(cluster: &Cluster, options: &InstallationOptions) -> Result<Found> {
+        find(cluster, options).map_err(|error| {
+            let hint = match &error.hint {
+                Some(hint) => format!("{hint}, or {WITHOUT_CLUSTER}"),
+                None => WITHOUT_CLUSTER.to_owned(),
+            };
+            error.with_hint(hint)
+        })
+    }
+}
+
+fn find(cluster: &Cluster, options: &InstallationOptions) -> Result<Found> {
+    let chosen = options.application_namespaces.as_deref();
+    let chosen = chosen.map(Namespaces::chosen).transpose()?;
+    let read = |namespace| Replies::gather(cluster, namespace, chosen.as_ref(), options);
+
+    // The guess is nearly always right, and acting on it at once saves a round trip.
+    let mut replies = read(options.namespace.as_deref().unwrap_or(USUAL_NAMESPACE));
+    if options.namespace.is_none() && replies.lacks_config() {
+        match &*namespaces_with_config(cluster)? {
+            [] => {}
+            [only] if only == USUAL_NAMESPACE => {}
+            [only] => replies = Replies::gather(cluster, only, chosen.as_ref(), options),
+            several => return Ok(Found::Several(several.to_vec())),
+        }
+    }
+    let mut installation = replies.interpret()?;
+    if chosen.is_none() && !options.settings_only {
+        add_other_namespaces(cluster, &mut installation)?;
+    }
+    Ok(Found::One(Box::new(installation)))
+}
+
+fn namespaces_with_config(cluster: &Cluster) -> Result<Vec<String>> {
+    let selector = format!("metadata.name={CONFIG}");
+    let search = ListOptions {
+        field_selector: Some(&selector),
+        metadata_only: true,
+        ..ListOptions::default()
+    };
+    let found: Vec<Resource> = match cluster.list(&ApiResource::config_maps(), &search) {
+        Err(error) if error.is_forbidden() => {
+            let in_context = cluster.config_map(cluster.default_namespace(), CONFIG);
+            Vec::from_iter(in_context.ok().flatten())
+        }
+        outcome => {
+            let found = outcome.context("cannot look for Argo CD's namespace")?;
+            found.into_iter().map(Resource::new).collect()
+        }
+    };
+    let mut namespaces: Vec<String> = found.iter().map(|it| it.namespace().to_owned()).collect();
+    if namespaces.iter().any(|it| it == USUAL_NAMESPACE) {
+        namespaces = vec![USUAL_NAMESPACE.to_owned()];
+    }
+    Ok(namespaces)
+}
+
+type Listing = ApiResult<Vec<ListedApplication>>;
+
+/// The server's answers about one namespace, before any is judged.
+struct Replies {
+    namespace: String,
+    served: Result<Served>,
+    config: ApiResult<Option<Resource>>,
+    params: ApiResult<Option<Resource>>,
+    version: ApiResult<Option<String>>,
+    applications: Listing,
+    application_sets: Listing,
+    projects: Listing,
+}
+
+impl Replies {
+    fn gather(
+        cluster: &Cluster,
+        namespace: &str,
+        chosen: Option<&Namespaces>,
+        options: &InstallationOptions,
+    ) -> Self {
+        let own = Namespaces::new(&[namespace.to_owned()]);
+        let nowhere = Namespaces::default();
+        let for_apps = match options.settings_only {
+            true => &nowhere,
+            false => chosen.unwrap_or(&own),
+        };
+        let list = |kind, namespaces| applications::list(cluster, kind, namespaces);
+        thread::scope(|scope| {
+            let applications = scope.spawn(|| list(Kind::Application, for_apps));
+            let application_sets = scope.spawn(|| list(Kind::ApplicationSet, for_apps));
+            let projects = scope.spawn(|| list(Kind::AppProject, &own));
+            let config = scope.spawn(|| cluster.config_map(namespace, CONFIG));
+            let params = scope.spawn(|| cluster.config_map(namespace, PARAMS));
+            let version = scope.spawn(|| repo_server::version(cluster, namespace));
+            Self {
+                namespace: namespace.to_owned(),
+                served: cluster.capabilities(),
+                config: finish(config),
+                params: finish(params),
+                version: finish(version),
+                applications: finish(applications),
+                application_sets: finish(application_sets),
+                projects: finish(projects),
+            }
+        })
+    }
+
+    fn lacks_config(&self) -> bool {
+        match &self.config {
+            Ok(config) => config.is_none(),
+            Err(error) => error.is_forbidden(),
+        }
+    }
+
+    fn interpret(self) -> Result<Installation> {
+        let applications = self.applications.map_err(applications_error)?;
+        let served = self.served?;
+        let mut reader = Reader {
+            namespace: &self.namespace,
+            warnings: served.warnings,
+        };
+        let settings = Settings {
+            namespace: self.namespace.clone(),
+            config: reader.config(self.config)?,
+            params: reader.params(self.params)?,
+            version: reader.version(self.version),
+        };
+        Ok(Installation {
+            settings,
+            capabilities: served.capabilities,
+            applications,
+            application_sets: reader.application_sets(self.application_sets)?,
+            projects: reader.projects(self.projects)?,
+            warnings: reader.warnings,
+        })
+    }
+}
+
+/// Adds the apps and sets of the namespaces that `argocd-cmd-params-cm` enables.
+fn add_other_namespaces(cluster: &Cluster, installation: &mut Installation) -> Result<()> {
+    let settings = &installation.settings;
+    let list = |kind, entries: Vec<String>| {
+        let namespaces = Namespaces::new(&entries).except(&settings.namespace);
+        applications::list(cluster, kind, &namespaces)
+    };
+    let (applications, sets) = thread::scope(|scope| {
+        let sets =
+            scope.spawn(|| list(Kind::ApplicationSet, settings.application_set_namespaces()));
+        let applications = list(Kind::Application, settings.application_namespaces());
+        (applications, finish(sets))
+    });
+    let mut reader = Reader {
+        namespace: &settings.namespace,
+        warnings: Vec::new(),
+    };
+    let applications = applications.map_err(applications_error)?;
+    let sets = reader.application_sets(sets)?;
+    installation.warnings.extend(reader.warnings);
+    installation.applications.extend(applications);
+    installation.application_sets.extend(sets);
+    Ok(())
+}
+
+fn applications_error(error: ApiError) -> Error {
+    if error.is_not_found() {
+        return Error::new("the cluster has no Application CRD, so Argo CD is not installed there")
+            .with_hint("choose another --context");
+    }
+    let is_forbidden = error.is_forbidden();
+    let error = Error::from(error).context("cannot list Applications");
+    match is_forbidden {
+        true => error.with_hint(
+            "name the namespaces that you may read with --argocd-namespace and \
+             --application-namespaces",
+        ),
+        false => error,
+    }
+}
+
+/// Turns what the user may not read into warnings. Any other failure stays an error.
+struct Reader<'a> {
+    namespace: &'a str,
+    warnings: Vec<String>,
+}
+
+impl Reader<'_> {
+    fn or_assume<T>(&mut self, reply: ApiResult<T>, what: &str, so: &str) -> Result<Option<T>> {
+        match reply {
+            Err(error) if error.is_forbidden() => {
+                log::info!("{error}");
+                let warning = format!("you may not read {what}, so {so}");
+                self.warnings.push(warning);
+                Ok(None)
+            }
+            reply => reply.map(Some).context(format!("cannot read {what}")),
+        }
+    }
+
+    fn config(&mut self, reply: ApiResult<Option<Resource>>) -> Result<BTreeMap<String, String>> {
+        let what = format!("{CONFIG} in {}", self.namespace);
+        let assumed = "Argo CD's default settings are assumed";
+        let config = self.or_assume(reply, &what, assumed)?;
+        if let Some(None) = config {
+            self.warnings.push(format!(
+                "there is no {what}, so {assumed}; if Argo CD is elsewhere, pass --argocd-namespace"
+            ));
+        }
+        Ok(data(config.flatten()))
+    }
+
+    fn params(&mut self, reply: ApiResult<Option<Resource>>) -> Result<BTreeMap<String, String>> {
+        let what = format!("{PARAMS} in {}", self.namespace);
+        let assumed = "its defaults are assumed, under which no other namespace holds apps; \
+                       name any that do with --application-namespaces";
+        Ok(data(self.or_assume(reply, &what, assumed)?.flatten()))
+    }
+
+    /// The version only serves a warning, so no failure to read it ends the run.
+    fn version(&mut self, reply: ApiResult<Option<String>>) -> Option<String> {
+        let what = format!("the Deployments in {}", self.namespace);
+        let assumed = "your helm and kustomize are assumed to match Argo CD's";
+        match self.or_assume(reply, &what, assumed) {
+            Ok(version) => version.flatten(),
+            Err(error) => {
+                self.warnings.push(format!("{error}; {assumed}"));
+                None
+            }
+        }
+    }
+
+    fn application_sets(&mut self, reply: Listing) -> Result<Vec<Resource>> {
+        let assumed = "the apps that they generate are assumed to keep their present specs";
+        let sets = self.objects(reply, "ApplicationSets", assumed)?;
+        Ok(sets.unwrap_or_default())
+    }
+
+    fn projects(&mut self, reply: Listing) -> Result<Option<Vec<Resource>>> {
+        let what = format!("the AppProjects in {}", self.namespace);
+        self.objects(reply, &what, "every project is assumed to allow everything")
+    }
+
+    fn objects(&mut self, reply: Listing, what: &str, so: &str) -> Result<Option<Vec<Resource>>> {
+        // Argo CD can be installed without some of its CRDs.
+        if reply.as_ref().is_err_and(ApiError::is_not_found) {
+            return Ok(None);
+        }
+        let listed = self.or_assume(reply, what, so)?;
+        Ok(listed.map(|items| items.into_iter().map(|item| item.object).collect()))
+    }
+}
+
+fn data(config_map: Option<Resource>) -> BTreeMap<String, String> {
+    let data = config_map.map(|it| string_map(&it.value()["data"]));
+    data.unwrap_or_default()
+}
