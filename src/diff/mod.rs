@@ -1,1 +1,25 @@
+//! Compares resources by meaning, and masks what must not be shown.
+//!
+//! [`compare`] pairs the resources of two sides. Each pair is normalised, cleared of what varies
+//! on every render, masked, and cleared of what `--ignore` rules name, in that order.
 
+pub mod argocd_ignore;
+mod changes;
+mod compare;
+mod ignore;
+mod lists;
+mod mask;
+mod normalize;
+mod pairing;
+mod path;
+pub mod predict;
+#[cfg(test)]
+mod property_tests;
+#[cfg(test)]
+mod tests;
+mod volatile;
+
+pub use changes::changes;
+pub use compare::{Comparison, Options, Renders, compare, compare_objects, compare_renders};
+pub use ignore::IgnoreRule;
+pub use mask::{masked, scrub};

@@ -13,6 +13,7 @@ use serde_json::Value;
 
 use crate::error::Result;
 
+pub use scalar::normalize_numbers;
 pub use stream::documents;
 
 /// Reads a stream of manifests, in YAML or JSON. Empty and null documents are left out.

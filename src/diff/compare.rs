@@ -1,0 +1,180 @@
+//! Turns the resources of two sides into what the report says about them.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use super::ignore::{self, IgnoreRule};
+use super::normalize::normalized;
+use super::pairing::{self, Pair, Sample};
+use super::{changes, mask, volatile};
+use crate::argocd::{Settings, hooks};
+use crate::manifest::{Resource, ResourceId};
+use crate::report::{Finding, Origin, ResourceDiff, ResourceStatus};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub ignore: Vec<IgnoreRule>,
+    /// Keep the changes that `ignore` names, and those that vary on every render.
+    pub show_hidden: bool,
+    pub show_secrets: bool,
+    /// Annotations of Secrets that are masked like their data.
+    pub sensitive_annotations: Vec<String>,
+    /// Compare `status` too.
+    pub keep_status: bool,
+}
+
+impl Options {
+    /// Adds what `argocd-cm` says about masking.
+    pub fn with_settings(mut self, settings: &Settings) -> Self {
+        let names = settings
+            .config("resource.sensitive.mask.annotations")
+            .split(',');
+        let names = names.map(str::trim).filter(|name| !name.is_empty());
+        self.sensitive_annotations.extend(names.map(str::to_owned));
+        self
+    }
+}
+
+/// The resources of one side.
+#[derive(Clone, Copy)]
+pub struct Renders<'a> {
+    pub first: &'a [Resource],
+    /// A second, independent render of the same input; empty if there was none.
+    pub again: &'a [Resource],
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Comparison {
+    pub resources: Vec<ResourceDiff>,
+    /// How many changes were left out of `resources`.
+    pub hidden: usize,
+    pub findings: Vec<Finding>,
+    /// The whole diffs of the resources in which `--ignore` rules hid something.
+    pub ignored: Vec<ResourceDiff>,
+}
+
+impl Comparison {
+    pub fn extend(&mut self, other: Self) {
+        self.resources.extend(other.resources);
+        self.hidden += other.hidden;
+        self.findings.extend(other.findings);
+        self.ignored.extend(other.ignored);
+    }
+
+    /// The diffs as if there were no `--ignore` rules, which hide changes but not their dangers.
+    pub fn unfiltered(&self) -> impl Iterator<Item = &ResourceDiff> {
+        let replaced: HashSet<ResourceId> = self.ignored.iter().map(ResourceDiff::id).collect();
+        let untouched = self
+            .resources
+            .iter()
+            .filter(move |diff| !replaced.contains(&diff.id()));
+        untouched.chain(&self.ignored)
+    }
+}
+
+/// Compares two sides. The result is sorted by identity.
+pub fn compare(old: &[Resource], new: &[Resource], options: &Options) -> Comparison {
+    let [old, new] = [old, new].map(|first| Renders { first, again: &[] });
+    compare_renders(old, new, options)
+}
+
+/// As [`compare`], setting aside whatever varies between the renders of both sides.
+pub fn compare_renders(old: Renders, new: Renders, options: &Options) -> Comparison {
+    let [old, new] = [old, new].map(|side| pairing::samples(side.first, side.again));
+    let mut comparison = Comparison::default();
+    for pair in pairing::pair(old, new) {
+        comparison.extend(compare_pair(pair, options));
+    }
+    comparison.resources.sort_by_cached_key(ResourceDiff::id);
+    comparison
+}
+
+/// Compares one resource with its counterpart, either of which may be absent.
+pub fn compare_objects(
+    old: Option<&Resource>,
+    new: Option<&Resource>,
+    options: &Options,
+) -> Comparison {
+    let [old, new] = [old, new].map(|side| side.map(|first| Sample { first, again: None }));
+    compare_pair(Pair { old, new }, options)
+}
+
+fn compare_pair(pair: Pair, options: &Options) -> Comparison {
+    let mut comparison = Comparison::default();
+    let Some(subject) = pair.new.or(pair.old).map(|sample| sample.first) else {
+        return comparison;
+    };
+    let normal = |resource| normalized(resource, options.keep_status);
+    let [mut old, mut new] = [pair.old, pair.new].map(|side| Some(normal(side?.first)));
+
+    if let (Some(old), Some(new)) = (&mut old, &mut new)
+        && old != new
+        && let [Some(old_again), Some(new_again)] =
+            [pair.old, pair.new].map(|side| side?.again.map(normal))
+    {
+        let settled = volatile::settle([old, &old_again], [new, &new_again]);
+        comparison
+            .findings
+            .extend(settled.finding(&pairing::identity(subject)));
+        if !options.show_hidden {
+            comparison.hidden += settled.paths.len();
+            (*old, *new) = (settled.old, settled.new);
+        }
+    }
+    if old == new {
+        return comparison;
+    }
+
+    mask::mask_pair(old.as_mut(), new.as_mut(), options);
+    let diff = resource_diff(subject, pair, old, new);
+    let rules = if options.show_hidden {
+        &[]
+    } else {
+        options.ignore.as_slice()
+    };
+    match ignore::apply(rules, &diff) {
+        None => comparison.resources.push(diff),
+        Some(filtered) => {
+            comparison.hidden += filtered.hidden;
+            comparison.resources.extend(filtered.rest);
+            comparison.ignored.push(diff);
+        }
+    }
+    comparison
+}
+
+fn resource_diff(
+    subject: &Resource,
+    pair: Pair,
+    old: Option<Value>,
+    new: Option<Value>,
+) -> ResourceDiff {
+    let (status, changes) = match (&old, &new) {
+        (Some(old), Some(new)) => (ResourceStatus::Modified, changes(old, new)),
+        (Some(_), None) => (ResourceStatus::Removed, Vec::new()),
+        (None, _) => (ResourceStatus::Added, Vec::new()),
+    };
+    let renamed = pair
+        .old
+        .zip(pair.new)
+        .filter(|(old, new)| pairing::is_rename(old, new));
+    let id = pairing::identity(subject);
+    ResourceDiff {
+        group: id.group,
+        version: subject.version().to_owned(),
+        kind: id.kind,
+        namespace: id.namespace,
+        name: id.name,
+        status,
+        renamed_from: renamed.map(|(old, _)| old.first.name().to_owned()),
+        hook_phases: hooks::phases(subject.value())
+            .into_iter()
+            .map(str::to_owned)
+            .collect(),
+        old,
+        new,
+        changes,
+        origin: Origin::Change,
+    }
+}

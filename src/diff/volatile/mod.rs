@@ -1,0 +1,171 @@
+//! Sets aside what differs on every render: random strings, generated certificates, the time.
+//!
+//! Each side is rendered twice. A value counts as volatile only where it varies on both sides, so
+//! one that the change makes random, or stops being random, is still a difference.
+
+#[cfg(test)]
+mod tests;
+mod text;
+
+use serde_json::Value;
+
+pub use text::stable_name;
+
+use super::lists;
+use super::path::{self, Step};
+use crate::manifest::ResourceId;
+use crate::report::{Finding, FindingCode};
+
+/// Stands on both sides for what varies.
+const PLACEHOLDER: &str = "<volatile>";
+const MAX_PATHS_NAMED: usize = 3;
+
+/// One side's value in its first and second render.
+type Twice<'a> = [&'a Value; 2];
+
+/// Both sides with placeholders for what varies.
+pub struct Settled {
+    pub old: Value,
+    pub new: Value,
+    /// The fields that got one.
+    pub paths: Vec<String>,
+}
+
+impl Settled {
+    pub fn finding(&self, id: &ResourceId) -> Option<Finding> {
+        let (named, rest) = self.paths.split_at(self.paths.len().min(MAX_PATHS_NAMED));
+        let fields = match rest.len() {
+            0 => named.join(", "),
+            more => format!("{} and {more} more", named.join(", ")),
+        };
+        let verb = if named.len() == 1 { "varies" } else { "vary" };
+        let message = format!("{fields} {verb} on every render, whatever this change does");
+        (!named.is_empty()).then(|| Finding::new(FindingCode::Volatile, message).about(id))
+    }
+}
+
+pub fn settle(old: Twice, new: Twice) -> Settled {
+    let mut walk = Walk::default();
+    let (mut settled_old, mut settled_new) = (old[0].clone(), new[0].clone());
+    walk.values(old, new, [&mut settled_old, &mut settled_new]);
+    Settled {
+        old: settled_old,
+        new: settled_new,
+        paths: walk.paths,
+    }
+}
+
+#[derive(Default)]
+struct Walk<'a> {
+    steps: Vec<Step<'a>>,
+    paths: Vec<String>,
+}
+
+impl<'a> Walk<'a> {
+    /// `settled` starts as a copy of both first renders.
+    fn values(&mut self, old: Twice<'a>, new: Twice<'a>, settled: [&mut Value; 2]) {
+        if old[0] == old[1] || new[0] == new[1] || old[0] == new[0] {
+            return;
+        }
+        let all = |test: fn(&Value) -> bool| old.into_iter().chain(new).all(test);
+        if all(Value::is_object) {
+            self.maps(old, new, settled);
+        } else if all(Value::is_array) {
+            self.lists(old, new, settled);
+        } else if all(Value::is_number) || all(Value::is_boolean) {
+            self.replace(settled, [PLACEHOLDER; 2]);
+        } else if all(Value::is_string) {
+            let [old, new] =
+                [old, new].map(|side| side.map(|text| text.as_str().unwrap_or_default()));
+            if let Some(templates) = text::templates(old, new) {
+                self.replace(settled, templates);
+            }
+        }
+    }
+
+    fn maps(
+        &mut self,
+        old: Twice<'a>,
+        new: Twice<'a>,
+        [settled_old, settled_new]: [&mut Value; 2],
+    ) {
+        for name in new[0]
+            .as_object()
+            .into_iter()
+            .flat_map(|fields| fields.keys())
+        {
+            if let (Some(into_old), Some(into_new)) =
+                (settled_old.get_mut(name), settled_new.get_mut(name))
+            {
+                self.steps.push(Step::Field(name));
+                self.values(
+                    old.map(|map| &map[name]),
+                    new.map(|map| &map[name]),
+                    [into_old, into_new],
+                );
+                self.steps.pop();
+            }
+        }
+    }
+
+    fn lists(&mut self, old: Twice<'a>, new: Twice<'a>, settled: [&mut Value; 2]) {
+        if let (Some(old), Some(new)) = (unshuffled(old), unshuffled(new)) {
+            return self.replace(settled, [old, new]);
+        }
+        // Pairing the items as they are would fail wherever their key is the random part.
+        let (Value::Array(old_shapes), Value::Array(new_shapes)) = (shape(old), shape(new)) else {
+            return;
+        };
+        let [settled_old, settled_new] = settled;
+        for (old_index, new_index) in lists::pair(&old_shapes, &new_shapes).pairs() {
+            let value = &new[0][new_index];
+            self.steps.push(Step::Item {
+                value,
+                key: &[],
+                old_index,
+                new_index,
+            });
+            self.values(
+                old.map(|list| &list[old_index]),
+                new.map(|list| &list[new_index]),
+                [&mut settled_old[old_index], &mut settled_new[new_index]],
+            );
+            self.steps.pop();
+        }
+    }
+
+    fn replace(&mut self, settled: [&mut Value; 2], with: [impl Into<Value>; 2]) {
+        for (value, replacement) in settled.into_iter().zip(with) {
+            *value = replacement.into();
+        }
+        self.paths.push(path::display(&self.steps));
+    }
+}
+
+/// The items in a fixed order, if their order is all that varies.
+fn unshuffled(list: Twice) -> Option<Vec<Value>> {
+    let [first, again] = list.map(|list| {
+        let mut items = list.as_array().cloned().unwrap_or_default();
+        items.sort_by_cached_key(Value::to_string);
+        items
+    });
+    (first == again).then_some(first)
+}
+
+/// The first render with a placeholder for every scalar that varies.
+fn shape([first, again]: Twice) -> Value {
+    match (first, again) {
+        (Value::Object(fields), Value::Object(_)) => {
+            let field =
+                |(name, value): (&String, &Value)| (name.clone(), shape([value, &again[name]]));
+            Value::Object(fields.iter().map(field).collect())
+        }
+        (Value::Array(items), Value::Array(others)) if items.len() == others.len() => items
+            .iter()
+            .zip(others)
+            .map(|(item, other)| shape([item, other]))
+            .collect(),
+        _ if first == again => first.clone(),
+        _ => PLACEHOLDER.into(),
+    }
+}
