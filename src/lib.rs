@@ -18,10 +18,12 @@ mod live;
 mod manifest;
 mod once;
 mod output;
+mod parallel;
 mod preview;
 mod process;
 mod render;
 mod report;
+mod spelling;
 mod template;
 mod versions;
 
