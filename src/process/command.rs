@@ -15,18 +15,25 @@ use crate::error::{Error, Result};
 const MEGABYTE: usize = 1024 * 1024;
 const DEFAULT_OUTPUT_LIMIT: usize = 256 * MEGABYTE;
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(90);
+/// Finite, so that adding it to the present time cannot overflow.
+const NO_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 /// How much of a tool's complaint an error quotes.
 const QUOTED_BYTES: usize = 8 * 1024;
 
 static EXEC_TIMEOUT: LazyLock<Duration> =
     LazyLock::new(|| parse_timeout(&std::env::var("ARGOCD_EXEC_TIMEOUT").unwrap_or_default()));
 
+/// How long a tool or a download may take: `ARGOCD_EXEC_TIMEOUT`, or 90 seconds.
+pub fn exec_timeout() -> Duration {
+    *EXEC_TIMEOUT
+}
+
 /// As in Argo CD, zero means no limit and anything unreadable means the default.
 pub(super) fn parse_timeout(text: &str) -> Duration {
     match text.parse::<jiff::SignedDuration>() {
-        Ok(duration) if duration.is_zero() => Duration::MAX,
+        Ok(duration) if duration.is_zero() => NO_TIMEOUT,
         Ok(duration) => duration.try_into().unwrap_or(DEFAULT_TIMEOUT),
-        Err(_) if text == "0" => Duration::MAX,
+        Err(_) if text == "0" => NO_TIMEOUT,
         Err(_) => DEFAULT_TIMEOUT,
     }
 }
@@ -136,7 +143,7 @@ impl Command {
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
         let limits = Limits {
-            time: self.timeout.unwrap_or(*EXEC_TIMEOUT),
+            time: self.timeout.unwrap_or_else(exec_timeout),
             output: self.output_limit,
         };
         let started = Instant::now();

@@ -11,4 +11,4 @@ mod tests;
 pub mod worker;
 
 pub use cleanup::{TempDir, handle_signals};
-pub use command::{Command, Output};
+pub use command::{Command, Output, exec_timeout};

@@ -1,0 +1,135 @@
+//! Making snapshots in memory: from another with some paths changed, or from plain files.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::sync::Arc;
+
+use gix::ObjectId;
+use gix::objs::Kind;
+use gix::objs::tree::EntryKind as Mode;
+
+use super::entry::Entry;
+use super::names;
+use super::snapshot::{Snapshot, normalize};
+use super::store::{HASH, Store};
+use super::tree::Tree;
+use crate::error::{Context, Error, Result};
+
+const MAX_DEPTH: usize = 256;
+
+/// What each path becomes; `None` removes it.
+pub type Edits = BTreeMap<String, Option<Entry>>;
+
+impl Snapshot {
+    /// Plain files, each a path and its content.
+    pub fn from_files(
+        files: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<[u8]>)>,
+    ) -> Result<Self> {
+        let empty = Self::empty(&Arc::default());
+        let mut edits = Edits::new();
+        for (path, content) in files {
+            let blob = empty.store.write(Kind::Blob, content.as_ref().to_vec())?;
+            edits.insert(normalize(path.as_ref())?, Some(Entry::file(blob, false)));
+        }
+        empty.edited(&edits)
+    }
+
+    /// A copy in memory of a folder's files, symlinks and executable bits, without `.git`.
+    pub fn from_directory(root: &Path) -> Result<Self> {
+        let empty = Self::empty(&Arc::default());
+        let mut edits = Edits::new();
+        let mut pending = vec![String::new()];
+        while let Some(dir) = pending.pop() {
+            let on_disk = root.join(names::to_path(&dir));
+            let reading = |path: &Path| format!("cannot read {}", path.display());
+            for child in fs::read_dir(&on_disk).with_context(|| reading(&on_disk))? {
+                let child = child?;
+                let name = names::to_text(child.file_name().as_bytes());
+                if names::is_dot_git(&name) {
+                    continue;
+                }
+                let path = names::join(&dir, &name);
+                if child.file_type()?.is_dir() {
+                    pending.push(path);
+                } else {
+                    let entry = load(&empty.store, &child.path());
+                    edits.insert(path, entry.with_context(|| reading(&child.path()))?);
+                }
+            }
+        }
+        empty.edited(&edits)
+    }
+
+    pub(super) fn empty(store: &Arc<Store>) -> Self {
+        Self::new(store, ObjectId::empty_tree(HASH))
+    }
+
+    /// The objects that `edits` name must be in the store that serves their path.
+    pub(super) fn edited(&self, edits: &Edits) -> Result<Self> {
+        if edits.is_empty() {
+            return Ok(self.clone());
+        }
+        if edits.keys().any(|p| p.matches('/').count() > MAX_DEPTH) {
+            let message = format!("folders are nested more than {MAX_DEPTH} deep");
+            return Err(Error::new(message));
+        }
+        let edits: Vec<_> = edits.iter().map(|(p, e)| (p.as_str(), *e)).collect();
+        Ok(Self {
+            root: self.edit_tree("", self.root, &edits)?,
+            symlinks: Arc::default(),
+            ..self.clone()
+        })
+    }
+
+    fn edit_tree(
+        &self,
+        dir: &str,
+        tree: ObjectId,
+        edits: &[(&str, Option<Entry>)],
+    ) -> Result<ObjectId> {
+        let store = self.store_at(dir);
+        let mut entries: BTreeMap<_, _> = store.tree(tree)?.entries().iter().cloned().collect();
+        let mut nested = BTreeMap::<&str, Vec<_>>::new();
+        for &(path, edit) in edits {
+            match (path.split_once('/'), edit) {
+                (Some((name, rest)), _) => nested.entry(name).or_default().push((rest, edit)),
+                (None, Some(entry)) => drop(entries.insert(path.to_owned(), entry)),
+                (None, None) => drop(entries.remove(path)),
+            }
+        }
+        for (name, edits) in nested {
+            let folder = entries.get(name).copied().filter(Entry::is_dir);
+            let before = folder.map_or(ObjectId::empty_tree(HASH), |entry| entry.object());
+            let after = self.edit_tree(&names::join(dir, name), before, &edits)?;
+            if !after.is_empty_tree() {
+                entries.insert(name.to_owned(), Entry::directory(after));
+            } else if folder.is_some() {
+                // Git has no empty folders. A file that took the folder's place stays.
+                entries.remove(name);
+            }
+        }
+        store.write_tree(Tree::new(entries.into_iter().collect())?)
+    }
+}
+
+/// Stores a file or symlink as it is on disk. Like git, leaves out sockets and the like.
+pub fn load(store: &Store, path: &Path) -> Result<Option<Entry>> {
+    let metadata = fs::symlink_metadata(path)?;
+    if metadata.is_symlink() {
+        let target = fs::read_link(path)?.into_os_string().into_vec();
+        let blob = store.write(Kind::Blob, target)?;
+        Ok(Some(Entry::new(Mode::Link, blob)))
+    } else if metadata.is_file() {
+        let blob = store.write(Kind::Blob, fs::read(path)?)?;
+        Ok(Some(Entry::file(blob, is_executable(&metadata))))
+    } else {
+        Ok(None)
+    }
+}
+
+pub fn is_executable(metadata: &fs::Metadata) -> bool {
+    metadata.mode() & 0o100 != 0
+}

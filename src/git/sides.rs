@@ -1,0 +1,302 @@
+//! The two trees to compare, chosen to answer "what happens if I merge this now?".
+
+use std::sync::Arc;
+
+use gix::ObjectId;
+
+use super::entry::EntryKind;
+use super::merge::Merge;
+use super::repository::Repository;
+use super::snapshot::Snapshot;
+use super::submodules::{Contents, HOW_TO_GET};
+use crate::error::{Context, Error, Result};
+
+const WORKING_TREE: &str = "working tree";
+const CONFLICTS_NAMED: usize = 5;
+
+#[derive(Clone, Debug)]
+pub struct Side {
+    /// What the report calls it: `origin/main`, `working tree`, or the revision as typed.
+    pub label: String,
+    /// `None` for the working tree.
+    pub commit: Option<String>,
+    pub snapshot: Snapshot,
+}
+
+#[derive(Clone, Debug)]
+pub struct Sides {
+    pub base: Side,
+    pub target: Side,
+    /// The branch that the base names, without its remote; `None` for a commit or tag.
+    pub base_branch: Option<String>,
+    /// The `--target` branch, or else the one that is checked out.
+    pub target_branch: Option<String>,
+    /// What weakens the comparison. Reads may add more: see [`Snapshot::warnings`].
+    pub warnings: Vec<String>,
+}
+
+/// One end of the comparison as the user named it, before merging and mounting.
+struct Tip {
+    label: String,
+    branch: Option<String>,
+    /// For the working tree, HEAD.
+    commit: Option<ObjectId>,
+    tree: Snapshot,
+    contents: Contents,
+}
+
+impl Side {
+    /// The target by itself, for commands that need no base. `None` is the working tree.
+    pub fn target(repository: &Repository, revision: Option<&str>) -> Result<Self> {
+        Tip::target(repository, revision)?.into_side(repository)
+    }
+}
+
+impl Sides {
+    /// `base` defaults to the default branch, and `target` to the working tree.
+    ///
+    /// A target that is behind the base is merged with it in memory. On a conflict, or with
+    /// `no_merge`, the base side is their merge base instead.
+    pub fn resolve(
+        repository: &Repository,
+        base: Option<&str>,
+        target: Option<&str>,
+        no_merge: bool,
+    ) -> Result<Self> {
+        let mut base = match base {
+            Some(revision) => Tip::named(repository, revision, "--base")?,
+            None => Tip::default_base(repository)?,
+        };
+        let mut target = Tip::target(repository, target)?;
+        let mut warnings = Vec::from_iter(reconcile(repository, &mut base, &mut target, no_merge)?);
+
+        let (base_branch, target_branch) = (base.branch.take(), target.branch.take());
+        let (base, mut target) = (base.into_side(repository)?, target.into_side(repository)?);
+        warnings.extend(unseen_submodule_changes(&base.snapshot, &target.snapshot)?);
+        target.snapshot.baseline = Some(Arc::new(base.snapshot.clone()));
+        Ok(Self {
+            base,
+            target,
+            base_branch,
+            target_branch,
+            warnings,
+        })
+    }
+}
+
+/// Takes the base's own progress out of the comparison, by moving one tip. Returns a warning.
+fn reconcile(
+    repository: &Repository,
+    base: &mut Tip,
+    target: &mut Tip,
+    no_merge: bool,
+) -> Result<Option<String>> {
+    let (Some(base_commit), Some(target_commit)) = (base.commit, target.commit) else {
+        return Err(no_commits());
+    };
+    let mut heads = vec![target_commit];
+    if target.contents == Contents::CheckedOut {
+        heads.extend(repository.merge_heads());
+    }
+    let merge_bases = repository.merge_bases(base_commit, &heads)?;
+    let Some(&merge_base) = merge_bases.first() else {
+        return Err(no_merge_base(repository, base, target));
+    };
+    if merge_bases.contains(&base_commit) {
+        return Ok(None);
+    }
+
+    let mut warning = None;
+    if !no_merge {
+        let merge = repository
+            .merge(&merge_bases, &base.tree, &target.tree)
+            .with_context(|| format!("cannot merge {} into {}", target.label, base.label))
+            .map_err(|error| error.or_hint("pass --no-merge to compare with the merge base"))?;
+        match merge {
+            Merge::Clean(merged) => {
+                log::info!("merged {} into {} in memory", target.label, base.label);
+                target.tree = merged;
+                return Ok(None);
+            }
+            Merge::Conflict(paths) => warning = Some(conflict_warning(base, target, &paths)),
+        }
+    }
+    base.commit = Some(merge_base);
+    base.tree = repository.tree(merge_base)?;
+    Ok(warning)
+}
+
+impl Tip {
+    fn default_base(repository: &Repository) -> Result<Self> {
+        if let Some(name) = repository.default_branch()?
+            && let Some((label, commit)) = repository.branch(&name)?
+        {
+            return Self::at(repository, label, Some(name), commit);
+        }
+        if repository.refs().head()?.is_none() {
+            return Err(no_commits());
+        }
+        Err(Error::new(
+            "cannot tell which branch to compare with: this clone has no default branch, main or master",
+        )
+        .with_hint(format!(
+            "name it with --base; if it is not fetched yet, run `{}`",
+            fetch_command(repository, "BRANCH")
+        )))
+    }
+
+    fn target(repository: &Repository, revision: Option<&str>) -> Result<Self> {
+        if let Some(revision) = revision {
+            return Self::named(repository, revision, "--target");
+        }
+        let head = repository.refs().head()?;
+        Ok(Self {
+            label: WORKING_TREE.to_owned(),
+            branch: repository.current_branch()?,
+            commit: head,
+            tree: repository.working_tree(head)?,
+            contents: Contents::CheckedOut,
+        })
+    }
+
+    fn named(repository: &Repository, revision: &str, flag: &str) -> Result<Self> {
+        if let Some(commit) = repository.refs().parse(revision)? {
+            let branch = branch_named_by(repository, revision)?;
+            return Self::at(repository, revision.to_owned(), branch, commit);
+        }
+        // A CI checkout has `origin/main` but no `main`.
+        let name = revision.strip_prefix("refs/heads/").unwrap_or(revision);
+        if let Some((label, commit)) = repository.branch(name)? {
+            return Self::at(repository, label, Some(name.to_owned()), commit);
+        }
+        if repository.refs().head()?.is_none() {
+            return Err(no_commits());
+        }
+        let fetch = fetch_command(repository, without_remote(repository, name).unwrap_or(name));
+        let (place, remedy) = if repository.is_shallow() {
+            ("this shallow clone", "deepen the clone")
+        } else {
+            ("this clone", "fetch it")
+        };
+        Err(Error::new(format!(
+            "{flag} {revision} is not a branch, tag or commit in {place}"
+        ))
+        .with_hint(format!("check the spelling, or {remedy}: `{fetch}`")))
+    }
+
+    fn at(
+        repository: &Repository,
+        label: String,
+        branch: Option<String>,
+        commit: ObjectId,
+    ) -> Result<Self> {
+        Ok(Self {
+            label,
+            branch,
+            commit: Some(commit),
+            tree: repository.tree(commit)?,
+            contents: Contents::Committed,
+        })
+    }
+
+    fn into_side(self, repository: &Repository) -> Result<Side> {
+        let commit = self.commit.filter(|_| self.contents == Contents::Committed);
+        Ok(Side {
+            label: self.label,
+            commit: commit.map(|commit| commit.to_string()),
+            snapshot: repository.mount_submodules(self.tree, self.contents)?,
+        })
+    }
+}
+
+fn branch_named_by(repository: &Repository, revision: &str) -> Result<Option<String>> {
+    if matches!(revision, "HEAD" | "@") {
+        return repository.current_branch();
+    }
+    let refs = repository.refs();
+    let short = revision.strip_prefix("refs/").unwrap_or(revision);
+    let local = short.strip_prefix("heads/").unwrap_or(short);
+    if refs.commit(&format!("refs/heads/{local}"))?.is_some() {
+        return Ok(Some(local.to_owned()));
+    }
+    let remote = short.strip_prefix("remotes/").unwrap_or(short);
+    let name = without_remote(repository, remote);
+    if name == Some("HEAD") || repository.remotes().iter().any(|known| known == remote) {
+        return repository.default_branch();
+    }
+    let exists = refs.commit(&format!("refs/remotes/{remote}"))?.is_some();
+    let name = name.or_else(|| Some(remote.split_once('/')?.1));
+    Ok(name.filter(|_| exists).map(str::to_owned))
+}
+
+fn without_remote<'a>(repository: &Repository, name: &'a str) -> Option<&'a str> {
+    let mut remotes = repository.remotes().iter();
+    remotes.find_map(|remote| name.strip_prefix(remote.as_str())?.strip_prefix('/'))
+}
+
+fn unseen_submodule_changes(base: &Snapshot, target: &Snapshot) -> Result<Vec<String>> {
+    let mut warnings = Vec::new();
+    for change in base.changes(target)? {
+        let mut versions = [change.old, change.new].into_iter().flatten();
+        if versions.any(|entry| entry.kind == EntryKind::Submodule) {
+            warnings.push(format!(
+                "the submodule {} changes, but its commit is not in this clone: {HOW_TO_GET}",
+                change.path
+            ));
+        }
+    }
+    Ok(warnings)
+}
+
+fn conflict_warning(base: &Tip, target: &Tip, paths: &[String]) -> String {
+    let mut named = paths[..paths.len().min(CONFLICTS_NAMED)].join(", ");
+    if paths.len() > CONFLICTS_NAMED {
+        named = format!("{named} and {} more", paths.len() - CONFLICTS_NAMED);
+    }
+    format!(
+        "{target} conflicts with {base} in {named}, so it is compared with their merge base; \
+         merge or rebase on {base} to see what will really change",
+        target = target.label,
+        base = base.label,
+    )
+}
+
+fn no_commits() -> Error {
+    Error::new("the current branch has no commits yet, so there is nothing to compare with")
+        .with_hint("commit the starting point first, or use `render` to see the manifests")
+}
+
+fn no_merge_base(repository: &Repository, base: &Tip, target: &Tip) -> Error {
+    let message = format!("{} and {} have no merge base", base.label, target.label);
+    if repository.is_shallow() {
+        Error::new(format!("{message} in this shallow clone")).with_hint(format!(
+            "deepen it with `git fetch --unshallow {}` (in GitHub Actions, set `fetch-depth: 0`)",
+            main_remote(repository)
+        ))
+    } else {
+        Error::new(format!("{message}: their histories are unrelated"))
+            .with_hint("name the branch that this change will be merged into with --base")
+    }
+}
+
+/// Spells out the refspec, since a single-branch clone would not keep the branch otherwise.
+fn fetch_command(repository: &Repository, revision: &str) -> String {
+    let remote = main_remote(repository);
+    let deepen = if repository.is_shallow() {
+        " --unshallow"
+    } else {
+        ""
+    };
+    let is_commit = revision.bytes().all(|byte| byte.is_ascii_hexdigit());
+    if is_commit || gix::refs::PartialName::try_from(revision).is_err() {
+        return format!("git fetch{deepen} {remote}");
+    }
+    format!("git fetch{deepen} {remote} {revision}:refs/remotes/{remote}/{revision}")
+}
+
+fn main_remote(repository: &Repository) -> &str {
+    repository
+        .remotes()
+        .first()
+        .map_or("origin", String::as_str)
+}

@@ -1,0 +1,143 @@
+//! Which paths of the working tree may differ from HEAD.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use gix::ObjectId;
+use gix::bstr::ByteSlice;
+use gix::index::entry::Stage;
+use gix::objs::tree::EntryMode;
+use gix::status::index_worktree::iter::Summary;
+
+use super::binary::git;
+use super::edit::Edits;
+use super::entry::Entry;
+use super::names;
+use super::snapshot::Snapshot;
+use crate::error::{Error, Result};
+
+#[derive(Default)]
+pub struct Status {
+    /// What is known without reading a file: staged changes, and files that are gone.
+    pub edits: Edits,
+    /// Modified, conflicted and untracked paths, whose content has to be read from disk.
+    pub to_read: Vec<String>,
+}
+
+impl Status {
+    pub fn from_gix(repository: &gix::Repository, head: &Snapshot) -> Result<Self> {
+        let index = repository.index_or_empty()?;
+        let mut status = Self {
+            edits: staged_edits(&index, head)?,
+            to_read: Vec::new(),
+        };
+        let submodules = gix::status::Submodule::Given {
+            ignore: gix::submodule::config::Ignore::All,
+            check_dirty: false,
+        };
+        let items = repository
+            .status(gix::utils::progress::Discard)?
+            .untracked_files(gix::status::UntrackedFiles::Files)
+            .index_worktree_submodules(submodules)
+            .index_worktree_rewrites(None)
+            .into_index_worktree_iter(None)?;
+        for item in items {
+            let item = item?;
+            let path = names::to_text(item.rela_path());
+            match item.summary() {
+                None => {}
+                Some(Summary::Removed) => drop(status.edits.insert(path, None)),
+                Some(_) => status.to_read.push(path),
+            }
+        }
+        Ok(status)
+    }
+
+    pub fn from_binary(root: &Path) -> Result<Self> {
+        let output = git(root, "status")
+            .args(["--porcelain=v2", "-z", "--no-renames"])
+            .args(["--untracked-files=all", "--ignore-submodules=dirty"])
+            .run_checked()?;
+        let mut status = Self::default();
+        for record in output.stdout.split_str("\0").map(names::to_text) {
+            status
+                .add_record(&record)
+                .ok_or_else(|| Error::new(format!("cannot understand git status: {record:?}")))?;
+        }
+        Ok(status)
+    }
+
+    fn add_record(&mut self, record: &str) -> Option<()> {
+        match record.split_once(' ').unwrap_or((record, "")) {
+            ("" | "#", _) => {}
+            ("?", path) => self.to_read.push(path.trim_end_matches('/').to_owned()),
+            ("u", fields) => self.to_read.push(fields.splitn(10, ' ').nth(9)?.to_owned()),
+            ("1", fields) => {
+                let fields: Vec<_> = fields.splitn(8, ' ').collect();
+                let [states, _, _, staged_mode, _, _, staged_id, path] = fields[..] else {
+                    return None;
+                };
+                let is_gone = states.contains('D');
+                let staged = parse_entry(staged_mode, staged_id).filter(|_| !is_gone);
+                self.edits.insert(path.to_owned(), staged);
+                if !is_gone && !states.ends_with('.') {
+                    self.to_read.push(path.to_owned());
+                }
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+}
+
+/// `None` for the zeros of a path that is not in the index.
+fn parse_entry(mode: &str, id: &str) -> Option<Entry> {
+    let mode = EntryMode::try_from(u32::from_str_radix(mode, 8).ok()?).ok()?;
+    let id = ObjectId::from_hex(id.as_bytes()).ok()?;
+    (!id.is_null()).then(|| Entry::new(mode.kind(), id))
+}
+
+/// The edits that turn HEAD into the index.
+fn staged_edits(index: &gix::index::File, head: &Snapshot) -> Result<Edits> {
+    let mut unchanged = HashSet::new();
+    let mut committed = HashMap::new();
+    // The index records the tree id of each folder in which nothing has been staged since, so
+    // usually no tree has to be read at all.
+    let mut pending = vec![(String::new(), Entry::directory(head.root), index.tree())];
+    while let Some((path, entry, recorded)) = pending.pop() {
+        if !entry.is_dir() {
+            committed.insert(path, entry);
+        } else if recorded.is_some_and(|t| t.num_entries.is_some() && t.id == entry.object()) {
+            if path.is_empty() {
+                return Ok(Edits::new());
+            }
+            unchanged.insert(path);
+        } else {
+            let children = recorded.iter().flat_map(|tree| &tree.children);
+            let children: HashMap<_, _> = children.map(|t| (names::to_text(&t.name), t)).collect();
+            for (name, child) in head.tree_at(&path, entry)?.entries() {
+                pending.push((
+                    names::join(&path, name),
+                    *child,
+                    children.get(name).copied(),
+                ));
+            }
+        }
+    }
+
+    let mut edits = Edits::new();
+    for staged in index.entries() {
+        let path = names::to_text(staged.path(index));
+        let mut folders = path.match_indices('/').map(|(end, _)| &path[..end]);
+        if staged.stage() != Stage::Unconflicted || folders.any(|f| unchanged.contains(f)) {
+            continue;
+        }
+        let mode = staged.mode.to_tree_entry_mode();
+        let entry = mode.map(|mode| Entry::new(mode.kind(), staged.id));
+        if committed.remove(&path) != entry {
+            edits.insert(path, entry);
+        }
+    }
+    edits.extend(committed.into_keys().map(|path| (path, None)));
+    Ok(edits)
+}
