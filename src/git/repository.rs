@@ -8,7 +8,7 @@ use gix::ObjectId;
 use super::names;
 use super::refs::Refs;
 use super::snapshot::Snapshot;
-use super::store::Store;
+use super::store::{Store, open_options, open_repository};
 use super::submodules::Contents;
 use crate::cache::Cache;
 use crate::error::{Context, Error, Result};
@@ -42,10 +42,9 @@ impl Repository {
     pub fn discover(dir: &Path) -> Result<Self> {
         let hint = "run this in a checkout of the GitOps repository, or name one with -C";
         let opening = || format!("cannot open a git repository at {}", dir.display());
-        let found = dir
-            .canonicalize()
-            .with_context(opening)
-            .and_then(|dir| gix::discover(dir).with_context(opening));
+        let found = dir.canonicalize().with_context(opening).and_then(|dir| {
+            gix::discover_opts(dir, Default::default(), open_options()).with_context(opening)
+        });
         Self::new(found.map_err(|error| error.with_hint(hint))?)
     }
 
@@ -97,6 +96,11 @@ impl Repository {
     pub fn current_branch(&self) -> Result<Option<String>> {
         let target = self.refs().symbolic_target("HEAD")?;
         Ok(target.and_then(|name| Some(name.strip_prefix("refs/heads/")?.to_owned())))
+    }
+
+    /// The checked-out commit; `None` before the first.
+    pub fn head_commit(&self) -> Result<Option<String>> {
+        Ok(self.refs().head()?.map(|commit| commit.to_string()))
     }
 
     /// The commit and files that an app's `targetRevision` names, if this clone has them.
@@ -196,9 +200,7 @@ impl Repository {
 
     pub(super) fn open_nested(&self, dir: PathBuf) -> Result<Self> {
         self.0.nested.get_or_compute(dir.clone(), || {
-            let repository = gix::open(&dir)
-                .with_context(|| format!("cannot open the git repository {}", dir.display()))?;
-            Ok(Self::new(repository)?.with_cache(&self.store().cache()))
+            Ok(Self::new(open_repository(&dir)?)?.with_cache(&self.store().cache()))
         })
     }
 

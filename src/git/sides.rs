@@ -46,6 +46,11 @@ struct Tip {
 }
 
 impl Side {
+    /// The base's own tip, without looking at the target. `None` is the default branch.
+    pub fn base(repository: &Repository, revision: Option<&str>) -> Result<Self> {
+        Tip::base(repository, revision)?.into_side(repository)
+    }
+
     /// The target by itself, for commands that need no base. `None` is the working tree.
     pub fn target(repository: &Repository, revision: Option<&str>) -> Result<Self> {
         Tip::target(repository, revision)?.into_side(repository)
@@ -63,10 +68,7 @@ impl Sides {
         target: Option<&str>,
         no_merge: bool,
     ) -> Result<Self> {
-        let mut base = match base {
-            Some(revision) => Tip::named(repository, revision, "--base")?,
-            None => Tip::default_base(repository)?,
-        };
+        let mut base = Tip::base(repository, base)?;
         let mut target = Tip::target(repository, target)?;
         let mut warnings = Vec::from_iter(reconcile(repository, &mut base, &mut target, no_merge)?);
 
@@ -127,7 +129,10 @@ fn reconcile(
 }
 
 impl Tip {
-    fn default_base(repository: &Repository) -> Result<Self> {
+    fn base(repository: &Repository, revision: Option<&str>) -> Result<Self> {
+        if let Some(revision) = revision {
+            return Self::named(repository, revision, "--base");
+        }
         if let Some(name) = repository.default_branch()?
             && let Some((label, commit)) = repository.branch(&name)?
         {

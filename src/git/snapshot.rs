@@ -10,15 +10,14 @@ use gix::ObjectId;
 use super::entry::{ContentId, Entry, EntryKind};
 use super::lfs::Pointer;
 use super::names;
-use super::store::Store;
+use super::store::{Store, open_repository};
 use super::submodules::not_available;
 use super::symlinks::Symlinks;
 use super::tree::Tree;
 use crate::error::{Context, Error, Result};
 
-/// A few small trees that hold each other many times over can describe billions of files.
 const MAX_ENTRIES: usize = 2_000_000;
-const MAX_PATH_LENGTH: usize = 4096;
+const MAX_PATH_BYTES: usize = 200_000_000;
 
 /// A tree of files; cheap to clone and to share between threads.
 ///
@@ -55,7 +54,7 @@ impl Snapshot {
 
     /// A commit (a full id) of the repository in `git_dir`, which must outlive the snapshot.
     pub fn from_bare(git_dir: &Path, commit: &str) -> Result<Self> {
-        let store = Arc::new(Store::open(git_dir)?);
+        let store = Arc::new(Store::new(open_repository(git_dir)?)?);
         let commit = ObjectId::from_hex(commit.as_bytes())?;
         Ok(Self::new(&store, store.tree_of(commit)?))
     }
@@ -132,17 +131,15 @@ impl Snapshot {
         let mut changes = Vec::new();
         let roots = [self.root, new.root].map(|root| Some(Entry::directory(root)));
         let mut pending = vec![(String::new(), roots[0], roots[1])];
-        let mut visited = 0;
+        let mut budget = Budget::default();
         while let Some((path, before, after)) = pending.pop() {
-            visited += 1;
-            check_limits(visited, &path)?;
             let (old_tree, new_tree) = (self.children(&path, before)?, new.children(&path, after)?);
             let differing: BTreeSet<_> = (old_tree.entries().iter().chain(new_tree.entries()))
                 .map(|(name, _)| name)
                 .filter(|name| old_tree.get(name) != new_tree.get(name))
                 .collect();
             for name in differing {
-                let child = names::join(&path, name);
+                let child = budget.admit(names::join(&path, name))?;
                 pending.push((child, old_tree.get(name), new_tree.get(name)));
             }
             let [old, new] = [before, after].map(|side| side.filter(|entry| !entry.is_dir()));
@@ -157,12 +154,12 @@ impl Snapshot {
     /// As [`Self::walk`], for a path that is already normal and free of symlinks.
     pub(super) fn descendants(&self, dir: &str) -> Result<Vec<(String, Entry)>> {
         let mut found = Vec::new();
+        let mut budget = Budget::default();
         let mut pending = Vec::from_iter(self.entry(dir)?.map(|entry| (dir.to_owned(), entry)));
         while let Some((path, entry)) = pending.pop() {
-            check_limits(found.len() + pending.len(), &path)?;
             if entry.is_dir() {
                 for (name, child) in self.tree_at(&path, entry)?.entries().iter().rev() {
-                    pending.push((names::join(&path, name), *child));
+                    pending.push((budget.admit(names::join(&path, name))?, *child));
                 }
             }
             if path != dir {
@@ -239,14 +236,23 @@ pub(super) fn outside_root(path: &str) -> Error {
     Error::new(format!("{path} is outside the repository"))
 }
 
-fn check_limits(entries: usize, path: &str) -> Result<()> {
-    if entries > MAX_ENTRIES {
-        let message = format!("the tree holds more than {MAX_ENTRIES} files and folders");
-        return Err(Error::new(message));
+/// Bounds a traversal: a few small trees that repeat each other can describe billions of files.
+#[derive(Default)]
+struct Budget {
+    entries: usize,
+    path_bytes: usize,
+}
+
+impl Budget {
+    fn admit(&mut self, path: String) -> Result<String> {
+        self.entries += 1;
+        self.path_bytes += path.len();
+        if self.entries > MAX_ENTRIES || self.path_bytes > MAX_PATH_BYTES {
+            return Err(Error::new(format!(
+                "the tree is too large: the limit is {MAX_ENTRIES} files and folders, \
+                 with {MAX_PATH_BYTES} bytes of paths"
+            )));
+        }
+        Ok(path)
     }
-    if path.len() > MAX_PATH_LENGTH {
-        let message = format!("the tree holds a path longer than {MAX_PATH_LENGTH} bytes");
-        return Err(Error::new(message));
-    }
-    Ok(())
 }

@@ -32,19 +32,13 @@ pub struct Store {
 
 impl Store {
     pub fn new(mut repository: gix::Repository) -> Result<Self> {
-        configure_for_reading(&mut repository)?;
+        drop_writing_drivers(&mut repository)?;
         Ok(Self {
             promisor: Promisor::of(&repository),
             lfs_dir: Some(super::lfs::objects_dir(&repository)),
             repository: Some(repository.into_sync()),
             ..Self::default()
         })
-    }
-
-    pub fn open(path: &Path) -> Result<Self> {
-        let repository = gix::open(path)
-            .with_context(|| format!("cannot open the git repository {}", path.display()))?;
-        Self::new(repository)
     }
 
     /// Lends a handle on the repository to this thread.
@@ -157,8 +151,25 @@ impl Store {
     }
 }
 
-/// Overrides, in memory, the settings that would hide files or write to the repository.
-fn configure_for_reading(repository: &mut gix::Repository) -> Result<()> {
+pub fn open_options() -> gix::open::Options {
+    gix::open::Options::default().config_overrides([
+        // A small commit can hold a blob that inflates to more than the machine's memory.
+        "gitoxide.objects.allocLimit=256m",
+        // Like git, do not hash the whole index on every read.
+        "index.skipHash=true",
+        // These would hide new files, and refuse some over their line endings.
+        "status.showUntrackedFiles=all",
+        "core.safecrlf=false",
+    ])
+}
+
+pub fn open_repository(path: &Path) -> Result<gix::Repository> {
+    gix::open_opts(path, open_options())
+        .with_context(|| format!("cannot open the git repository {}", path.display()))
+}
+
+/// Forgets, in memory, the configured programs that would write to the repository.
+fn drop_writing_drivers(repository: &mut gix::Repository) -> Result<()> {
     let mut config = repository.config_snapshot_mut();
     // The LFS filter stores what it cleans under `.git`. Merge drivers put files in the checkout,
     // and git hosts merge without them.
@@ -170,8 +181,6 @@ fn configure_for_reading(repository: &mut gix::Repository) -> Result<()> {
     for driver in drivers {
         config.remove_section_by_id(driver);
     }
-    let overrides = ["status.showUntrackedFiles=all", "core.safecrlf=false"];
-    config.append_config(overrides, gix::config::Source::Api)?;
     config.commit()?;
     Ok(())
 }
