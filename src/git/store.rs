@@ -157,6 +157,8 @@ pub fn open_options() -> gix::open::Options {
         "gitoxide.objects.allocLimit=256m",
         // Like git, do not hash the whole index on every read.
         "index.skipHash=true",
+        // Otherwise every file written in the same second as the index is hashed on every run.
+        "gitoxide.core.useNsec=true",
         // These would hide new files, and refuse some over their line endings.
         "status.showUntrackedFiles=all",
         "core.safecrlf=false",
