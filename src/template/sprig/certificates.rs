@@ -1,0 +1,180 @@
+//! Private keys and X.509 certificates.
+
+use aws_lc_rs::encoding::{AsDer, EcPrivateKeyRfc5915Der, Pkcs8V1Der};
+use aws_lc_rs::rsa::{self, KeySize};
+use aws_lc_rs::signature::{ECDSA_P256_SHA256_ASN1_SIGNING, EcdsaKeyPair, Ed25519KeyPair};
+use data_encoding::BASE64;
+use rcgen::{
+    BasicConstraints, CertificateParams, DistinguishedName, DnType, ExtendedKeyUsagePurpose, IsCa,
+    Issuer, KeyPair, KeyUsagePurpose, SanType,
+};
+use time::OffsetDateTime;
+
+use super::encoding::decode_base64;
+use crate::error::Context;
+use crate::error::{Error, Result};
+use crate::template::Param;
+use crate::template::function::Param::{Int, Slice, Str};
+use crate::template::function::{Effect, ok};
+use crate::template::object::{self, Object};
+use crate::template::{Args, Function, List, Value, budget};
+
+const CERTIFICATE: Param = Param::Object(object::CERTIFICATE);
+
+#[rustfmt::skip]
+pub const FUNCTIONS: &[Function] = &[
+    Function::new("genPrivateKey", &[Str], |a| ok(a.budget.timed(|| private_key(a.str(0)))??)).effect(Effect::Varies),
+    Function::new("buildCustomCert", &[Str, Str], |a| a.budget.timed(|| custom(a))?),
+    Function::new("genCA", &[Str, Int], authority).effect(Effect::Varies),
+    Function::new("genCAWithKey", &[Str, Int, Str], authority).effect(Effect::Varies),
+    Function::new("genSelfSignedCert", &[Str, Slice, Slice, Int], self_signed).effect(Effect::Varies),
+    Function::new("genSelfSignedCertWithKey", &[Str, Slice, Slice, Int, Str], self_signed).effect(Effect::Varies),
+    Function::new("genSignedCert", &[Str, Slice, Slice, Int, CERTIFICATE], signed).effect(Effect::Varies),
+    Function::new("genSignedCertWithKey", &[Str, Slice, Slice, Int, CERTIFICATE, Str], signed).effect(Effect::Varies),
+];
+
+pub const FIELDS: &[Function] = &[
+    Function::new("Cert", &[CERTIFICATE], |a| ok(cert_and_key(a, 0)?.0)),
+    Function::new("Key", &[CERTIFICATE], |a| ok(cert_and_key(a, 0)?.1)),
+];
+
+fn cert_and_key<'a>(args: &'a Args, index: usize) -> Result<(&'a str, &'a str)> {
+    match args.object(index) {
+        Some(Object::Certificate { cert, key }) => Ok((cert, key)),
+        _ => Err(Error::new("expected a certificate")),
+    }
+}
+
+fn private_key(algorithm: &str) -> Result<String> {
+    match algorithm {
+        "" | "rsa" => rsa_key(KeySize::Rsa4096),
+        "ecdsa" => {
+            let pair = EcdsaKeyPair::generate(&ECDSA_P256_SHA256_ASN1_SIGNING)?;
+            let der: EcPrivateKeyRfc5915Der = pair.private_key().as_der()?;
+            Ok(pem("EC PRIVATE KEY", der.as_ref()))
+        }
+        "ed25519" => {
+            let der: Pkcs8V1Der = Ed25519KeyPair::generate()?.as_der()?;
+            Ok(pem("PRIVATE KEY", der.as_ref()))
+        }
+        "dsa" => {
+            Err(Error::new("DSA keys are not supported").with_hint("use rsa, ecdsa or ed25519"))
+        }
+        other => Ok(format!("Unknown type {other}")),
+    }
+}
+
+fn rsa_key(size: KeySize) -> Result<String> {
+    // Go writes PKCS #1. For keys of these sizes, PKCS #8 is that behind a header of fixed length.
+    const PKCS8_HEADER: usize = 26;
+    let der: Pkcs8V1Der = rsa::KeyPair::generate(size)?.as_der()?;
+    let pkcs1 = der.as_ref().get(PKCS8_HEADER..).unwrap_or_default();
+    Ok(pem("RSA PRIVATE KEY", pkcs1))
+}
+
+fn pem(label: &str, der: &[u8]) -> String {
+    let lines: String = der
+        .chunks(48)
+        .map(|line| BASE64.encode(line) + "\n")
+        .collect();
+    format!("-----BEGIN {label}-----\n{lines}-----END {label}-----\n")
+}
+
+fn issuer(cert: &str, key: &str) -> Result<Issuer<'static, KeyPair>> {
+    let key = KeyPair::from_pem(key).context("error parsing private key")?;
+    Issuer::from_ca_cert_pem(cert, key).context("error parsing certificate")
+}
+
+fn custom(args: &Args) -> Result<Value> {
+    let decode =
+        |index| -> Result<String> { Ok(String::from_utf8(decode_base64(args.str(index))?)?) };
+    let cert = decode(0).context("unable to decode base64 certificate")?;
+    let key = decode(1).context("unable to decode base64 private key")?;
+    issuer(&cert, &key)?;
+    ok(Object::Certificate { cert, key })
+}
+
+fn authority(args: &Args) -> Result<Value> {
+    let mut params = base_params(args.str(0), args.int(1))?;
+    params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+    params.key_usages.push(KeyUsagePurpose::KeyCertSign);
+    args.budget.timed(|| issue(&params, args.value(2), None))?
+}
+
+fn self_signed(args: &Args) -> Result<Value> {
+    let params = leaf_params(args)?;
+    args.budget.timed(|| issue(&params, args.value(4), None))?
+}
+
+fn signed(args: &Args) -> Result<Value> {
+    let (params, signer) = (leaf_params(args)?, cert_and_key(args, 4)?);
+    args.budget
+        .timed(|| issue(&params, args.value(5), Some(signer)))?
+}
+
+fn base_params(common_name: &str, days: i64) -> Result<CertificateParams> {
+    let now = OffsetDateTime::now_utc();
+    let end = now.checked_add(time::Duration::seconds(days.saturating_mul(24 * 60 * 60)));
+    let mut params = CertificateParams::default();
+    params.not_before = now;
+    params.not_after = end
+        .filter(|end| end.year() > 0)
+        .ok_or_else(|| Error::new("the number of days is out of range"))?;
+    params.distinguished_name = DistinguishedName::new();
+    params
+        .distinguished_name
+        .push(DnType::CommonName, common_name);
+    params.is_ca = IsCa::ExplicitNoCa;
+    params.key_usages = vec![
+        KeyUsagePurpose::KeyEncipherment,
+        KeyUsagePurpose::DigitalSignature,
+    ];
+    params.extended_key_usages = vec![
+        ExtendedKeyUsagePurpose::ServerAuth,
+        ExtendedKeyUsagePurpose::ClientAuth,
+    ];
+    Ok(params)
+}
+
+/// From a common name, a list of addresses, a list of DNS names and a number of days.
+fn leaf_params(args: &Args) -> Result<CertificateParams> {
+    let mut params = base_params(args.str(0), args.int(3))?;
+    for name in strings(args, 2)? {
+        params
+            .subject_alt_names
+            .push(SanType::DnsName(name.try_into()?));
+    }
+    for address in strings(args, 1)? {
+        let address = address.parse().context("error parsing ip")?;
+        params.subject_alt_names.push(SanType::IpAddress(address));
+    }
+    Ok(params)
+}
+
+fn strings<'a>(args: &'a Args, index: usize) -> Result<Vec<&'a str>> {
+    args.budget.spend(budget::weigh(args.value(index))?)?;
+    let items = args
+        .value(index)
+        .as_list()
+        .map(List::items)
+        .unwrap_or_default();
+    let strings: Option<_> = items.iter().map(Value::as_str).collect();
+    strings.ok_or_else(|| Error::new("addresses and DNS names must be strings"))
+}
+
+/// Makes a key unless one is given, and signs with it unless there is another signer.
+fn issue(params: &CertificateParams, key: &Value, signer: Option<(&str, &str)>) -> Result<Value> {
+    let key = match key.as_str() {
+        Some(given) => given.to_owned(),
+        None => rsa_key(KeySize::Rsa2048)?,
+    };
+    let pair = KeyPair::from_pem(&key).context("error parsing private key")?;
+    let certificate = match signer {
+        Some((cert, signing_key)) => params.signed_by(&pair, &issuer(cert, signing_key)?)?,
+        None => params.self_signed(&pair)?,
+    };
+    ok(Object::Certificate {
+        cert: certificate.pem(),
+        key,
+    })
+}

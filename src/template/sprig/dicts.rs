@@ -1,0 +1,146 @@
+//! Dictionaries. Where Go gives keys or values in random order, these give them in key order.
+
+use std::sync::Arc;
+
+use crate::error::{Error, Result};
+use crate::template::budget::Budget;
+use crate::template::function::Param::{Any, Dict, Str};
+use crate::template::function::{Effect, ok};
+use crate::template::{Args, Element, Function, Map, Value, budget};
+
+#[rustfmt::skip]
+pub const FUNCTIONS: &[Function] = &[
+    Function::new("dict", &[], dict).variadic(Any),
+    Function::new("get", &[Dict, Str], |a| ok(a.dict(0).get(a.str(1)).unwrap_or_else(|| "".into()))),
+    Function::new("hasKey", &[Dict, Str], |a| ok(a.dict(0).get(a.str(1)).is_some())),
+    Function::new("dig", &[Any, Any, Any], dig).variadic(Any),
+    Function::new("pluck", &[Str], pluck).variadic(Dict),
+    Function::new("keys", &[], keys).variadic(Dict),
+    Function::new("values", &[Dict], |a| ok(Value::list(a.dict(0).read().values().cloned()))),
+    Function::new("pick", &[Dict], pick).variadic(Str),
+    Function::new("omit", &[Dict], omit).variadic(Str),
+
+    Function::new("set", &[Dict, Str, Any], set).effect(Effect::Mutates),
+    Function::new("unset", &[Dict, Str], unset),
+    Function::new("merge", &[Dict], |a| merge(a, false)).variadic(Dict).alias("mustMerge").effect(Effect::Mutates),
+    Function::new("mergeOverwrite", &[Dict], |a| merge(a, true)).variadic(Dict).alias("mustMergeOverwrite").effect(Effect::Mutates),
+];
+
+/// A last key that has no value gets the empty string.
+fn dict(args: &Args) -> Result<Value> {
+    let dict = Map::default();
+    for pair in args.rest(0).chunks(2) {
+        args.budget.spend(budget::weigh(&pair[0])?)?;
+        let value = pair.get(1).cloned().unwrap_or_else(|| "".into());
+        dict.insert(pair[0].to_string(), value);
+    }
+    ok(dict)
+}
+
+fn dig(args: &Args) -> Result<Value> {
+    let [keys @ .., fallback, root] = args.rest(0) else {
+        return Ok(Value::Nil);
+    };
+    for key in keys {
+        Str.accept(key.clone())?;
+    }
+    let mut value = root.clone();
+    for key in keys.iter().filter_map(Value::as_str) {
+        match Dict.accept(value)?.as_map().and_then(|map| map.get(key)) {
+            Some(found) => value = found,
+            None => return Ok(fallback.clone()),
+        }
+    }
+    Ok(value)
+}
+
+fn pluck(args: &Args) -> Result<Value> {
+    let dicts = args.rest(1).iter().filter_map(Value::as_map);
+    Ok(Value::list(dicts.filter_map(|dict| dict.get(args.str(0)))))
+}
+
+fn keys(args: &Args) -> Result<Value> {
+    let mut keys: Vec<Arc<str>> = Vec::new();
+    for dict in args.rest(0).iter().filter_map(Value::as_map) {
+        keys.extend(dict.read().keys().cloned());
+        budget::check_items(keys.len())?;
+    }
+    Ok(Value::string_list(keys))
+}
+
+fn pick(args: &Args) -> Result<Value> {
+    let dict = args.dict(0);
+    let keys = args.rest(1).iter().filter_map(Value::as_str);
+    Ok(Value::map(
+        keys.filter_map(|key| Some((key, dict.get(key)?))),
+    ))
+}
+
+fn omit(args: &Args) -> Result<Value> {
+    let copy = Map::new(Element::Any, args.dict(0).entries());
+    for key in args.rest(1).iter().filter_map(Value::as_str) {
+        copy.remove(key);
+    }
+    ok(copy)
+}
+
+fn set(args: &Args) -> Result<Value> {
+    let dict = args.value(0).as_map();
+    let dict = dict.ok_or_else(|| Error::new("assignment to entry in nil map"))?;
+    dict.insert(args.str(1), args.value(2).clone());
+    ok(dict.clone())
+}
+
+fn unset(args: &Args) -> Result<Value> {
+    let dict = args.dict(0);
+    dict.remove(args.str(1));
+    ok(dict)
+}
+
+fn merge(args: &Args, overwrites: bool) -> Result<Value> {
+    let target = args.dict(0);
+    let merger = Merger {
+        overwrites,
+        budget: args.budget,
+    };
+    for source in args.rest(1).iter().filter_map(Value::as_map) {
+        merger.merge(&target, source, 0)?;
+    }
+    ok(target)
+}
+
+/// Merges maps deeply. Unless it overwrites, it fills only entries that are absent or empty, and
+/// `false` and `0` count as empty. Nested maps are shared with the source, not copied.
+struct Merger<'a> {
+    overwrites: bool,
+    budget: &'a Budget,
+}
+
+impl Merger<'_> {
+    fn merge(&self, target: &Map, source: &Map, depth: usize) -> Result<()> {
+        budget::check_value_depth(depth)?;
+        for (key, incoming) in source.entries() {
+            self.budget.step()?;
+            let existing = target.get(&key).unwrap_or(Value::Nil);
+            if self.replaces(&existing, &incoming, depth)? {
+                // Go cannot store even a string from a `map[string]any` in a map of strings.
+                if target.element() != Element::Any && target.element() != source.element() {
+                    return Err(Error::new(
+                        "cannot merge a map[string]interface {} into a map[string]string",
+                    ));
+                }
+                target.insert(key, incoming);
+            }
+        }
+        Ok(())
+    }
+
+    /// Merges two maps on the spot; tells whether `incoming` is to take the place of `existing`.
+    fn replaces(&self, existing: &Value, incoming: &Value, depth: usize) -> Result<bool> {
+        if let (Value::Map(target), Value::Map(source)) = (existing, incoming) {
+            self.merge(target, source, depth + 1)?;
+            return Ok(!existing.is_true());
+        }
+        Ok(self.overwrites || (!existing.is_true() && !incoming.is_nil()))
+    }
+}

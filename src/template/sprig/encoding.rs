@@ -1,0 +1,73 @@
+//! JSON, base64 and base32.
+
+use data_encoding::{BASE32, BASE64, Encoding};
+
+use crate::error::{Error, Result};
+use crate::template::function::Param::{Deep, Document, Str};
+use crate::template::function::ok;
+use crate::template::go::json::{self, Style};
+use crate::template::go::text;
+use crate::template::{Function, Value};
+
+#[rustfmt::skip]
+pub const FUNCTIONS: &[Function] = &[
+    Function::new("toJson", &[Deep], |a| ok(json::encode(a.value(0), Style::Compact).unwrap_or_default())),
+    Function::new("mustToJson", &[Deep], |a| ok(json::encode(a.value(0), Style::Compact)?)),
+    Function::new("toPrettyJson", &[Deep], |a| ok(json::encode(a.value(0), Style::Indented).unwrap_or_default())),
+    Function::new("mustToPrettyJson", &[Deep], |a| ok(json::encode(a.value(0), Style::Indented)?)),
+    Function::new("toRawJson", &[Deep], |a| ok(json::encode(a.value(0), Style::Raw)?)).alias("mustToRawJson"),
+    Function::new("fromJson", &[Document], |a| ok(json::decode(a.str(0)).unwrap_or(Value::Nil))),
+    Function::new("mustFromJson", &[Document], |a| json::decode(a.str(0))),
+
+    Function::new("b64enc", &[Str], |a| ok(BASE64.encode(a.str(0).as_bytes()))),
+    Function::new("b32enc", &[Str], |a| ok(BASE32.encode(a.str(0).as_bytes()))),
+    Function::new("b64dec", &[Str], |a| text_or_complaint(decode_base64(a.str(0)))),
+    Function::new("b32dec", &[Str], |a| text_or_complaint(decode(&BASE32, 32, a.str(0)))),
+];
+
+/// Sprig's decoders do not fail: their result is the error message.
+fn text_or_complaint(decoded: Result<Vec<u8>>) -> Result<Value> {
+    ok(decoded.map_or_else(|error| error.message, |bytes| text::from_bytes(&bytes)))
+}
+
+pub fn decode_base64(text: &str) -> Result<Vec<u8>> {
+    decode(&BASE64, 64, text)
+}
+
+/// Like Go, passes over line breaks and over stray bits in the last character.
+fn decode(encoding: &Encoding, base: usize, text: &str) -> Result<Vec<u8>> {
+    let mut lenient = encoding.specification();
+    lenient.check_trailing_bits = false;
+    lenient.ignore.push_str("\r\n");
+    let decoded = lenient.encoding()?.decode(text.as_bytes()).ok();
+    let fault = first_fault(&lenient.symbols, text);
+    decoded.filter(|_| fault.is_none()).ok_or_else(|| {
+        let offset = fault.unwrap_or(text.len());
+        Error::new(format!("illegal base{base} data at input byte {offset}"))
+    })
+}
+
+/// The offset that Go blames for malformed input.
+fn first_fault(symbols: &str, text: &str) -> Option<usize> {
+    let group = if symbols.len() == 64 { 4 } else { 8 };
+    let mut characters = text
+        .char_indices()
+        .filter(|(_, c)| !matches!(c, '\r' | '\n'))
+        .peekable();
+    let count = std::iter::from_fn(|| characters.next_if(|(_, c)| symbols.contains(*c))).count();
+    let partial = count % group;
+    match characters.next() {
+        None => (partial > 0).then(|| text.len() - partial),
+        Some((offset, c)) if c != '=' || partial < 2 => Some(offset),
+        Some(_) => {
+            for _ in partial + 1..group {
+                match characters.next() {
+                    Some((_, '=')) => {}
+                    Some((offset, _)) => return Some(offset - 1),
+                    None => return Some(text.len()),
+                }
+            }
+            characters.next().map(|(offset, _)| offset)
+        }
+    }
+}

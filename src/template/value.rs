@@ -1,0 +1,398 @@
+//! The values that templates work on, with the Go types that templates can tell apart.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::{fmt, mem};
+
+use super::go::float::format_float;
+use super::object::{IntType, Object};
+
+/// Cheap to clone. A clone of a map is the same map, as in Go; see [`Value::deep_copy`].
+///
+/// `==` is Go's `reflect.DeepEqual`, and `Display` is its `%v`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    /// What an absent key gives. Its fields are missing too, where those of `Nil` are errors.
+    Missing,
+    Nil,
+    Bool(bool),
+    /// Go's `int`.
+    Int(i64),
+    /// An integer of any other Go type.
+    OtherInt(IntType, i64),
+    /// Go's `float64`, the type of every number parsed from JSON or YAML.
+    Float(f64),
+    String(Arc<str>),
+    List(List),
+    Map(Map),
+    Object(Arc<Object>),
+}
+
+/// The Go type of the items in a list or map.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Element {
+    Any,
+    String,
+    Int,
+    /// `[]any`
+    List,
+    /// `map[string]any`
+    Map,
+}
+
+impl Element {
+    fn type_name(self) -> &'static str {
+        match self {
+            Self::Any => "interface {}",
+            Self::String => "string",
+            Self::Int => "int",
+            Self::List => "[]interface {}",
+            Self::Map => "map[string]interface {}",
+        }
+    }
+}
+
+impl Value {
+    /// A `[]any`.
+    pub fn list(items: impl IntoIterator<Item = Value>) -> Self {
+        List::new(Element::Any, items).into()
+    }
+
+    /// A `[]string`.
+    pub fn string_list<S: Into<Arc<str>>>(items: impl IntoIterator<Item = S>) -> Self {
+        let items = items.into_iter().map(|item| Self::String(item.into()));
+        List::new(Element::String, items).into()
+    }
+
+    /// A `map[string]any`.
+    pub fn map<K: Into<Arc<str>>>(entries: impl IntoIterator<Item = (K, Value)>) -> Self {
+        Map::new(Element::Any, entries).into()
+    }
+
+    /// A `map[string]string`, which Sprig's dictionary functions refuse.
+    pub fn string_map<K: Into<Arc<str>>, S: Into<Arc<str>>>(
+        entries: impl IntoIterator<Item = (K, S)>,
+    ) -> Self {
+        let entries = entries
+            .into_iter()
+            .map(|(key, text)| (key, Self::String(text.into())));
+        Map::new(Element::String, entries).into()
+    }
+
+    pub(super) fn int64(number: i64) -> Self {
+        Self::OtherInt(IntType::Int64, number)
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        match self {
+            Self::String(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn as_list(&self) -> Option<&List> {
+        match self {
+            Self::List(list) => Some(list),
+            _ => None,
+        }
+    }
+
+    pub fn as_map(&self) -> Option<&Map> {
+        match self {
+            Self::Map(map) => Some(map),
+            _ => None,
+        }
+    }
+
+    /// The value of an integer of any type.
+    pub fn as_integer(&self) -> Option<i64> {
+        match self {
+            Self::Int(number) | Self::OtherInt(_, number) => Some(*number),
+            _ => None,
+        }
+    }
+
+    pub(super) fn as_object(&self) -> Option<&Object> {
+        match self {
+            Self::Object(object) => Some(object),
+            _ => None,
+        }
+    }
+
+    /// Whether this is `Nil` or `Missing`.
+    pub fn is_nil(&self) -> bool {
+        matches!(self, Self::Nil | Self::Missing)
+    }
+
+    /// What `if` makes of it: false for nil, zero and anything empty.
+    pub fn is_true(&self) -> bool {
+        match self {
+            Self::Missing | Self::Nil => false,
+            Self::Bool(value) => *value,
+            Self::Int(number) | Self::OtherInt(_, number) => *number != 0,
+            Self::Float(number) => *number != 0.0,
+            Self::String(text) => !text.is_empty(),
+            Self::List(list) => !list.items().is_empty(),
+            Self::Map(map) => !map.read().is_empty(),
+            Self::Object(_) => true,
+        }
+    }
+
+    /// Go's `%T`.
+    pub fn type_name(&self) -> String {
+        match self {
+            Self::Missing | Self::Nil => "<nil>".to_owned(),
+            Self::OtherInt(int_type, _) => int_type.name().to_owned(),
+            Self::List(list) => format!("[]{}", list.element().type_name()),
+            Self::Map(map) => format!("map[string]{}", map.element().type_name()),
+            Self::Object(object) => object.type_name().to_owned(),
+            _ => self.kind().to_owned(),
+        }
+    }
+
+    /// Go's `reflect.Kind`.
+    pub(super) fn kind(&self) -> &'static str {
+        match self {
+            Self::Missing | Self::Nil => "invalid",
+            Self::Bool(_) => "bool",
+            Self::Int(_) => "int",
+            Self::OtherInt(int_type, _) => int_type.kind(),
+            Self::Float(_) => "float64",
+            Self::String(_) => "string",
+            Self::List(_) => "slice",
+            Self::Map(_) => "map",
+            Self::Object(object) => object.kind(),
+        }
+    }
+
+    /// A copy that shares no map with the original.
+    pub fn deep_copy(&self) -> Self {
+        match self {
+            Self::List(list) if !list.items().is_empty() => {
+                List::new(list.element(), list.items().iter().map(Self::deep_copy)).into()
+            }
+            Self::Map(map) => {
+                let entries = map.entries().into_iter();
+                Map::new(map.element(), entries.map(|(k, v)| (k, v.deep_copy()))).into()
+            }
+            other => other.clone(),
+        }
+    }
+
+    /// Whether anything else holds this same string, list or map.
+    pub(super) fn is_shared(&self) -> bool {
+        match self {
+            Self::String(text) => Arc::strong_count(text) > 1,
+            Self::List(list) => Arc::strong_count(&list.0) > 1,
+            Self::Map(map) => Arc::strong_count(&map.0) > 1,
+            _ => false,
+        }
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let gap = |index| if index == 0 { "" } else { " " };
+        match self {
+            Self::Missing | Self::Nil => f.write_str("<nil>"),
+            Self::Bool(value) => value.fmt(f),
+            Self::Int(number) => number.fmt(f),
+            Self::OtherInt(int_type, number) => f.write_str(&int_type.format(*number)),
+            Self::Float(number) => f.write_str(&format_float(*number)),
+            Self::String(text) => f.write_str(text),
+            Self::Object(object) => object.fmt(f),
+            Self::List(list) => {
+                f.write_str("[")?;
+                for (index, item) in list.items().iter().enumerate() {
+                    write!(f, "{}{item}", gap(index))?;
+                }
+                f.write_str("]")
+            }
+            Self::Map(map) => {
+                f.write_str("map[")?;
+                for (index, (key, item)) in map.entries().iter().enumerate() {
+                    write!(f, "{}{key}:{item}", gap(index))?;
+                }
+                f.write_str("]")
+            }
+        }
+    }
+}
+
+macro_rules! value_from {
+    ($($source:ty => $variant:ident),*) => {$(
+        impl From<$source> for Value {
+            fn from(source: $source) -> Self {
+                Self::$variant(source.into())
+            }
+        }
+    )*};
+}
+
+value_from! {
+    bool => Bool, i64 => Int, f64 => Float, &str => String, String => String, Arc<str> => String,
+    List => List, Map => Map, Object => Object
+}
+
+/// A Go slice. No template function changes one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct List(Arc<ListData>);
+
+#[derive(Debug, PartialEq)]
+struct ListData {
+    element: Element,
+    items: Vec<Value>,
+    is_nil: bool,
+}
+
+impl List {
+    pub fn new(element: Element, items: impl IntoIterator<Item = Value>) -> Self {
+        Self(Arc::new(ListData {
+            element,
+            items: items.into_iter().collect(),
+            is_nil: false,
+        }))
+    }
+
+    /// A list that is `null` in JSON when it has no items, like a Go slice never appended to.
+    pub fn nil_if_empty(element: Element, items: Vec<Value>) -> Self {
+        Self(Arc::new(ListData {
+            element,
+            is_nil: items.is_empty(),
+            items,
+        }))
+    }
+
+    pub fn element(&self) -> Element {
+        self.0.element
+    }
+
+    pub fn items(&self) -> &[Value] {
+        &self.0.items
+    }
+
+    pub(super) fn is_nil(&self) -> bool {
+        self.0.is_nil
+    }
+}
+
+/// A Go map with string keys, kept in key order. Its clones share their entries.
+#[derive(Clone, Debug)]
+pub struct Map(Arc<MapData>);
+
+type Entries = BTreeMap<Arc<str>, Value>;
+
+#[derive(Debug)]
+struct MapData {
+    element: Element,
+    entries: RwLock<Entries>,
+}
+
+impl Map {
+    pub fn new<K: Into<Arc<str>>>(
+        element: Element,
+        entries: impl IntoIterator<Item = (K, Value)>,
+    ) -> Self {
+        let entries = entries.into_iter().map(|(key, value)| (key.into(), value));
+        Self(Arc::new(MapData {
+            element,
+            entries: RwLock::new(entries.collect()),
+        }))
+    }
+
+    pub fn element(&self) -> Element {
+        self.0.element
+    }
+
+    pub fn len(&self) -> usize {
+        self.read().len()
+    }
+
+    pub fn get(&self, key: &str) -> Option<Value> {
+        self.read().get(key).cloned()
+    }
+
+    pub fn insert(&self, key: impl Into<Arc<str>>, value: Value) {
+        self.write().insert(key.into(), value);
+    }
+
+    pub fn remove(&self, key: &str) -> Option<Value> {
+        self.write().remove(key)
+    }
+
+    /// A snapshot, so that the map may change while the caller walks it.
+    pub fn entries(&self) -> Vec<(Arc<str>, Value)> {
+        self.read().clone().into_iter().collect()
+    }
+
+    /// What Go's indexing gives for an absent key.
+    pub(super) fn zero(&self) -> Value {
+        match self.element() {
+            Element::String => "".into(),
+            _ => Value::Nil,
+        }
+    }
+
+    pub(super) fn read(&self) -> RwLockReadGuard<'_, Entries> {
+        let entries = self.0.entries.read();
+        entries.unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn write(&self) -> RwLockWriteGuard<'_, Entries> {
+        let entries = self.0.entries.write();
+        entries.unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// An empty `map[string]any`.
+impl Default for Map {
+    fn default() -> Self {
+        Self::new::<&str>(Element::Any, [])
+    }
+}
+
+impl PartialEq for Map {
+    fn eq(&self, other: &Self) -> bool {
+        self.element() == other.element()
+            && self.len() == other.len()
+            && self.entries() == other.entries()
+    }
+}
+
+impl MapData {
+    fn take_values(&mut self) -> impl Iterator<Item = Value> + use<> {
+        let entries = self.entries.get_mut();
+        mem::take(entries.unwrap_or_else(PoisonError::into_inner)).into_values()
+    }
+}
+
+impl Drop for ListData {
+    fn drop(&mut self) {
+        drop_without_recursion(mem::take(&mut self.items));
+    }
+}
+
+impl Drop for MapData {
+    fn drop(&mut self) {
+        drop_without_recursion(self.take_values().collect());
+    }
+}
+
+/// A loop in a template can nest values far deeper than the stack could follow.
+fn drop_without_recursion(mut pending: Vec<Value>) {
+    while let Some(value) = pending.pop() {
+        match value {
+            Value::List(List(data)) => {
+                if let Some(mut data) = Arc::into_inner(data) {
+                    pending.append(&mut data.items);
+                }
+            }
+            Value::Map(Map(data)) => {
+                if let Some(mut data) = Arc::into_inner(data) {
+                    pending.extend(data.take_values());
+                }
+            }
+            _ => {}
+        }
+    }
+}
