@@ -72,7 +72,7 @@ pub enum ChangeKind {
     Reordered,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Origin {
     /// This branch does it. Between git sides there is no other origin.
@@ -82,4 +82,14 @@ pub enum Origin {
     Drift,
     /// Both, so the sync will overwrite someone's edit.
     Conflict,
+}
+
+impl Origin {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Change => "change",
+            Self::Drift => "drift",
+            Self::Conflict => "conflict",
+        }
+    }
 }

@@ -1,0 +1,257 @@
+//! A comment for a pull request on GitHub or GitLab.
+
+mod escape;
+mod split;
+
+pub use split::MIN_PART_BYTES;
+
+use super::Options;
+use super::text::single_line;
+use super::view::{
+    Block, Detail, Entry, Failure, LineKind, Notice, Section, Sign, Tone, Upgrade, View,
+};
+use crate::report::{Report, Severity};
+use escape::{code, html_code, prose, words};
+use split::{Container, Piece};
+
+/// A report with no more lines of diff than this has its apps expanded.
+const SHORT_REPORT: usize = 60;
+/// Bounds what cannot be cut between parts.
+const LONGEST_CELL: usize = 150;
+const LONGEST_TITLE: usize = 63;
+
+/// Each part has at most `part_bytes`, which must be at least [`MIN_PART_BYTES`].
+pub fn parts(report: &Report, options: &Options, part_bytes: usize) -> Vec<String> {
+    let view = View::new(report, options, Detail::Fields);
+    let mut containers = vec![verdict(&view), alerts(&view), notices(&view)];
+    containers.extend(
+        view.upgrades
+            .iter()
+            .map(|(title, rows)| upgrades(&view, title, rows)),
+    );
+
+    let blocks = view.sections.iter().flat_map(|section| &section.blocks);
+    let shown = blocks
+        .flat_map(|block| &block.entries)
+        .filter(|entry| !entry.folded);
+    let expanded = shown.map(|entry| entry.lines.len() + 1).sum::<usize>() <= SHORT_REPORT;
+    containers.extend(
+        view.sections
+            .iter()
+            .map(|section| details(&view, section, expanded)),
+    );
+
+    let unchanged = view.unchanged().map(|apps| paragraph("Unchanged: ", &apps));
+    containers.push(loose(unchanged.into_iter().collect()));
+    split::pack(&containers, part_bytes)
+}
+
+fn loose(pieces: Vec<Piece>) -> Container {
+    Container {
+        pieces,
+        ..Container::default()
+    }
+}
+
+fn paragraph(lead: &'static str, text: &str) -> Piece {
+    Piece::Prose {
+        lead,
+        words: words(text),
+    }
+}
+
+fn verdict(view: &View) -> Container {
+    let icon = match view.verdict.tone {
+        Tone::Clean => "✅ ",
+        Tone::Changed => "",
+        Tone::Doubtful => "⚠️ ",
+        Tone::Failed => "❌ ",
+    };
+    let mut summary = format!("{icon}**{}**\n\n", view.verdict.headline_text());
+    for detail in &view.verdict.details {
+        summary.push_str(&format!("- {}\n", prose(detail)));
+    }
+    loose(vec![
+        Piece::Fixed(summary + "\n"),
+        paragraph("Compared: ", &view.sides()),
+    ])
+}
+
+fn icon(severity: Severity) -> &'static str {
+    match severity {
+        Severity::Error => "❌",
+        Severity::Warning => "⚠️",
+        Severity::Info => "ℹ️",
+    }
+}
+
+fn alerts(view: &View) -> Container {
+    let mut pieces: Vec<Piece> = view
+        .failures
+        .iter()
+        .flat_map(|failure| failure_pieces(view, failure))
+        .collect();
+    pieces.extend(
+        view.report
+            .warnings
+            .iter()
+            .map(|warning| paragraph("⚠️ **Warning:** ", warning)),
+    );
+    loose(pieces)
+}
+
+fn failure_pieces(view: &View, failure: &Failure) -> Vec<Piece> {
+    let severity = failure.severity;
+    let mut title = vec![icon(severity).to_owned()];
+    title.extend(words(&view.app_names(&failure.apps)));
+    title.push(format!("**{}**", failure.outcome));
+    // GitLab runs a quick action that starts a line, and is lax about what counts as a fence.
+    let lines = failure
+        .message
+        .lines()
+        .map(|line| format!(" {}", single_line(line)))
+        .collect();
+    let mut pieces = vec![Piece::Code {
+        title,
+        language: "text",
+        lines,
+    }];
+    pieces.extend(failure.hint.map(|hint| paragraph("Hint: ", hint)));
+    pieces
+}
+
+fn notices(view: &View) -> Container {
+    let item = |notice: &Notice| {
+        let label = format!(
+            "{} **{}** ({})",
+            icon(notice.severity),
+            notice.code.as_str(),
+            notice.severity.as_str()
+        );
+        let text = format!("{}: {}", view.subject(notice), notice.message);
+        Piece::Prose {
+            lead: "- ",
+            words: [vec![label], words(&text)].concat(),
+        }
+    };
+    Container {
+        open: "### Findings\n\n".to_owned(),
+        close: "\n",
+        pieces: view.notices.iter().map(item).collect(),
+    }
+}
+
+fn upgrades(view: &View, title: &str, rows: &[Upgrade]) -> Container {
+    let cell = |text: &str| code(&clip(text, LONGEST_CELL));
+    let row = |row: &Upgrade| {
+        let [old, new] =
+            [&row.old, &row.new].map(|side| side.as_deref().map_or("–".to_owned(), cell));
+        let apps = prose(&clip(&view.app_names_in_brief(&row.apps), LONGEST_CELL));
+        let origin = view
+            .origin(row.origin)
+            .map(|origin| format!(" **{origin}**"))
+            .unwrap_or_default();
+        Piece::Fixed(format!(
+            "| {} | {old} | {new} | {apps}{origin} |\n",
+            cell(&row.name)
+        ))
+    };
+    Container {
+        open: format!("| {title} | From | To | In |\n|---|---|---|---|\n"),
+        close: "\n",
+        pieces: rows.iter().map(row).collect(),
+    }
+}
+
+fn clip(text: &str, bytes: usize) -> String {
+    let text = single_line(text);
+    if text.len() <= bytes {
+        return text;
+    }
+    format!("{}…", &text[..text.floor_char_boundary(bytes)])
+}
+
+fn details(view: &View, section: &Section, expanded: bool) -> Container {
+    let summary = match section.counts {
+        Some(counts) => {
+            let tally = Sign::tally(counts)
+                .into_iter()
+                .map(|(_, text)| format!(" {text}"));
+            format!(
+                "<b>{}</b>{}",
+                html_code(&clip(&section.title, LONGEST_TITLE)),
+                String::from_iter(tally)
+            )
+        }
+        None => format!("<b>{}</b>", section.title),
+    };
+    let mut pieces = Vec::new();
+    for fact in &section.facts {
+        let label = format!("_{}:_", fact.label);
+        pieces.push(Piece::Prose {
+            lead: "- ",
+            words: [vec![label], words(&fact.text)].concat(),
+        });
+    }
+    pieces.push(Piece::Fixed("\n".to_owned()));
+    pieces.extend(section.blocks.iter().map(|block| resource(view, block)));
+    Container {
+        open: format!(
+            "<details{}>\n<summary>{summary}</summary>\n\n",
+            if expanded { " open" } else { "" }
+        ),
+        close: "</details>\n\n",
+        pieces,
+    }
+}
+
+fn resource(view: &View, block: &Block) -> Piece {
+    let sign = match block.heading.sign {
+        Sign::Added => "**Add**",
+        Sign::Removed => "**Remove**",
+        Sign::Modified => "**Change**",
+    };
+    let mut text = format!("{} {}", block.title, view.block_names(block));
+    for note in block.notes() {
+        text.push_str(&format!(" ({note})"));
+    }
+    let mut title = [vec![sign.to_owned()], words(&text)].concat();
+    title.extend(
+        view.block_origin(block)
+            .map(|origin| format!("**{origin}**")),
+    );
+    let lines = block
+        .body()
+        .flat_map(|entry| entry_lines(view, entry))
+        .collect();
+    Piece::Code {
+        title,
+        language: "diff",
+        lines,
+    }
+}
+
+fn entry_lines(view: &View, entry: &Entry) -> Vec<String> {
+    let mut lines = Vec::new();
+    if !entry.path.is_empty() {
+        let note = entry
+            .note
+            .as_ref()
+            .map(|note| format!(" ({note})"))
+            .unwrap_or_default();
+        let origin = view
+            .entry_origin(entry)
+            .map(|origin| format!(" [{origin}]"))
+            .unwrap_or_default();
+        lines.push(format!("@@ {}{note}{origin} @@", entry.path));
+    }
+    for line in entry.lines.iter().filter(|_| !entry.folded) {
+        let symbol = if line.kind == LineKind::Gap {
+            "#"
+        } else {
+            line.kind.symbol()
+        };
+        lines.push(format!("{symbol} {}", line.text()));
+    }
+    lines.iter().map(|line| single_line(line)).collect()
+}

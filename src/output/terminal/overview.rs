@@ -1,0 +1,156 @@
+//! What every terminal format prints before and after the changes themselves.
+
+use super::palette::{self, FAINT, NOTE, STRONG};
+use super::screen::{Screen, Text};
+use crate::output::view::{Failure, Notice, Sign, Upgrade, View};
+use crate::report::{Origin, Severity};
+
+/// The width of `warning` and a space.
+const SEVERITY_COLUMNS: usize = 8;
+
+pub fn opening(screen: &mut Screen, view: &View) {
+    screen.paragraph(Text::default(), Text::default().styled(view.sides(), FAINT));
+    screen.gap();
+    for failure in &view.failures {
+        print_failure(screen, view, failure);
+        screen.gap();
+    }
+    for warning in &view.report.warnings {
+        let mut lead = badge(Severity::Warning);
+        for line in warning.lines() {
+            screen.paragraph(lead, Text::default().plain(line));
+            lead = Text::indent(SEVERITY_COLUMNS);
+        }
+    }
+    for notice in &view.notices {
+        print_notice(screen, view, notice);
+    }
+    for (title, rows) in &view.upgrades {
+        screen.gap();
+        screen.line(Text::default().styled(title, STRONG));
+        print_upgrades(screen, view, rows);
+    }
+    screen.gap();
+}
+
+pub fn closing(screen: &mut Screen, view: &View) {
+    screen.gap();
+    if let Some(unchanged) = view.unchanged() {
+        screen.paragraph(
+            Text::default().styled("Unchanged: ", FAINT),
+            Text::default().styled(unchanged, FAINT),
+        );
+        screen.gap();
+    }
+    let mut headline = Text::default();
+    for (text, sign) in &view.verdict.headline {
+        let style = sign.map_or(palette::tone(view.verdict.tone), |sign| {
+            palette::sign(sign).bold()
+        });
+        headline = headline.styled(text, style);
+    }
+    screen.paragraph(Text::default(), headline);
+    for detail in &view.verdict.details {
+        screen.wrapped(
+            Text::default(),
+            &Text::indent(2),
+            Text::default().plain(detail),
+        );
+    }
+}
+
+fn badge(severity: Severity) -> Text {
+    Text::default()
+        .styled(severity.as_str(), palette::severity(severity))
+        .padded(SEVERITY_COLUMNS)
+}
+
+fn print_failure(screen: &mut Screen, view: &View, failure: &Failure) {
+    let severity = failure.severity;
+    let title = Text::default()
+        .styled(view.app_names(&failure.apps), STRONG)
+        .plain(" ")
+        .plain(failure.outcome);
+    screen.paragraph(badge(severity), title);
+    for line in failure.message.lines() {
+        let bar = Text::indent(SEVERITY_COLUMNS).styled("│ ", palette::severity(severity));
+        screen.wrapped(bar.clone(), &bar, Text::default().plain(line));
+    }
+    let mut lead = Text::indent(SEVERITY_COLUMNS).styled("hint: ", NOTE);
+    for line in failure.hint.unwrap_or_default().lines() {
+        let hanging = Text::indent(lead.width());
+        screen.paragraph(lead, Text::default().plain(line));
+        lead = hanging;
+    }
+}
+
+fn print_notice(screen: &mut Screen, view: &View, notice: &Notice) {
+    let title = Text::default()
+        .styled(notice.code.as_str(), STRONG)
+        .plain("  ")
+        .plain(view.subject(notice));
+    screen.paragraph(badge(notice.severity), title);
+    let style = if notice.severity == Severity::Info {
+        FAINT
+    } else {
+        palette::PLAIN
+    };
+    for line in notice.message.lines() {
+        screen.paragraph(
+            Text::indent(SEVERITY_COLUMNS),
+            Text::default().styled(line, style),
+        );
+    }
+}
+
+fn print_upgrades(screen: &mut Screen, view: &View, rows: &[Upgrade]) {
+    let mut cells = Vec::new();
+    for row in rows {
+        let apps = Text::default().styled(view.app_names_in_brief(&row.apps), FAINT);
+        cells.push([
+            Text::default().plain(&row.name),
+            versions(row),
+            apps.then(origin_tag(view.origin(row.origin), row.origin)),
+        ]);
+    }
+    let widest = |column: usize| {
+        cells
+            .iter()
+            .map(|row| row[column].width() + 2)
+            .max()
+            .unwrap_or(0)
+    };
+    let mut widths = [widest(0), widest(1)];
+    if widths[0] + widths[1] + widest(2) > screen.width() {
+        // Ragged rows are easier to read than aligned ones that all wrap.
+        widths = [0, 0];
+    }
+    for [name, versions, apps] in cells {
+        let row = name
+            .plain("  ")
+            .padded(widths[0])
+            .then(versions.plain("  ").padded(widths[1]))
+            .then(apps);
+        screen.wrapped(Text::indent(2), &Text::indent(6), row);
+    }
+}
+
+fn versions(row: &Upgrade) -> Text {
+    let side = |version: &str, sign| Text::default().styled(version, palette::sign(sign));
+    match (&row.old, &row.new) {
+        (Some(old), Some(new)) => side(old, Sign::Removed)
+            .styled(" → ", FAINT)
+            .then(side(new, Sign::Added)),
+        (Some(old), None) => side(old, Sign::Removed).styled(" (removed)", FAINT),
+        (None, new) => {
+            side(new.as_deref().unwrap_or_default(), Sign::Added).styled(" (added)", FAINT)
+        }
+    }
+}
+
+pub fn origin_tag(label: Option<&str>, origin: Origin) -> Text {
+    match label {
+        Some(label) => Text::indent(2).styled(format!("[{label}]"), palette::origin(origin)),
+        None => Text::default(),
+    }
+}

@@ -1,0 +1,68 @@
+//! YAML or JSON inside a string, compared by structure where that reads better than lines do.
+
+use serde_json::Value;
+
+use super::entry::Entry;
+use crate::diff;
+use crate::manifest::yaml;
+use crate::output::Options;
+use crate::report::Change;
+
+/// `as_text` is the line diff that these entries would replace.
+pub fn entries(change: &Change, as_text: &Entry, options: &Options) -> Option<Vec<Entry>> {
+    let old = change.old.as_ref()?.as_str()?;
+    let new = change.new.as_ref()?.as_str()?;
+    let (language, old_document, new_document) = documents(old, new)?;
+    let changes = diff::changes(&old_document, &new_document);
+    let inner = |inner: &Change| {
+        let entry = Entry::of(inner, options.context_lines);
+        Entry {
+            path: format!("{} › {}", change.path, entry.path),
+            origin: change.origin,
+            ..entry
+        }
+    };
+    let mut entries: Vec<Entry> = changes.iter().map(inner).collect();
+
+    let by_structure: usize = entries.iter().map(Entry::changed_lines).sum();
+    let by_line = as_text.changed_lines();
+    let is_minified = !new.trim().contains('\n');
+    if entries.is_empty() || (by_structure > 2 * by_line && !is_minified) {
+        return None;
+    }
+    if by_line > by_structure && !is_minified {
+        // Some changed lines are not explained by the structure, and must not go unmentioned.
+        if options.show_hidden || by_line < 2 * by_structure {
+            return None;
+        }
+        let note = format!("also reformatted as {language}, {by_line} lines in all");
+        entries.push(as_text.clone().folded(note));
+    }
+    Some(entries)
+}
+
+fn documents(old: &str, new: &str) -> Option<(&'static str, Value, Value)> {
+    let json = |text: &str| serde_json::from_str(text).ok().filter(is_collection);
+    if let (Some(old), Some(new)) = (json(old), json(new)) {
+        return Some(("JSON", old, new));
+    }
+    // One line with a colon is more often a sentence, and an edited comment is no part of the structure.
+    if !old.trim().contains('\n') || !comments(old).eq(comments(new)) {
+        return None;
+    }
+    Some(("YAML", yaml_document(old)?, yaml_document(new)?))
+}
+
+fn yaml_document(text: &str) -> Option<Value> {
+    let [document] = <[Value; 1]>::try_from(yaml::parse_documents(text).ok()?).ok()?;
+    is_collection(&document).then_some(document)
+}
+
+fn is_collection(value: &Value) -> bool {
+    value.is_object() || value.is_array()
+}
+
+fn comments(text: &str) -> impl Iterator<Item = &str> {
+    text.lines()
+        .filter_map(|line| Some(line.split_once('#')?.1))
+}

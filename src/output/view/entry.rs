@@ -1,0 +1,163 @@
+//! One change, as a person reads it.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use super::lines::{self, Line, LineKind};
+use super::{Sign, embedded};
+use crate::manifest::yaml;
+use crate::output::Options;
+use crate::report::{Change, ChangeKind, Origin};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Entry {
+    pub sign: Sign,
+    /// Empty where the entry is about the resource as a whole.
+    pub path: String,
+    /// What kind of change it is, where the lines alone do not tell.
+    pub note: Option<String>,
+    pub origin: Origin,
+    pub lines: Vec<Line>,
+    /// Whether the note stands in for the lines.
+    pub folded: bool,
+    /// Whether the lines are a short value or two, which can follow the path on its line.
+    pub brief: bool,
+}
+
+impl Entry {
+    pub fn whole(sign: Sign, lines: Vec<Line>) -> Self {
+        Self {
+            sign,
+            path: String::new(),
+            note: None,
+            origin: Origin::Change,
+            lines,
+            folded: false,
+            brief: false,
+        }
+    }
+
+    pub fn folded(self, note: String) -> Self {
+        Self {
+            note: Some(note),
+            folded: true,
+            ..self
+        }
+    }
+
+    /// One entry, or one for each change in a document that the string holds.
+    pub fn all_for(change: &Change, options: &Options) -> Vec<Self> {
+        let entry = Self::of(change, options.context_lines);
+        embedded::entries(change, &entry, options).unwrap_or_else(|| vec![entry])
+    }
+
+    pub fn of(change: &Change, context: usize) -> Self {
+        let (sign, lines) = match (&change.old, &change.new) {
+            (Some(old), Some(new)) if change.kind == ChangeKind::Reordered => {
+                (Sign::Modified, reordering(old, new, context))
+            }
+            (Some(old), Some(new)) => (Sign::Modified, comparison(old, new, context)),
+            (Some(old), None) => (Sign::Removed, value_lines(LineKind::Removed, old)),
+            (None, Some(new)) => (Sign::Added, value_lines(LineKind::Added, new)),
+            (None, None) => (Sign::Modified, Vec::new()),
+        };
+        let is_brief = |value: &Value| match value {
+            Value::String(text) => !text.contains('\n'),
+            Value::Array(items) => items.is_empty(),
+            Value::Object(fields) => fields.is_empty(),
+            _ => true,
+        };
+        Self {
+            path: change.path.clone(),
+            note: note(change),
+            origin: change.origin,
+            brief: change.old.iter().chain(&change.new).all(is_brief),
+            ..Self::whole(sign, lines)
+        }
+    }
+
+    pub fn is_folded_whole(&self) -> bool {
+        self.folded && self.path.is_empty()
+    }
+
+    pub fn changed_lines(&self) -> usize {
+        self.lines.iter().filter(|line| line.is_change()).count()
+    }
+}
+
+fn note(change: &Change) -> Option<String> {
+    match (change.kind, change.old.as_ref()?, change.new.as_ref()?) {
+        (ChangeKind::Reordered, ..) => Some("order changed".to_owned()),
+        (ChangeKind::TypeChanged, old, new) => Some(format!(
+            "type changed from {} to {}",
+            type_name(old),
+            type_name(new)
+        )),
+        (_, Value::String(old), Value::String(new)) => {
+            lines::differ_only_in_whitespace(old, new).then(|| "whitespace only".to_owned())
+        }
+        _ => None,
+    }
+}
+
+fn type_name(value: &Value) -> &'static str {
+    match value {
+        Value::Null => "null",
+        Value::Bool(_) => "boolean",
+        Value::Number(_) => "number",
+        Value::String(_) => "string",
+        Value::Array(_) => "list",
+        Value::Object(_) => "map",
+    }
+}
+
+fn comparison(old: &Value, new: &Value, context: usize) -> Vec<Line> {
+    if let (Value::String(old), Value::String(new)) = (old, new) {
+        let is_text = old.contains('\n') || new.contains('\n');
+        if is_text || lines::differ_only_in_whitespace(old, new) {
+            return lines::excerpt(old, new, context);
+        }
+    }
+    [
+        value_lines(LineKind::Removed, old),
+        value_lines(LineKind::Added, new),
+    ]
+    .concat()
+}
+
+fn value_lines(kind: LineKind, value: &Value) -> Vec<Line> {
+    match value {
+        Value::String(text) if text.contains('\n') => lines::all(kind, text),
+        _ => lines::all(kind, &yaml::to_string(value)),
+    }
+}
+
+/// Lists the items one to a line, so that a moved one leaves in one place and arrives in another.
+fn reordering(old: &Value, new: &Value, context: usize) -> Vec<Line> {
+    let labels =
+        |list: &Value| Vec::from_iter(list.as_array().into_iter().flatten().map(item_label));
+    let (old_labels, new_labels) = (labels(old), labels(new));
+    let (old_listing, new_listing) = (
+        listing(&old_labels, &new_labels),
+        listing(&new_labels, &old_labels),
+    );
+    if old_listing == new_listing {
+        return lines::excerpt(&yaml::to_string(old), &yaml::to_string(new), context);
+    }
+    lines::excerpt(&old_listing, &new_listing, context)
+}
+
+/// Items that only one list has are changes of their own.
+fn listing(labels: &[String], others: &[String]) -> String {
+    let others: HashSet<&String> = others.iter().collect();
+    let common = labels.iter().filter(|label| others.contains(label));
+    common.map(|label| format!("{label}\n")).collect()
+}
+
+fn item_label(item: &Value) -> String {
+    match item.get("name").unwrap_or(item) {
+        Value::String(text) if !text.contains('\n') => text.clone(),
+        other => other.to_string(),
+    }
+}
