@@ -1,1 +1,180 @@
+//! Brings charts, OCI artifacts, other git repositories and remote files to this machine.
+//!
+//! [`Fetcher`] is the entry point. It does each piece of work once per run, so a floating
+//! reference has the same answer on both sides. What cannot change (a full chart version, a
+//! digest, a commit) is kept in the cache under the credential that fetched it.
+//!
+//! Every URL here may come from a stranger's branch: [`location`] decides which are acceptable,
+//! and [`credentials`] which secret, if any, may go there.
 
+mod archive;
+mod credentials;
+mod failure;
+mod git;
+mod helm;
+pub mod http;
+mod location;
+mod oci;
+
+use std::sync::Arc;
+
+use self::credentials::{Access, Credentials};
+pub use self::credentials::{ControlPlane, GitHubApp, InCluster, RepoCreds};
+pub use self::helm::ChartArchive;
+use self::http::{Http, Request};
+use self::location::Location;
+use crate::argocd::{Project, Source, SourceOrigin, repo_url};
+use crate::cache::{Cache, Key};
+use crate::error::{Context, Result};
+use crate::git::Snapshot;
+use crate::once::OnceMap;
+
+/// How a run reaches remote sources.
+pub struct FetchOptions {
+    pub mode: RepoCreds,
+    pub cache: Cache,
+    /// Hosts (`name` or `name:port`) that may receive a credential stored for another host.
+    pub allowed_hosts: Vec<String>,
+    /// Asked for nothing until something must be fetched.
+    pub control_plane: Option<Arc<dyn ControlPlane>>,
+}
+
+#[cfg(test)]
+impl FetchOptions {
+    /// No credentials, no cluster and no cache.
+    pub fn anonymous() -> Self {
+        Self {
+            mode: RepoCreds::None,
+            cache: Cache::disabled(),
+            allowed_hosts: Vec::new(),
+            control_plane: None,
+        }
+    }
+}
+
+/// The files of a remote source. For a chart, the root is the chart's own folder.
+#[derive(Clone)]
+pub struct Fetched {
+    pub snapshot: Snapshot,
+    /// The commit, chart version or digest that the revision resolved to.
+    pub revision: String,
+    /// The URL as the matching repository Secret spells it, or else as it was asked for.
+    pub repo_url: String,
+}
+
+/// The source being rendered, and its project: they decide which credentials are on offer.
+#[derive(Clone, Copy)]
+pub struct Scope<'a> {
+    pub project: &'a Project,
+    pub source: &'a Source,
+}
+
+/// Blocking, and safe to share between threads.
+pub struct Fetcher {
+    cache: Cache,
+    credentials: Arc<Credentials>,
+    http: Http,
+    charts: helm::Memo,
+    registries: oci::Memo,
+    repositories: git::Memo,
+    unpacked: OnceMap<Key, Result<Snapshot>>,
+    files: OnceMap<String, Result<Arc<[u8]>>>,
+    github_tokens: credentials::TokenMemo,
+}
+
+impl Fetcher {
+    pub fn new(options: FetchOptions) -> Self {
+        let credentials = Arc::new(Credentials::new(
+            options.mode,
+            options.allowed_hosts,
+            options.control_plane,
+        ));
+        let authorities = Arc::clone(&credentials);
+        Self {
+            cache: options.cache,
+            credentials,
+            http: Http::new(move |host| authorities.ca_bundle(host)),
+            charts: helm::Memo::default(),
+            registries: oci::Memo::default(),
+            repositories: git::Memo::default(),
+            unpacked: OnceMap::default(),
+            files: OnceMap::default(),
+            github_tokens: OnceMap::default(),
+        }
+    }
+
+    /// The whole repository, chart or artifact that a source names. Its `path` is not applied.
+    pub fn fetch(&self, source: &Source, project: &Project) -> Result<Fetched> {
+        let url = repo_url::without_credentials(&source.repo_url);
+        let revision = match source.target_revision.as_str() {
+            "" => "HEAD",
+            revision => revision,
+        };
+        match source.origin() {
+            SourceOrigin::Git => self
+                .fetch_repository(source, project)
+                .with_context(|| format!("cannot fetch {url} at {revision}")),
+            SourceOrigin::Artifact => self
+                .fetch_artifact(source, project)
+                .with_context(|| format!("cannot fetch {url} at {revision}")),
+            SourceOrigin::Chart => self.fetch_chart(source, project).with_context(|| {
+                format!("cannot fetch chart {} {revision} from {url}", source.chart)
+            }),
+        }
+    }
+
+    /// A value file or Kustomize resource given by URL. As in Argo CD, no credential is sent.
+    pub fn remote_file(&self, url: &str) -> Result<Arc<[u8]>> {
+        self.files.get_or_compute(url.to_owned(), || {
+            let url = http::parse_url(url)?;
+            let reply = self.http.send(&Request::get(url))?;
+            match reply.successful() {
+                Ok(body) => Ok(body.into()),
+                Err(error) => Err(error.with_hint(
+                    "check the URL; a file given by URL is fetched without stored credentials",
+                )),
+            }
+        })
+    }
+
+    /// The client that every request goes through, for callers that speak to other APIs.
+    pub fn http(&self) -> &Http {
+        &self.http
+    }
+
+    /// Runs `fetch` with the access that `look_up` finds, and explains a refusal.
+    ///
+    /// `pinned` names content that cannot change. If an earlier run fetched it with no
+    /// credential, it is in the cache, and this run has no reason to read Secrets.
+    fn with_access<T>(
+        &self,
+        location: &Location,
+        pinned: Option<&[&str]>,
+        look_up: impl FnOnce() -> Access,
+        fetch: impl Fn(&Access) -> Result<T>,
+    ) -> Result<T> {
+        let anonymous = self.credentials.anonymous(location);
+        let known_public = pinned.map(|parts| anonymous.key("public", parts));
+        if known_public.is_some_and(|key| self.cache.get(&key).is_some())
+            && let Ok(fetched) = fetch(&anonymous)
+        {
+            return Ok(fetched);
+        }
+        let access = look_up();
+        let fetched = fetch(&access).map_err(|error| access.explain(error))?;
+        if let Some(key) = known_public.filter(|_| access.identity == anonymous.identity) {
+            self.cache.put(&key, &[]);
+        }
+        Ok(fetched)
+    }
+
+    /// Bytes that cannot change, from the cache if they are there.
+    fn stored(&self, key: &Key, download: impl FnOnce() -> Result<Vec<u8>>) -> Result<Vec<u8>> {
+        if let Some(bytes) = self.cache.get(key) {
+            return Ok(bytes);
+        }
+        let bytes = download()?;
+        self.cache.put(key, &bytes);
+        Ok(bytes)
+    }
+}

@@ -1,0 +1,138 @@
+//! How one repository is reached, once its credential has been chosen.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use secrecy::{ExposeSecret, SecretString};
+
+use super::GitHubApp;
+use crate::cache::Key;
+use crate::error::Error;
+use crate::fetch::failure;
+use crate::fetch::http::Transport;
+use crate::fetch::location::Location;
+
+#[derive(Clone)]
+pub struct Login {
+    pub username: String,
+    pub password: SecretString,
+}
+
+impl Login {
+    /// `None` when both are empty.
+    pub fn new(username: impl Into<String>, password: impl Into<String>) -> Option<Self> {
+        let (username, password): (String, String) = (username.into(), password.into());
+        (!username.is_empty() || !password.is_empty()).then(|| Self {
+            username,
+            password: password.into(),
+        })
+    }
+
+    /// The value of an `Authorization` header.
+    pub fn basic(&self) -> String {
+        let pair = format!("{}:{}", self.username, self.password.expose_secret());
+        format!("Basic {}", STANDARD.encode(pair))
+    }
+}
+
+/// Every kind of secret that a repository can have. Each protocol uses those it knows.
+#[derive(Clone, Default)]
+pub struct Secrets {
+    pub login: Option<Login>,
+    pub bearer_token: Option<SecretString>,
+    /// What `docker login` keeps in place of a password.
+    pub refresh_token: Option<SecretString>,
+    pub ssh_key: Option<SecretString>,
+    pub github_app: Option<GitHubApp>,
+}
+
+/// What to tell the user when the repository turns us away.
+#[derive(Clone, Default)]
+pub struct Advice {
+    /// Which credential was sent, or why none was.
+    pub reason: String,
+    pub hint: String,
+    /// A Secret that we did not see might also set a proxy or relax TLS.
+    pub settings_unknown: bool,
+}
+
+#[derive(Clone)]
+pub struct Access {
+    pub location: Location,
+    /// Names where the credential came from, and holds nothing secret. Part of every cache key,
+    /// so that what one credential fetched is never served to a run that lacks it.
+    pub identity: String,
+    /// The URL as the repository's Secret spells it.
+    pub repo_url: String,
+    pub secrets: Secrets,
+    pub transport: Transport,
+    /// The chart repository is an OCI registry, whatever its URL looks like.
+    pub enable_oci: bool,
+    /// The OCI registry has no TLS.
+    pub plain_http: bool,
+    pub advice: Advice,
+}
+
+impl Access {
+    /// A key for something fetched from this repository with this credential.
+    pub fn key(&self, kind: &str, parts: &[&str]) -> Key {
+        let url = self.location.url.trim_end_matches('/');
+        let url = url.strip_suffix(".git").unwrap_or(url);
+        Key::builder("fetch")
+            .add(kind)
+            .add(&self.identity)
+            .add(url.strip_prefix("oci://").unwrap_or(url))
+            .add_all(parts)
+            .finish()
+    }
+
+    /// The same credential for another repository. The caller has checked the server.
+    pub fn lent_to(&self, location: &Location) -> Self {
+        Self {
+            location: location.clone(),
+            repo_url: location.written.clone(),
+            ..self.clone()
+        }
+    }
+
+    /// Takes on the proxy and `insecure` of the repository that led here, but no credential.
+    pub fn under(mut self, source: &Self) -> Self {
+        let (own, inherited) = (&mut self.transport, &source.transport);
+        let before = own.clone();
+        own.insecure |= inherited.insecure;
+        if own.proxy.is_empty() {
+            own.proxy = inherited.proxy.clone();
+            own.no_proxy = inherited.no_proxy.clone();
+        }
+        if *own != before {
+            self.identity = format!("{} under {}", self.identity, source.identity);
+        }
+        self
+    }
+
+    pub fn has_credential(&self) -> bool {
+        let secrets = &self.secrets;
+        secrets.login.is_some()
+            || secrets.bearer_token.is_some()
+            || secrets.refresh_token.is_some()
+            || secrets.ssh_key.is_some()
+            || secrets.github_app.is_some()
+            || !self.transport.client_identity.is_empty()
+    }
+
+    /// Adds the advice to an error that another credential might mend.
+    pub fn explain(&self, error: Error) -> Error {
+        let Advice {
+            reason,
+            hint,
+            settings_unknown,
+        } = &self.advice;
+        let hint = if failure::is_refusal(&error) {
+            hint.clone()
+        } else if *settings_unknown && failure::is_connection_fault(&error) {
+            format!("{}; or {hint}", error.hint.unwrap_or_default())
+        } else {
+            return error;
+        };
+        Error::new(format!("{} ({reason})", error.message)).with_hint(hint)
+    }
+}

@@ -1,0 +1,166 @@
+//! Packaged charts, from Helm repositories and OCI registries.
+
+mod dependencies;
+mod index;
+mod lock;
+mod repository;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use self::index::Index;
+use self::repository::{Repository, Wanted};
+use super::archive::{self, Root};
+use super::credentials::Access;
+use super::location::Location;
+use super::{Fetched, Fetcher, Scope};
+use crate::argocd::{Project, Source, repo_url};
+use crate::cache::Key;
+use crate::error::{Context, Error, Result};
+use crate::git::Snapshot;
+use crate::once::OnceMap;
+use crate::versions::Version;
+
+/// A chart as `helm pull` saves it.
+#[derive(Clone)]
+pub struct ChartArchive {
+    /// Safe in a file name, as is `version`.
+    pub name: String,
+    pub version: String,
+    /// Identifies the content.
+    pub digest: String,
+    pub bytes: Arc<[u8]>,
+}
+
+#[derive(Default)]
+pub struct Memo {
+    indexes: OnceMap<Key, Result<Arc<Index>>>,
+    archives: OnceMap<Key, Result<ChartArchive>>,
+}
+
+impl Fetcher {
+    pub(super) fn fetch_chart(&self, source: &Source, project: &Project) -> Result<Fetched> {
+        let location = Location::parse(&source.repo_url)?;
+        let version = source.target_revision.as_str();
+        let wanted = Wanted {
+            name: &source.chart,
+            version,
+            strict_tags: false,
+        };
+        let look_up = || self.credentials.for_source(&location, project);
+        let (archive, repo_url) = self.pull(&location, wanted, look_up)?;
+        Ok(Fetched {
+            snapshot: self.unpack_chart(&archive)?,
+            // Argo CD resolves only constraints; it reports `1.2` as written, whatever helm picks.
+            revision: match Version::parse_loose(version) {
+                Ok(_) => version.to_owned(),
+                Err(_) => archive.version,
+            },
+            repo_url,
+        })
+    }
+
+    /// A chart that a kustomization inflates. An empty `version` means the latest release, or
+    /// with `devel` the latest of all.
+    pub fn pull_chart(
+        &self,
+        repository: &str,
+        name: &str,
+        version: &str,
+        devel: bool,
+        scope: Scope,
+    ) -> Result<ChartArchive> {
+        let version = match version {
+            "" if devel => ">0.0.0-0",
+            "" => "*",
+            version => version,
+        };
+        let wanted = Wanted {
+            name,
+            version,
+            strict_tags: true,
+        };
+        let location = Location::parse(repository)?;
+        let look_up = || {
+            let access = self.credentials.for_source(&location, scope.project);
+            if access.has_credential() {
+                return access;
+            }
+            let as_dependency = self.credentials.for_dependency(&location, scope);
+            Some(as_dependency)
+                .filter(Access::has_credential)
+                .unwrap_or(access)
+        };
+        let (archive, _) = self.pull(&location, wanted, look_up).with_context(|| {
+            let url = repo_url::without_credentials(repository);
+            format!("cannot fetch chart {name} {version} from {url}")
+        })?;
+        Ok(archive)
+    }
+
+    /// The chart's files, with `Chart.yaml` at the root.
+    pub fn unpack_chart(&self, chart: &ChartArchive) -> Result<Snapshot> {
+        let key = Key::builder("unpacked chart").add(&chart.digest).finish();
+        let unpack = || archive::unpack(&chart.bytes, Root::OnlyFolder);
+        self.unpacked.get_or_compute(key, unpack)
+    }
+
+    /// Gives the chart, and its repository's URL as the Secret spells it.
+    fn pull(
+        &self,
+        location: &Location,
+        wanted: Wanted,
+        look_up: impl FnOnce() -> Access,
+    ) -> Result<(ChartArchive, String)> {
+        let pinned = [wanted.name, wanted.version];
+        let pinned = is_pinned(wanted.version).then_some(&pinned[..]);
+        self.with_access(location, pinned, look_up, |access| {
+            let repository = Repository::new(self, access)?;
+            let version = if pinned.is_some() {
+                wanted.version.to_owned()
+            } else {
+                repository.resolve(wanted)?
+            };
+            let archive = self.archive(&repository, access, wanted.name, &version)?;
+            Ok((archive, access.repo_url.clone()))
+        })
+    }
+
+    fn archive(
+        &self,
+        repository: &Repository,
+        access: &Access,
+        name: &str,
+        version: &str,
+    ) -> Result<ChartArchive> {
+        let key = access.key("chart", &[name, version]);
+        let download = || {
+            let bytes = repository.download(name, version)?;
+            if bytes.is_empty() {
+                return Err(Error::new("the server sent an empty chart"));
+            }
+            archive::check(&bytes)?;
+            Ok(bytes)
+        };
+        self.charts.archives.get_or_compute(key, || {
+            let bytes = if is_pinned(version) {
+                self.stored(&key, download)?
+            } else {
+                download()?
+            };
+            Ok(ChartArchive {
+                name: name.rsplit('/').next().unwrap_or(name).to_owned(),
+                version: version.replace('/', "_"),
+                digest: Key::builder("chart").add(&bytes).finish().to_string(),
+                bytes: bytes.into(),
+            })
+        })
+    }
+}
+
+/// Only a version with all three numbers names one release: to helm, `1.2` means `1.2.x`.
+fn is_pinned(version: &str) -> bool {
+    let numbers = version.split(['-', '+']).next().unwrap_or_default();
+    Version::parse_loose(version).is_ok() && numbers.matches('.').count() == 2
+}

@@ -1,0 +1,207 @@
+//! Choosing a chart's version in one repository, and downloading it.
+
+use std::sync::Arc;
+
+use reqwest::header::ACCEPT_ENCODING;
+use url::Url;
+
+use super::index::Index;
+use crate::error::{Error, Result};
+use crate::fetch::credentials::{Access, Login};
+use crate::fetch::http::{self, Request};
+use crate::fetch::location::{Endpoint, Location};
+use crate::fetch::oci::Registry;
+use crate::fetch::{Fetcher, failure};
+use crate::spelling;
+use crate::versions::{self, Constraint, Version};
+
+#[derive(Clone, Copy)]
+pub struct Wanted<'a> {
+    pub name: &'a str,
+    /// A version or a constraint.
+    pub version: &'a str,
+    /// Helm passes over OCI tags such as `v1.2`, which Argo CD's own resolver accepts.
+    pub strict_tags: bool,
+}
+
+/// A Helm repository with an index, or a path in an OCI registry.
+pub struct Repository<'a> {
+    fetcher: &'a Fetcher,
+    access: &'a Access,
+    /// Ends in a slash. `None` for a registry.
+    base: Option<Url>,
+}
+
+impl<'a> Repository<'a> {
+    pub fn new(fetcher: &'a Fetcher, access: &'a Access) -> Result<Self> {
+        let mut base = None;
+        if !access.enable_oci {
+            let mut url = http::parse_url(&access.location.url)?;
+            url.set_path(&format!("{}/", url.path().trim_end_matches('/')));
+            base = Some(url);
+        }
+        Ok(Self {
+            fetcher,
+            access,
+            base,
+        })
+    }
+
+    /// The published version that `wanted` selects.
+    pub fn resolve(&self, wanted: Wanted) -> Result<String> {
+        if let Some(base) = &self.base {
+            let index = self.index(base)?;
+            let releases = index
+                .releases(wanted.name)
+                .ok_or_else(|| no_chart(&index, wanted.name))?;
+            let published: Vec<_> = releases.map(|release| release.version.as_str()).collect();
+            return select(&published, wanted.version).map(str::to_owned);
+        }
+        if Version::parse_loose(wanted.version).is_ok() {
+            return Ok(wanted.version.to_owned());
+        }
+        let tags = self.registry(wanted.name)?.versions()?;
+        let mut published: Vec<_> = tags.iter().map(String::as_str).collect();
+        published.retain(|tag| !wanted.strict_tags || semver::Version::parse(tag).is_ok());
+        select(&published, wanted.version).map(str::to_owned)
+    }
+
+    pub fn download(&self, name: &str, version: &str) -> Result<Vec<u8>> {
+        let Some(base) = &self.base else {
+            return self.registry(name)?.chart(version);
+        };
+        let wanted = Wanted {
+            name,
+            version,
+            strict_tags: false,
+        };
+        let version = self.resolve(wanted)?;
+        let index = self.index(base)?;
+        let address = index
+            .releases(name)
+            .and_then(|mut releases| releases.find(|release| release.version == version))
+            .and_then(|release| release.urls.first())
+            .ok_or_else(|| no_chart(&index, name))?;
+        log::info!("downloading chart {name} {version}");
+        if address.starts_with("oci://") {
+            self.download_from_registry(address, &version)
+        } else {
+            self.download_file(base, address)
+        }
+    }
+
+    fn registry(&self, chart: &str) -> Result<Registry<'a>> {
+        let name = format!("{}/{chart}", self.access.location.path);
+        Registry::new(self.fetcher, self.access, name.trim_start_matches('/'))
+    }
+
+    fn index(&self, base: &Url) -> Result<Arc<Index>> {
+        let key = self.access.key("index", &[]);
+        self.fetcher.charts.indexes.get_or_compute(key, || {
+            let url = resolve_address(base, "index.yaml")?;
+            log::info!("downloading {}", http::describe(&url));
+            let request = self.request(url)?.header(ACCEPT_ENCODING, "gzip");
+            let reply = self.fetcher.http.stream(&request, Index::read)?;
+            reply.successful().map(Arc::new)
+        })
+    }
+
+    fn request(&self, url: Url) -> Result<Request> {
+        let login = self.access.secrets.login.as_ref().map(Login::basic);
+        Request::get(url)
+            .transport(&self.access.transport)
+            .authorization(login.as_deref())
+    }
+
+    /// The index may point to any host. A spec's `passCredentials` is not enough to send the
+    /// login there, because a branch can set it.
+    fn download_file(&self, base: &Url, address: &str) -> Result<Vec<u8>> {
+        let url = resolve_address(base, address)?;
+        let endpoint = Endpoint::of(&url);
+        let is_withheld =
+            url.origin() != base.origin() && !self.fetcher.credentials.is_allowed(&endpoint);
+        let request = if is_withheld {
+            self.request(base.clone())?.moved_to(url)
+        } else {
+            self.request(url)?
+        };
+        self.fetcher
+            .http
+            .send(&request)?
+            .successful()
+            .map_err(|error| {
+                if is_withheld && self.access.has_credential() && failure::is_refusal(&error) {
+                    error.with_hint(format!(
+                        "the index points to another host; if it needs the repository's credential \
+                     and you trust it, pass --allow-host {endpoint}"
+                    ))
+                } else {
+                    error
+                }
+            })
+    }
+
+    /// Some indexes only list charts that live in a registry, as `oci://host/name:version`.
+    fn download_from_registry(&self, address: &str, version: &str) -> Result<Vec<u8>> {
+        let location = Location::parse(address)?;
+        let (name, reference) = match location.path.split_once('@') {
+            Some((tagged, digest)) => (tagged.split(':').next().unwrap_or(tagged), digest),
+            None => location
+                .path
+                .split_once(':')
+                .unwrap_or((&location.path, version)),
+        };
+        let credentials = &self.fetcher.credentials;
+        let is_trusted = location.is_same_server(&self.access.location)
+            || credentials.is_allowed(&location.endpoint);
+        let access = if is_trusted {
+            self.access.lent_to(&location)
+        } else {
+            credentials.anonymous(&location).under(self.access)
+        };
+        Registry::new(self.fetcher, &access, name)?.chart(reference)
+    }
+}
+
+/// A relative address inherits the repository's query, which may be what grants access.
+fn resolve_address(base: &Url, address: &str) -> Result<Url> {
+    if Url::parse(address).is_ok() {
+        return http::parse_url(address);
+    }
+    let mut url = base.join(address)?;
+    if url.origin() == base.origin() && base.query().is_some() {
+        url.set_query(base.query());
+    }
+    Ok(url)
+}
+
+/// The version written exactly as `wanted`, or else the highest that meets it.
+pub(super) fn select<'v>(published: &[&'v str], wanted: &str) -> Result<&'v str> {
+    if let Some(exact) = published.iter().find(|version| **version == wanted) {
+        return Ok(exact);
+    }
+    let constraint = Constraint::parse(wanted).map_err(|_| {
+        Error::new(format!(
+            "{wanted:?} is neither a version of the chart nor a constraint"
+        ))
+        .with_hint("give a version such as 1.2.3, or a constraint such as 1.x or *")
+    })?;
+    versions::highest_matching(&constraint, published.iter().copied()).ok_or_else(|| {
+        let error = Error::new(format!("no published version matches {wanted:?}"));
+        let latest = published
+            .iter()
+            .max_by_key(|version| Version::parse_loose(version).ok());
+        match latest {
+            Some(latest) => error.with_hint(format!("the highest is {latest}")),
+            None => error,
+        }
+    })
+}
+
+fn no_chart(index: &Index, name: &str) -> Error {
+    let error = Error::new(format!("the repository has no chart named {name:?}"));
+    match spelling::nearest(name, index.chart_names()) {
+        Some(known) => error.with_hint(format!("did you mean {known:?}?")),
+        None => error.with_hint("check the chart's name and the repository's URL"),
+    }
+}

@@ -1,0 +1,94 @@
+//! Building a client from a repository's connection settings.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::sync::Arc;
+use std::time::Duration;
+
+use reqwest::blocking::Client;
+use reqwest::dns::{Addrs, Name, Resolve, Resolving};
+use reqwest::{NoProxy, Proxy, redirect};
+use url::{Host, Url};
+
+use super::tls;
+use crate::error::{Context, Error, Result};
+use crate::process;
+
+const USER_AGENT: &str = concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION"));
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// The longest wait for a reply to begin, or to go on.
+const STALL_TIMEOUT: Duration = Duration::from_secs(30);
+const METADATA_REFUSAL: &str = "link-local and cloud metadata addresses are never fetched";
+
+/// How to connect. Empty means unset. Has no `Debug`, since it holds secrets.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Transport {
+    /// PEM certificates to trust beside the system's.
+    pub ca_bundle: String,
+    /// A PEM client certificate followed by its key.
+    pub client_identity: String,
+    /// Accept any server certificate or SSH host key.
+    pub insecure: bool,
+    /// Replaces the proxies of the environment.
+    pub proxy: String,
+    pub no_proxy: String,
+}
+
+impl Transport {
+    pub(super) fn build_client(&self) -> Result<Client> {
+        let mut builder = Client::builder()
+            .user_agent(USER_AGENT)
+            .redirect(redirect::Policy::none())
+            // Some servers label a chart as gzip-encoded; its bytes must stay as they were packed.
+            .no_gzip()
+            .connect_timeout(CONNECT_TIMEOUT)
+            .timeout(STALL_TIMEOUT.min(process::exec_timeout()))
+            .dns_resolver(Arc::new(GuardedResolver))
+            .tls_backend_preconfigured(tls::config(self)?);
+        if !self.proxy.is_empty() {
+            let proxy = Proxy::all(&self.proxy)
+                .map_err(|_| Error::new("the repository's proxy is not a valid URL"))?;
+            builder = builder.proxy(proxy.no_proxy(NoProxy::from_string(&self.no_proxy)));
+        }
+        builder.build().context("cannot set up an HTTP client")
+    }
+}
+
+/// A CI machine's own keys are served there, and a fetched value file ends up in the report.
+pub(super) fn is_metadata_address(address: IpAddr) -> bool {
+    const ALIBABA: Ipv4Addr = Ipv4Addr::new(100, 100, 100, 200);
+    const AWS: Ipv6Addr = Ipv6Addr::new(0xfd00, 0xec2, 0, 0, 0, 0, 0, 0x254);
+    match address.to_canonical() {
+        IpAddr::V4(address) => address.is_link_local() || address == ALIBABA,
+        IpAddr::V6(address) => address.is_unicast_link_local() || address == AWS,
+    }
+}
+
+/// Checks a literal address. Names are checked as they are resolved.
+pub(super) fn check_address(url: &Url) -> Result<()> {
+    let address = match url.host() {
+        Some(Host::Ipv4(address)) => IpAddr::V4(address),
+        Some(Host::Ipv6(address)) => IpAddr::V6(address),
+        _ => return Ok(()),
+    };
+    if is_metadata_address(address) {
+        return Err(Error::new(format!("{address}: {METADATA_REFUSAL}")));
+    }
+    Ok(())
+}
+
+struct GuardedResolver;
+
+impl Resolve for GuardedResolver {
+    fn resolve(&self, name: Name) -> Resolving {
+        Box::pin(async move {
+            let allowed: Vec<SocketAddr> = tokio::net::lookup_host((name.as_str(), 0))
+                .await?
+                .filter(|address| !is_metadata_address(address.ip()))
+                .collect();
+            if allowed.is_empty() {
+                return Err(METADATA_REFUSAL.into());
+            }
+            Ok(Box::new(allowed.into_iter()) as Addrs)
+        })
+    }
+}

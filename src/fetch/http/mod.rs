@@ -1,0 +1,226 @@
+//! HTTP with retries, a bound on requests per host, and redirects that carry no secret away.
+
+mod client;
+mod hosts;
+mod message;
+mod retry;
+#[cfg(test)]
+pub mod stub;
+#[cfg(test)]
+mod tests;
+mod tls;
+
+use std::io::{self, Read};
+use std::time::Instant;
+
+use reqwest::blocking::{Client, Response};
+use reqwest::header::LOCATION;
+use reqwest::{Method, StatusCode};
+use url::Url;
+
+pub use self::client::Transport;
+use self::hosts::Hosts;
+pub use self::message::{Reply, Request, describe, is_same_server, parse_url};
+pub use self::retry::{Fault, with_retries};
+use super::failure;
+use super::location::Endpoint;
+use crate::error::{Error, Result};
+use crate::once::OnceMap;
+
+const MAX_REDIRECTS: usize = 10;
+const MEGABYTE: u64 = 1024 * 1024;
+/// The most that is read into memory from one reply.
+const MAX_BODY_BYTES: u64 = 256 * MEGABYTE;
+
+type Authorities = dyn Fn(&str) -> Option<String> + Send + Sync;
+
+pub struct Http {
+    authorities: Box<Authorities>,
+    clients: OnceMap<Transport, Result<Client>>,
+    pub(super) hosts: Hosts,
+}
+
+impl Http {
+    /// `authorities` gives the PEM certificates to trust for a host name, beside the system's.
+    pub fn new(authorities: impl Fn(&str) -> Option<String> + Send + Sync + 'static) -> Self {
+        Self {
+            authorities: Box::new(authorities),
+            clients: OnceMap::default(),
+            hosts: Hosts::default(),
+        }
+    }
+
+    /// Any final status is `Ok`, except those that retries did not cure (429 and most 5xx).
+    pub fn send(&self, request: &Request) -> Result<Reply> {
+        self.stream(request, |body| {
+            let mut bytes = Vec::new();
+            body.take(MAX_BODY_BYTES + 1).read_to_end(&mut bytes)?;
+            if bytes.len() as u64 > MAX_BODY_BYTES {
+                let limit = MAX_BODY_BYTES / MEGABYTE;
+                return Err(Error::new(format!(
+                    "the reply passes the limit of {limit} MB"
+                )));
+            }
+            Ok(bytes)
+        })
+    }
+
+    /// Hands a successful reply's body to `read`, which starts again if the connection breaks.
+    pub fn stream<T: Default>(
+        &self,
+        request: &Request,
+        read: impl Fn(&mut dyn Read) -> Result<T>,
+    ) -> Result<Reply<T>> {
+        let _turn = self.hosts.wait_for_turn(&Endpoint::of(&request.url));
+        with_retries(|deadline| {
+            let response = self.follow_redirects(request, deadline)?;
+            receive(response, deadline, &read)
+        })
+    }
+
+    fn follow_redirects(
+        &self,
+        request: &Request,
+        deadline: Option<Instant>,
+    ) -> Result<Response, Fault> {
+        let mut request = request.clone();
+        for _ in 0..=MAX_REDIRECTS {
+            let response = self.send_once(&request)?;
+            let Some(next) = redirect_target(&response) else {
+                return Ok(response);
+            };
+            check_deadline(deadline).map_err(|error| too_slow(&request.url, &error))?;
+            let keeps_method = matches!(
+                response.status(),
+                StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT
+            );
+            if !keeps_method {
+                request.method = Method::GET;
+                request.body.clear();
+            }
+            request = request.moved_to(next);
+        }
+        let url = describe(&request.url);
+        Err(Error::new(format!("{url} redirects more than {MAX_REDIRECTS} times")).into())
+    }
+
+    fn send_once(&self, request: &Request) -> Result<Response, Fault> {
+        let url = &request.url;
+        let endpoint = Endpoint::of(url);
+        client::check_address(url)?;
+        self.hosts.check_alive(&endpoint)?;
+        log::debug!("{} {}", request.method, describe(url));
+        let mut builder = self
+            .client_for(request)?
+            .request(request.method.clone(), url.clone())
+            .headers(request.headers.clone());
+        if request.method != Method::GET {
+            builder = builder.body(request.body.clone());
+        }
+        builder.send().map_err(|error| {
+            let is_silent = error.is_timeout();
+            let fault = connection_fault(url, error);
+            if is_silent {
+                self.hosts.mark_dead(endpoint, fault.error.clone());
+            }
+            fault
+        })
+    }
+
+    fn client_for(&self, request: &Request) -> Result<Client> {
+        let mut transport = request.transport.clone();
+        if request.url.scheme() == "https"
+            && let Some(bundle) = request.url.host_str().and_then(&self.authorities)
+        {
+            transport.ca_bundle = format!("{}\n{bundle}", transport.ca_bundle);
+        }
+        self.clients
+            .get_or_compute(transport.clone(), || transport.build_client())
+    }
+}
+
+fn redirect_target(response: &Response) -> Option<Url> {
+    let location = response.headers().get(LOCATION)?.to_str().ok()?;
+    let target = response.url().join(location).ok()?;
+    (response.status().is_redirection() && matches!(target.scheme(), "http" | "https"))
+        .then_some(target)
+}
+
+fn connection_fault(url: &Url, error: reqwest::Error) -> Fault {
+    let is_timeout = error.is_timeout();
+    let cause = Error::from_cause(&error.without_url());
+    let error = cause.context(format!("cannot reach {}", describe(url)));
+    // The TLS library's error is boxed inside I/O errors, which hide it from a downcast.
+    if error.message.contains("invalid peer certificate") {
+        failure::untrusted_certificate(error).into()
+    } else if error.message.contains("received fatal alert") {
+        failure::refused(error).into()
+    } else if is_timeout {
+        failure::unreachable(error).into()
+    } else {
+        Fault::transient(failure::unreachable(error))
+    }
+}
+
+fn receive<T: Default>(
+    response: Response,
+    deadline: Option<Instant>,
+    read: impl Fn(&mut dyn Read) -> Result<T>,
+) -> Result<Reply<T>, Fault> {
+    let mut reply = Reply {
+        status: response.status(),
+        headers: response.headers().clone(),
+        url: response.url().clone(),
+        body: T::default(),
+    };
+    if let Some(fault) = retry::fault_in(&reply) {
+        return Err(fault);
+    }
+    // The body of a failure is never read: it might echo the credential that was sent.
+    if !reply.status.is_success() {
+        return Ok(reply);
+    }
+    let mut body = Body {
+        response,
+        deadline,
+        broken: None,
+    };
+    let outcome = read(&mut body);
+    if let Some(cause) = body.broken {
+        return Err(match check_deadline(deadline) {
+            Err(error) => too_slow(&reply.url, &error).into(),
+            Ok(()) => Fault::transient(failure::unreachable(
+                cause.context(format!("the reply from {} broke off", describe(&reply.url))),
+            )),
+        });
+    }
+    reply.body = outcome.map_err(|error| error.context(describe(&reply.url)))?;
+    Ok(reply)
+}
+
+fn check_deadline(deadline: Option<Instant>) -> io::Result<()> {
+    match deadline {
+        Some(deadline) if Instant::now() >= deadline => Err(io::ErrorKind::TimedOut.into()),
+        _ => Ok(()),
+    }
+}
+
+fn too_slow(url: &Url, error: &io::Error) -> Error {
+    Error::new(format!("the download of {} {error}", describe(url)))
+        .with_hint("raise ARGOCD_EXEC_TIMEOUT if it needs longer")
+}
+
+/// Remembers a broken connection, so that it is not taken for a short or malformed body.
+struct Body {
+    response: Response,
+    deadline: Option<Instant>,
+    broken: Option<Error>,
+}
+
+impl Read for Body {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        check_deadline(self.deadline)
+            .and_then(|()| self.response.read(buffer))
+            .inspect_err(|error| self.broken = Some(Error::from_cause(error)))
+    }
+}
