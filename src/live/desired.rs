@@ -1,0 +1,76 @@
+//! What an app wants in the cluster, as Argo CD's controller sees it.
+
+use std::collections::BTreeMap;
+
+use crate::argocd::tracking::Tracking;
+use crate::argocd::{Application, hooks, sync_options};
+use crate::diff::predict::{Apply, Desired};
+use crate::manifest::{Resource, ResourceId};
+
+const SERVER_SIDE_APPLY: &str = "ServerSideApply=true";
+const COMPARE_OPTIONS: &str = "argocd.argoproj.io/compare-options";
+
+/// Hooks and skipped resources have no sync status.
+pub fn is_compared(resource: &Resource) -> bool {
+    !hooks::is_hook(resource.value()) && !hooks::is_skipped(resource.value())
+}
+
+/// The resources that are compared with live state.
+pub fn compared(resources: &[Resource]) -> BTreeMap<ResourceId, &Resource> {
+    let compared = resources.iter().filter(|resource| is_compared(resource));
+    compared.map(|resource| (resource.id(), resource)).collect()
+}
+
+pub fn has_compare_option(app: &Application, option: &str) -> bool {
+    sync_options::annotation_list(app.object.value(), COMPARE_OPTIONS).any(|entry| entry == option)
+}
+
+/// Whether this is the destination namespace of an app that manages its metadata. Argo CD counts it
+/// as desired, though nothing renders it.
+pub fn is_managed_namespace(object: &Resource, app: &Application) -> bool {
+    object.is("", "Namespace")
+        && object.name() == app.spec.destination.namespace
+        && app.spec.sync_policy.managed_namespace_metadata.is_some()
+}
+
+/// Prepares one app's resources for a sync.
+pub struct Stamper<'a> {
+    pub app: &'a Application,
+    pub instance: String,
+    pub tracking: &'a Tracking,
+}
+
+impl Stamper<'_> {
+    pub fn owns(&self, live: &Resource) -> bool {
+        self.tracking.owner(live) == Some(&self.instance)
+    }
+
+    /// Argo CD marks a CRD only if its manifest names a namespace. That is gone by now, so the live
+    /// object has to tell.
+    pub fn stamped(&self, resource: &Resource, live: Option<&Resource>) -> Resource {
+        let mut stamped = resource.clone();
+        let is_crd = resource.is("apiextensions.k8s.io", "CustomResourceDefinition");
+        if !is_crd || live.is_some_and(|live| self.owns(live)) {
+            self.tracking.stamp(
+                &mut stamped,
+                &self.instance,
+                &self.app.spec.destination.namespace,
+            );
+        }
+        stamped
+    }
+
+    /// A resource's `ServerSideApply=false` changes the sync, but not Argo CD's verdict.
+    pub fn desired(&self, resource: Resource) -> Desired {
+        let is_server_side = sync_options::app_has(self.app, SERVER_SIDE_APPLY)
+            || sync_options::resource_has(resource.value(), SERVER_SIDE_APPLY);
+        Desired {
+            object: resource.into_value(),
+            apply: if is_server_side {
+                Apply::ServerSide
+            } else {
+                Apply::ClientSide
+            },
+        }
+    }
+}
