@@ -12,10 +12,10 @@ use super::client::Cluster;
 use super::discovery::ApiResource;
 use super::error::ApiResult;
 use super::list::ListOptions;
-use super::parallel;
 use crate::argocd::glob::Glob;
 use crate::error::{Error, Result};
 use crate::manifest::{Resource, ResourceId};
+use crate::parallel;
 
 const API_VERSION: &str = "argoproj.io/v1alpha1";
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
@@ -113,7 +113,7 @@ fn list_each<'a>(
     names: impl IntoIterator<Item = &'a str>,
 ) -> ApiResult<Vec<Item>> {
     let names = Vec::from_iter(names.into_iter().filter(|name| namespaces.contains(name)));
-    let lists = parallel::map(&names, |name| {
+    let lists = parallel::map(&names, parallel::WAITING, |name| {
         cluster.list_as::<Item>(resource, &ListOptions::in_namespace(name))
     });
     let lists: ApiResult<Vec<_>> = lists.into_iter().collect();
@@ -214,5 +214,46 @@ impl Item {
             object: Resource::new(object),
             resources: ids.collect(),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn only_the_spec_the_metadata_and_the_managed_resources_are_kept() {
+        let stored = json!({
+            "metadata": {
+                "name": "web", "namespace": "argocd", "uid": "1", "managedFields": [{}],
+                "annotations": {"team": "a", LAST_APPLIED: "{}"},
+            },
+            "spec": {"project": "default"},
+            "status": {"history": [{}], "resources": [
+                {"version": "v1", "kind": "Service", "namespace": "web", "name": "web"},
+                {"group": "batch", "kind": "Job", "name": "migrate", "hook": true},
+            ]},
+        });
+        let item: Item = serde_json::from_value(stored).unwrap();
+        let listed = item.into_listed(&Kind::Application.resource());
+
+        let expected = json!({
+            "apiVersion": API_VERSION, "kind": "Application",
+            "metadata": {"name": "web", "namespace": "argocd", "annotations": {"team": "a"}},
+            "spec": {"project": "default"},
+        });
+        assert_eq!(*listed.object.value(), expected);
+        let managed = Vec::from_iter(listed.resources.iter().map(ResourceId::to_string));
+        assert_eq!(managed, ["/Service/web/web"]);
+    }
+
+    #[test]
+    fn a_malformed_pattern_is_refused_only_when_the_user_gave_it() {
+        let entries = ["team-*".to_owned(), "/(/".to_owned()];
+        assert!(Namespaces::new(&entries).contains("team-a"));
+        let error = Namespaces::chosen(&entries).err().unwrap();
+        assert_eq!(error.message, "`/(/` is not a namespace pattern");
     }
 }

@@ -14,12 +14,12 @@ use super::error::ApiResult;
 use super::kubeconfig::{self, ConnectOptions};
 use super::list::{self, ListOptions};
 use super::login::Session;
-use super::parallel;
 use super::transport::{Request, Transport};
 use crate::argocd::{Capabilities, SECRET_TYPE_LABEL};
 use crate::error::{Context, Result};
 use crate::manifest::Resource;
 use crate::once::OnceMap;
+use crate::parallel;
 
 /// Cheap to clone. Clones share their connections, their limit and what they have learned.
 #[derive(Clone)]
@@ -59,20 +59,20 @@ impl Cluster {
     /// Reads the kubeconfig and logs in, but sends nothing to the server yet.
     pub fn connect(options: &ConnectOptions) -> Result<Self> {
         let (context, config) = kubeconfig::resolve(options)?;
-        Self::from_config(context, config, options.request_timeout)
+        Self::from_config(context, config, options)
     }
 
     pub(super) fn from_config(
         context: Option<String>,
         config: kube::Config,
-        timeout: Option<Duration>,
+        options: &ConnectOptions,
     ) -> Result<Self> {
         let server = printable(&config.cluster_url);
         let default_namespace = config.default_namespace.clone();
-        let session =
-            Session::open(config).with_context(|| format!("cannot log in to {server}"))?;
+        let session = Session::open(config, options.silent)
+            .with_context(|| format!("cannot log in to {server}"))?;
         Ok(Self(Arc::new(Shared {
-            transport: Transport::new(server, session, timeout),
+            transport: Transport::new(server, session, options.request_timeout),
             context,
             default_namespace,
             version: OnceLock::new(),
@@ -206,9 +206,9 @@ impl Cluster {
 
     fn read_served(&self) -> Result<Served> {
         let (version, discovery) = std::thread::scope(|scope| {
-            let version = scope.spawn(|| self.version(&Request::get("/version")));
+            let version = parallel::spawn(scope, || self.version(&Request::get("/version")));
             let discovery = self.discovery();
-            (parallel::finish(version), discovery)
+            (version.join(), discovery)
         });
         let server = self.server();
         let mut warnings = Vec::new();

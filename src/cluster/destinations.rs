@@ -203,7 +203,7 @@ impl Destinations {
             })?;
         let connect = || -> Result<Cluster> {
             let config = stored_credentials::config(&registered, self.options.allow_exec)?;
-            let cluster = Cluster::from_config(None, config, self.connect.request_timeout)?;
+            let cluster = Cluster::from_config(None, config, &self.connect)?;
             cluster.probe(self.patience())?;
             Ok(cluster)
         };

@@ -4,9 +4,9 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 
 use super::error::{ApiErrorKind, ApiResult};
-use super::parallel;
 use super::transport::{Request, Transport};
 use crate::argocd::{Capabilities, ServedKind};
+use crate::parallel;
 
 /// Servers before 1.26 ignore the first two types and answer in the older format.
 const ACCEPT_AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,\
@@ -140,7 +140,7 @@ impl Discovery {
     }
 
     pub(super) fn read(transport: &Transport) -> ApiResult<Self> {
-        let roots = parallel::map(&["/api", "/apis"], |path| {
+        let roots = parallel::map(&["/api", "/apis"], parallel::WAITING, |path| {
             transport.json::<Root>(&Request::get(*path).accept(ACCEPT_AGGREGATED))
         });
         let mut discovery = Self::default();
@@ -183,7 +183,7 @@ impl Discovery {
         transport: &Transport,
         versions: &[(String, String)],
     ) -> ApiResult<()> {
-        let lists = parallel::map(versions, |(group, version)| {
+        let lists = parallel::map(versions, parallel::WAITING, |(group, version)| {
             transport.json::<LegacyResources>(&Request::get(version_path(group, version)))
         });
         for ((group, version), list) in versions.iter().zip(lists) {
@@ -294,4 +294,38 @@ struct LegacyResource {
     kind: String,
     namespaced: bool,
     verbs: Option<Vec<String>>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_cannot_lead_to_another_path() {
+        let maps = ApiResource::config_maps();
+        assert_eq!(
+            maps.object_path("..", "../secrets/a?watch=1"),
+            "/api/v1/namespaces/%252E%252E/configmaps/..%2Fsecrets%2Fa%3Fwatch%3D1"
+        );
+    }
+
+    #[test]
+    fn tools_are_told_only_of_kinds_that_can_be_watched() {
+        let group = serde_json::json!({"metadata": {"name": "a.test"}, "versions": [
+            {"version": "v2", "freshness": "Stale"},
+            {"version": "v1", "resources": [
+                {"resource": "jobs", "responseKind": {"kind": "Job"}, "verbs": ["list", "watch"]},
+                {"resource": "reviews", "responseKind": {"kind": "Review"}, "verbs": ["create"]},
+                {"resource": "holders"},
+            ]},
+        ]});
+        let mut discovery = Discovery::default();
+        discovery.add_aggregated(serde_json::from_value(group).unwrap());
+
+        let capabilities = discovery.capabilities();
+        assert!(capabilities.served_kind("a.test", "Review").is_some());
+        let told = Vec::from_iter(capabilities.api_versions);
+        assert_eq!(told, ["a.test/v1", "a.test/v1/Job"]);
+        assert_eq!(discovery.unavailable, ["a.test/v2"]);
+    }
 }

@@ -9,11 +9,11 @@ use super::client::{Cluster, Served};
 use super::discovery::ApiResource;
 use super::error::{ApiError, ApiResult};
 use super::list::ListOptions;
-use super::parallel::finish;
 use super::repo_server;
 use crate::argocd::{Capabilities, Settings, string_map};
 use crate::error::{Context, Error, Result};
 use crate::manifest::Resource;
+use crate::parallel::spawn;
 
 const USUAL_NAMESPACE: &str = "argocd";
 const CONFIG: &str = "argocd-cm";
@@ -137,21 +137,21 @@ impl Replies {
         };
         let list = |kind, namespaces| applications::list(cluster, kind, namespaces);
         thread::scope(|scope| {
-            let applications = scope.spawn(|| list(Kind::Application, for_apps));
-            let application_sets = scope.spawn(|| list(Kind::ApplicationSet, for_apps));
-            let projects = scope.spawn(|| list(Kind::AppProject, &own));
-            let config = scope.spawn(|| cluster.config_map(namespace, CONFIG));
-            let params = scope.spawn(|| cluster.config_map(namespace, PARAMS));
-            let version = scope.spawn(|| repo_server::version(cluster, namespace));
+            let applications = spawn(scope, || list(Kind::Application, for_apps));
+            let application_sets = spawn(scope, || list(Kind::ApplicationSet, for_apps));
+            let projects = spawn(scope, || list(Kind::AppProject, &own));
+            let config = spawn(scope, || cluster.config_map(namespace, CONFIG));
+            let params = spawn(scope, || cluster.config_map(namespace, PARAMS));
+            let version = spawn(scope, || repo_server::version(cluster, namespace));
             Self {
                 namespace: namespace.to_owned(),
                 served: cluster.capabilities(),
-                config: finish(config),
-                params: finish(params),
-                version: finish(version),
-                applications: finish(applications),
-                application_sets: finish(application_sets),
-                projects: finish(projects),
+                config: config.join(),
+                params: params.join(),
+                version: version.join(),
+                applications: applications.join(),
+                application_sets: application_sets.join(),
+                projects: projects.join(),
             }
         })
     }
@@ -195,10 +195,11 @@ fn add_other_namespaces(cluster: &Cluster, installation: &mut Installation) -> R
         applications::list(cluster, kind, &namespaces)
     };
     let (applications, sets) = thread::scope(|scope| {
-        let sets =
-            scope.spawn(|| list(Kind::ApplicationSet, settings.application_set_namespaces()));
+        let sets = spawn(scope, || {
+            list(Kind::ApplicationSet, settings.application_set_namespaces())
+        });
         let applications = list(Kind::Application, settings.application_namespaces());
-        (applications, finish(sets))
+        (applications, sets.join())
     });
     let mut reader = Reader {
         namespace: &settings.namespace,

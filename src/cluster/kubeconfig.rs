@@ -17,6 +17,8 @@ pub struct ConnectOptions {
     pub impersonate_groups: Vec<String>,
     /// For each request. `None` is 30 seconds, and zero is no limit.
     pub request_timeout: Option<Duration>,
+    /// Keeps a login plugin away from the terminal, as tab completion must.
+    pub silent: bool,
 }
 
 /// A kubeconfig context and the server that it leads to.

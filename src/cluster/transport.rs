@@ -138,7 +138,7 @@ impl Transport {
 
     pub fn json<T: DeserializeOwned>(&self, request: &Request) -> ApiResult<T> {
         let body = self.send(request)?;
-        serde_json::from_slice(&body).map_err(|error| {
+        super::json::parse(&body).map_err(|error| {
             // Serde's own message may quote a value, and the value may be a Secret's.
             let message = format!(
                 "{} did not answer {} as a Kubernetes API server does (line {}, column {})",

@@ -1,1 +1,24 @@
+//! Reaching the API server, finding Argo CD and its apps, and what happens when that fails.
 
+mod destinations;
+mod faults;
+mod login;
+mod namespaces;
+mod rights;
+
+use crate::support::{Report, Sandbox, config_map};
+
+/// A sandbox whose working tree edits the ConfigMap in `web/`.
+fn edited_web() -> Sandbox {
+    let sandbox = Sandbox::new();
+    let repo = &sandbox.repo;
+    repo.write("web/map.yaml", config_map("web", "1")).commit();
+    repo.write("web/map.yaml", config_map("web", "2"));
+    sandbox
+}
+
+#[track_caller]
+fn assert_shows_the_edit(report: &Report) {
+    assert_eq!(report.changes(), ["web: modified ConfigMap/web"]);
+    report.assert_code(1);
+}
