@@ -23,3 +23,4 @@ pub use changes::changes;
 pub use compare::{Comparison, Options, Renders, compare, compare_objects, compare_renders};
 pub use ignore::IgnoreRule;
 pub use mask::{masked, scrub};
+pub use pairing::identity;

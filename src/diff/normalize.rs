@@ -61,7 +61,7 @@ fn drop_null_timestamps(value: &mut Value) {
 }
 
 /// Stores a Secret as the API server would. What the server would refuse stays as it is.
-fn fold_string_data(secret: &mut Map<String, Value>) {
+pub fn fold_string_data(secret: &mut Map<String, Value>) {
     let is_map_or_null = |name| {
         secret
             .get(name)

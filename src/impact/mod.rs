@@ -1,1 +1,76 @@
+//! Says what a change does beyond its diff: what is refused, deleted, shared or restarted.
+//!
+//! [`assess`] takes all selected apps at once, since a resource that leaves one may enter another,
+//! and since it is an app's parent that deletes it.
 
+mod app;
+mod fate;
+mod immutable;
+mod owners;
+mod project;
+mod removal;
+mod restart;
+mod stored;
+#[cfg(test)]
+mod tests;
+mod unknown_api;
+mod wording;
+
+use crate::argocd::{Capabilities, Clusters, Project, Settings};
+use crate::diff::Comparison;
+use crate::manifest::Resource;
+use crate::report::{AppId, Finding};
+use app::Apps;
+use owners::Owners;
+use unknown_api::Definitions;
+
+/// A selected Application or ApplicationSet.
+pub struct Subject<'a> {
+    pub id: &'a AppId,
+    pub parent: Option<&'a AppId>,
+    /// `None` where it does not exist.
+    pub base: Option<State<'a>>,
+    pub target: Option<State<'a>>,
+    pub comparison: &'a Comparison,
+}
+
+/// A subject on one side of the change.
+#[derive(Clone, Copy)]
+pub struct State<'a> {
+    /// The Application or ApplicationSet itself.
+    pub object: &'a Resource,
+    /// What it renders or generates, with namespaces filled in. `None` if that failed.
+    pub resources: Option<&'a [Resource]>,
+    /// What its destination serves. `None` unless that very cluster was asked.
+    pub served: Option<&'a Capabilities>,
+    /// An Application's project, with what it inherits. `None` if it is known not to exist.
+    pub project: Option<&'a Project>,
+    pub clusters: &'a Clusters,
+}
+
+/// What is known beside the subjects.
+pub struct Surroundings<'a> {
+    pub settings: &'a Settings,
+    /// Every Application that the cluster lists, selected or not, with its `status`.
+    pub listed: Vec<&'a Resource>,
+    /// The URLs of the repository Secrets scoped to a project. Asked only before denying a source.
+    pub project_repositories: &'a dyn Fn(&str) -> Vec<String>,
+}
+
+/// The findings of each subject, in the subjects' order.
+pub fn assess(subjects: &[Subject], surroundings: &Surroundings) -> Vec<Vec<Finding>> {
+    let apps = Apps::new(subjects, surroundings);
+    let owners = Owners::new(&apps, surroundings);
+    let definitions = Definitions::new(&apps);
+    let findings_of = |app| {
+        let mut findings = immutable::findings(app, &definitions);
+        findings.extend(restart::findings(app, &findings));
+        findings.extend(project::findings(app, surroundings));
+        findings.extend(unknown_api::findings(app, &definitions));
+        findings.extend(removal::findings(app, &apps, &owners));
+        findings.extend(owners.shared_findings(app));
+        findings.sort_by_key(|finding| finding.code);
+        findings
+    };
+    apps.iter().map(findings_of).collect()
+}

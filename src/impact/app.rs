@@ -1,0 +1,164 @@
+//! The subjects, with what several rules need to know about each.
+
+use std::collections::{HashMap, HashSet};
+
+use serde_json::Value;
+
+use super::{State, Subject, Surroundings};
+use crate::argocd::{Application, Clusters, Destination, IN_CLUSTER_SERVER, hooks};
+use crate::diff;
+use crate::manifest::Resource;
+use crate::report::{AppId, AppKind, ResourceDiff};
+
+pub struct App<'a> {
+    pub id: &'a AppId,
+    pub parent: Option<&'a AppId>,
+    pub base: Option<Side<'a>>,
+    pub target: Option<Side<'a>>,
+    /// Ignored ones included.
+    pub diffs: Vec<&'a ResourceDiff>,
+}
+
+pub struct Side<'a> {
+    pub state: State<'a>,
+    /// `None` for an ApplicationSet, and for a spec that does not decode.
+    pub application: Option<Application>,
+    /// Names the destination cluster, the same whether the spec gives its name or its server.
+    pub cluster: String,
+}
+
+/// A resource that a sync updates in place.
+pub struct Update<'a> {
+    pub diff: &'a ResourceDiff,
+    pub old: &'a Value,
+    pub new: &'a Value,
+}
+
+impl<'a> Side<'a> {
+    fn new(state: State<'a>, kind: AppKind) -> Self {
+        let application = match kind {
+            AppKind::Application => Application::parse(state.object).ok(),
+            AppKind::ApplicationSet => None,
+        };
+        let cluster = match &application {
+            Some(application) => cluster_of(&application.spec.destination, state.clusters),
+            None => IN_CLUSTER_SERVER.to_owned(),
+        };
+        Self {
+            state,
+            application,
+            cluster,
+        }
+    }
+
+    /// The resources that a sync sends to the cluster.
+    pub fn applied(&self) -> impl Iterator<Item = &'a Resource> + use<'a> {
+        let resources = self.state.resources.unwrap_or_default().iter();
+        resources.filter(|resource| hooks::is_applied(resource.value()))
+    }
+}
+
+impl<'a> App<'a> {
+    fn new(subject: &Subject<'a>) -> Self {
+        let side = |state| Side::new(state, subject.id.kind);
+        Self {
+            id: subject.id,
+            parent: subject.parent,
+            base: subject.base.map(side),
+            target: subject.target.map(side),
+            diffs: subject.comparison.unfiltered().collect(),
+        }
+    }
+
+    /// The spec that the next sync uses.
+    pub fn application(&self) -> Option<&Application> {
+        self.target.as_ref()?.application.as_ref()
+    }
+
+    pub fn changes_cluster(&self) -> bool {
+        matches!((&self.base, &self.target), (Some(base), Some(target)) if base.cluster != target.cluster)
+    }
+
+    /// The applied resources that the change adds to the destination or modifies there.
+    pub fn touched(&self) -> Vec<&'a Resource> {
+        let applied = self.target.iter().flat_map(Side::applied);
+        if self.changes_cluster() {
+            return applied.collect();
+        }
+        let changed: HashSet<_> = self.diffs.iter().map(|diff| diff.id()).collect();
+        applied
+            .filter(|resource| changed.contains(&diff::identity(resource)))
+            .collect()
+    }
+
+    /// Hooks and renamed resources are created anew, so they are no updates.
+    pub fn updates(&self) -> impl Iterator<Item = Update<'a>> {
+        let diffs = if self.changes_cluster() {
+            &[]
+        } else {
+            self.diffs.as_slice()
+        };
+        diffs.iter().filter_map(|&diff| {
+            let (old, new) = (diff.old.as_ref()?, diff.new.as_ref()?);
+            (diff.renamed_from.is_none() && is_kept_in_sync(new)).then_some(Update {
+                diff,
+                old,
+                new,
+            })
+        })
+    }
+}
+
+pub struct Apps<'a> {
+    apps: Vec<App<'a>>,
+    index: HashMap<&'a AppId, usize>,
+    listed: HashMap<AppId, &'a Resource>,
+}
+
+impl<'a> Apps<'a> {
+    pub fn new(subjects: &[Subject<'a>], surroundings: &Surroundings<'a>) -> Self {
+        let listed = surroundings.listed.iter();
+        Self {
+            apps: subjects.iter().map(App::new).collect(),
+            index: subjects.iter().map(|subject| subject.id).zip(0..).collect(),
+            listed: listed
+                .map(|&object| (application_id(object.namespace(), object.name()), object))
+                .collect(),
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &App<'a>> {
+        self.apps.iter()
+    }
+
+    pub fn get(&self, id: &AppId) -> Option<&App<'a>> {
+        self.apps.get(*self.index.get(id)?)
+    }
+
+    /// The Application as the cluster has it.
+    pub fn listed(&self, id: &AppId) -> Option<&'a Resource> {
+        self.listed.get(id).copied()
+    }
+}
+
+pub fn application_id(namespace: &str, name: &str) -> AppId {
+    AppId {
+        kind: AppKind::Application,
+        namespace: namespace.to_owned(),
+        name: name.to_owned(),
+    }
+}
+
+pub fn cluster_of(destination: &Destination, clusters: &Clusters) -> String {
+    let server = match clusters.find(destination) {
+        Ok(cluster) => &cluster.server,
+        Err(_) if destination.server.is_empty() => &destination.name,
+        Err(_) => &destination.server,
+    };
+    server.trim_end_matches('/').to_owned()
+}
+
+/// Whether Argo CD tracks, updates and prunes the resource.
+pub fn is_kept_in_sync(object: &Value) -> bool {
+    !hooks::is_hook(object) && !hooks::is_skipped(object)
+}

@@ -1,0 +1,134 @@
+//! What Argo CD does with a resource that is no longer rendered.
+
+use serde_json::Value;
+
+use super::app::{App, Apps, Side};
+use crate::argocd::{Application, sync_options};
+use crate::manifest::Resource;
+use crate::report::AppId;
+
+const RESOURCES_FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
+/// Apps can be each other's parents.
+const MAX_ANCESTORS: usize = 100;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fate {
+    Deleted(When),
+    /// It stays in the cluster, for this reason.
+    Left(String),
+}
+
+/// The names are those of the app or set that does the deleting.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum When {
+    OnMerge(String),
+    OnConfirmation(String),
+    /// With the reason why that takes a person.
+    OnManualPrune(String, &'static str),
+    /// Nothing that was selected manages the app, or the ancestor of it, that is named.
+    OnRemovalOf(String),
+}
+
+impl When {
+    pub fn describe(&self) -> String {
+        match self {
+            Self::OnMerge(app) => format!("on merge ({app} syncs and prunes by itself)"),
+            Self::OnConfirmation(app) => format!("once that is confirmed in {app}"),
+            Self::OnManualPrune(app, why) => format!("when {app} is synced with pruning ({why})"),
+            Self::OnRemovalOf(app) => format!("when {app} is deleted from the cluster"),
+        }
+    }
+}
+
+/// The fate of `object`, which `app` no longer yields.
+pub fn of_resource(object: &Value, app: &App, apps: &Apps) -> Fate {
+    of_resource_within(object, app, apps, MAX_ANCESTORS)
+}
+
+/// Whether deleting the Application deletes its resources. The live object's finalizer counts too.
+pub fn cascades(id: &AppId, object: &Resource, apps: &Apps) -> bool {
+    let objects = [Some(object), apps.listed(id)].into_iter().flatten();
+    objects.flat_map(Resource::finalizers).any(|finalizer| {
+        matches!(
+            finalizer.strip_prefix(RESOURCES_FINALIZER),
+            Some("" | "/foreground" | "/background")
+        )
+    })
+}
+
+fn of_resource_within(object: &Value, app: &App, apps: &Apps, ancestors: usize) -> Fate {
+    let name = &app.id.name;
+    let base = match (&app.base, &app.target) {
+        (Some(base), None) => base,
+        (_, Some(target)) => {
+            return match &target.application {
+                Some(application) => when_pruned(object, application, target),
+                None => when_no_longer_generated(target.state.object),
+            };
+        }
+        (None, None) => return Fate::Deleted(When::OnRemovalOf(name.clone())),
+    };
+    let own_fate = match app.parent.and_then(|parent| apps.get(parent)) {
+        Some(parent) if ancestors > 0 => {
+            of_resource_within(base.state.object.value(), parent, apps, ancestors - 1)
+        }
+        _ => Fate::Deleted(When::OnRemovalOf(name.clone())),
+    };
+    match (&own_fate, &base.application) {
+        (Fate::Left(_), _) => Fate::Left(format!("{name} itself is not deleted")),
+        // A set owns its Applications, so they are collected with it.
+        (_, None) => own_fate,
+        _ if !cascades(app.id, base.state.object, apps) => {
+            Fate::Left(format!("{name} has no resources finalizer"))
+        }
+        (_, Some(application)) => spared_by_cascade(object, application).unwrap_or(own_fate),
+    }
+}
+
+fn when_pruned(object: &Value, application: &Application, target: &Side) -> Fate {
+    let name = application.name().to_owned();
+    let renders_nothing = target.state.resources.is_some_and(<[_]>::is_empty);
+    let when = match (
+        sync_options::value(object, application, "Prune"),
+        application.automated_sync(),
+    ) {
+        (Some("false"), _) => return Fate::Left("Prune=false is set".to_owned()),
+        (Some("confirm"), _) => When::OnConfirmation(name),
+        (_, None) => When::OnManualPrune(name, "it does not sync by itself"),
+        (_, Some(sync)) if !sync.prune => {
+            When::OnManualPrune(name, "its automated sync does not prune")
+        }
+        (_, Some(sync)) if renders_nothing && !sync.allow_empty => When::OnManualPrune(
+            name,
+            "its automated sync does not prune everything without allowEmpty",
+        ),
+        _ => When::OnMerge(name),
+    };
+    Fate::Deleted(when)
+}
+
+fn when_no_longer_generated(set: &Resource) -> Fate {
+    let name = set.name();
+    match set.value()["spec"]["syncPolicy"]["applicationsSync"].as_str() {
+        Some(policy @ ("create-only" | "create-update")) => {
+            Fate::Left(format!("the policy of {name} is {policy}"))
+        }
+        _ => Fate::Deleted(When::OnMerge(name.to_owned())),
+    }
+}
+
+fn spared_by_cascade(object: &Value, application: &Application) -> Option<Fate> {
+    let mut policies = sync_options::annotation_list(object, "helm.sh/resource-policy");
+    let reason = match sync_options::value(object, application, "Delete") {
+        _ if object["kind"] == "CustomResourceDefinition" => "deleting an app spares its CRDs",
+        _ if policies.any(|policy| policy == "keep") => "helm.sh/resource-policy is keep",
+        Some("false") => "Delete=false is set",
+        Some("confirm") => {
+            return Some(Fate::Deleted(When::OnConfirmation(
+                application.name().to_owned(),
+            )));
+        }
+        _ => return None,
+    };
+    Some(Fate::Left(reason.to_owned()))
+}

@@ -1,0 +1,153 @@
+//! What may not change in each of Kubernetes' own kinds.
+//!
+//! `tests/cli/findings/immutable.rs` holds these rules against a real API server.
+
+use std::collections::HashSet;
+
+use kube_quantity::ParsedQuantity;
+use serde_json::{Value, json};
+
+use super::{Fields, items, without, workloads};
+use crate::impact::stored::essence;
+
+/// Every other field of a PersistentVolume's spec is fixed, its source above all.
+const MUTABLE_VOLUME_FIELDS: [&str; 7] = [
+    "accessModes",
+    "capacity",
+    "claimRef",
+    "mountOptions",
+    "persistentVolumeReclaimPolicy",
+    "storageClassName",
+    "volumeAttributesClassName",
+];
+
+pub fn check(group: &str, kind: &str, fields: &mut Fields) {
+    match (group, kind) {
+        ("apps", "Deployment" | "DaemonSet" | "ReplicaSet") => fields.fixed("spec.selector"),
+        ("apps", "StatefulSet") => workloads::stateful_set(fields),
+        ("batch", "Job") => workloads::job(fields),
+        ("", "Pod") => workloads::pod(fields),
+        ("", "Service") => service(fields),
+        ("", "PersistentVolumeClaim") => claim(fields),
+        ("", "PersistentVolume") => volume(fields),
+        ("", "ConfigMap") => sealed_data(fields),
+        ("", "Secret") => {
+            fields.fixed_with_default("type", "Opaque");
+            sealed_data(fields);
+        }
+        ("", "ResourceQuota") => fields.fixed_as("spec.scopes", |scopes| {
+            items(scopes).iter().collect::<HashSet<_>>()
+        }),
+        ("rbac.authorization.k8s.io", "RoleBinding" | "ClusterRoleBinding") => {
+            fields.fixed_as("roleRef", |role| [&role["kind"], &role["name"]]);
+        }
+        ("storage.k8s.io", "StorageClass") => storage_class(fields),
+        ("storage.k8s.io", "CSIDriver") => {
+            fields.fixed_with_default("spec.attachRequired", true);
+            fields.fixed_with_default("spec.volumeLifecycleModes", json!(["Persistent"]));
+        }
+        ("scheduling.k8s.io", "PriorityClass") => {
+            fields.fixed_with_default("value", 0);
+            fields.fixed_with_default("preemptionPolicy", "PreemptLowerPriority");
+        }
+        ("networking.k8s.io", "IngressClass") => fields.fixed("spec.controller"),
+        ("node.k8s.io", "RuntimeClass") => fields.fixed("handler"),
+        ("apiextensions.k8s.io", "CustomResourceDefinition") => definition(fields),
+        _ => {}
+    }
+}
+
+fn service(fields: &mut Fields) {
+    let types = fields.at("spec.type");
+    if types.iter().all(|kind| *kind != "ExternalName") {
+        let [old, new] = fields
+            .at("spec.clusterIP")
+            .map(|address| address.as_str().unwrap_or_default());
+        // An omitted address is kept. One that is newly written down may be the one allocated.
+        let refused = old != new && !new.is_empty() && (!old.is_empty() || new == "None");
+        fields.refuse_if("spec.clusterIP", refused);
+    }
+    if types.iter().all(|kind| *kind == "LoadBalancer") {
+        fields.fixed("spec.loadBalancerClass");
+    }
+}
+
+fn claim(fields: &mut Fields) {
+    for path in ["spec.accessModes", "spec.selector"] {
+        fields.fixed(path);
+    }
+    for path in [
+        "spec.storageClassName",
+        "spec.volumeName",
+        "spec.dataSource",
+    ] {
+        fields.fixed_once_set(path);
+    }
+    fields.fixed_with_default("spec.volumeMode", "Filesystem");
+    let size = "spec.resources.requests.storage";
+    if let [Some(old), Some(new)] = fields.at(size).map(bytes) {
+        fields.refuse_if(size, new < old);
+    }
+}
+
+fn bytes(quantity: &Value) -> Option<f64> {
+    match quantity.as_str() {
+        Some(text) => ParsedQuantity::try_from(text).ok()?.to_bytes_f64(),
+        None => quantity.as_f64(),
+    }
+}
+
+fn volume(fields: &mut Fields) {
+    let [old, new] = fields
+        .at("spec")
+        .map(|spec| essence(&without(spec, &MUTABLE_VOLUME_FIELDS)));
+    let names = [&old, &new]
+        .into_iter()
+        .filter_map(Value::as_object)
+        .flat_map(|spec| spec.keys());
+    for name in names.collect::<std::collections::BTreeSet<_>>() {
+        let may_be_added = name == "nodeAffinity" && old[name].is_null();
+        fields.refuse_if(
+            &format!("spec.{name}"),
+            old[name] != new[name] && !may_be_added,
+        );
+    }
+}
+
+fn sealed_data(fields: &mut Fields) {
+    if fields.old["immutable"] == true {
+        fields.fixed("immutable");
+        for path in ["data", "binaryData"] {
+            fields.fixed_as(path, entries);
+        }
+    }
+}
+
+fn storage_class(fields: &mut Fields) {
+    fields.fixed("provisioner");
+    fields.fixed_as("parameters", entries);
+    fields.fixed_with_default("reclaimPolicy", "Delete");
+    fields.fixed_with_default("volumeBindingMode", "Immediate");
+}
+
+fn definition(fields: &mut Fields) {
+    for path in [
+        "spec.scope",
+        "spec.group",
+        "spec.names.kind",
+        "spec.names.plural",
+    ] {
+        fields.fixed(path);
+    }
+    let [old, new] = fields.at("spec.versions").map(items);
+    let is_dropped = |version: &Value| new.iter().all(|kept| kept["name"] != version["name"]);
+    let drops_stored = old
+        .iter()
+        .any(|version| version["storage"] == true && is_dropped(version));
+    fields.refuse_if("spec.versions", drops_stored);
+}
+
+/// An absent map is an empty one.
+fn entries(map: &Value) -> Vec<(&String, &Value)> {
+    map.as_object().into_iter().flatten().collect()
+}

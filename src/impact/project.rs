@@ -1,0 +1,132 @@
+//! `project-denied`: a source, destination, kind or namespace that the AppProject forbids.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::app::{App, Side};
+use super::{Surroundings, wording};
+use crate::argocd::{Application, Capabilities, Project, ProjectCluster, repo_url};
+use crate::diff;
+use crate::manifest::ResourceId;
+use crate::report::{Finding, FindingCode};
+
+/// A denial that the base has too is reported only if it holds up a change to the app.
+pub fn findings(app: &App, surroundings: &Surroundings) -> Vec<Finding> {
+    let of = |side: &Option<Side>| side.as_ref().and_then(|side| denials(side, surroundings));
+    let mut findings = of(&app.target).unwrap_or_default();
+    if !findings.is_empty() && app.diffs.is_empty() {
+        let known = of(&app.base).unwrap_or_default();
+        findings.retain(|finding| !known.contains(finding));
+    }
+    findings
+}
+
+fn denials(side: &Side, surroundings: &Surroundings) -> Option<Vec<Finding>> {
+    let application = side.application.as_ref()?;
+    let name = application.project();
+    let Some(project) = side.state.project else {
+        let message = format!("project {name} does not exist");
+        return Some(vec![Finding::new(FindingCode::ProjectDenied, message)]);
+    };
+    let cluster = project_cluster(application, side);
+    let mut denied = denied_sources(project, application, surroundings);
+    if !project.permits_app_namespace(application.namespace(), surroundings.settings) {
+        denied.push(format!(
+            "Applications in namespace {}",
+            application.namespace()
+        ));
+    }
+    let namespace = &application.spec.destination.namespace;
+    if !project.permits_destination(cluster, namespace) {
+        denied.push(format!(
+            "the destination {}, namespace \"{namespace}\"",
+            side.cluster
+        ));
+    }
+    let finding = |what| {
+        Finding::new(
+            FindingCode::ProjectDenied,
+            format!("project {name} does not permit {what}"),
+        )
+    };
+    let mut findings: Vec<_> = denied.into_iter().map(finding).collect();
+    for (what, ids) in denied_resources(project, side, cluster, namespace) {
+        findings.push(wording::about_all(
+            FindingCode::ProjectDenied,
+            &ids,
+            |names| {
+                format!("project {name} does not permit {what}, so the sync will fail on {names}")
+            },
+        ));
+    }
+    Some(findings)
+}
+
+fn project_cluster<'a>(application: &'a Application, side: &'a Side) -> ProjectCluster<'a> {
+    let destination = &application.spec.destination;
+    let given = |text: &'a str| (!text.is_empty()).then_some(text);
+    match side.state.clusters.find(destination) {
+        Ok(cluster) => ProjectCluster {
+            server: Some(cluster.server.trim_end_matches('/')),
+            name: Some(&cluster.name),
+            project: Some(&cluster.project),
+        },
+        Err(_) => ProjectCluster {
+            server: given(&destination.server),
+            name: given(&destination.name),
+            project: None,
+        },
+    }
+}
+
+fn denied_sources(
+    project: &Project,
+    application: &Application,
+    surroundings: &Surroundings,
+) -> Vec<String> {
+    let mut urls: BTreeSet<&str> = application
+        .sources()
+        .iter()
+        .map(|source| source.repo_url.as_str())
+        .collect();
+    urls.retain(|url| !project.permits_source(url));
+    if !urls.is_empty() {
+        let extended = project
+            .clone()
+            .with_repositories((surroundings.project_repositories)(&project.name));
+        urls.retain(|url| !extended.permits_source(url));
+    }
+    let describe = |url| format!("the repository {}", repo_url::without_credentials(url));
+    urls.into_iter().map(describe).collect()
+}
+
+/// The resources that the project forbids, by what it forbids about them.
+fn denied_resources(
+    project: &Project,
+    side: &Side,
+    cluster: ProjectCluster,
+    app_namespace: &str,
+) -> BTreeMap<String, Vec<ResourceId>> {
+    let built_in = Capabilities::default();
+    let served = side.state.served.unwrap_or(&built_in);
+    let mut denied: BTreeMap<String, Vec<ResourceId>> = BTreeMap::new();
+    for id in side.applied().map(diff::identity) {
+        let namespaced = !id.namespace.is_empty()
+            || app_namespace.is_empty() && served.is_namespaced(&id.group, &id.kind);
+        let what = if !project.permits_resource(&id, namespaced) {
+            let scope = if namespaced { "" } else { "cluster-scoped " };
+            format!(
+                "the {scope}kind {}",
+                format!("{}/{}", id.group, id.kind).trim_start_matches('/')
+            )
+        } else if namespaced
+            && id.namespace != app_namespace
+            && !project.permits_destination(cluster, &id.namespace)
+        {
+            format!("the namespace {}", id.namespace)
+        } else {
+            continue;
+        };
+        denied.entry(what).or_default().push(id);
+    }
+    denied
+}

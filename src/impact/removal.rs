@@ -1,0 +1,184 @@
+//! `data-loss`, `cascade-delete` and `orphaned`: what becomes of the resources that go.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::app::{App, Apps, Side, application_id, is_kept_in_sync};
+use super::fate::{self, Fate, When};
+use super::owners::Owners;
+use super::wording;
+use crate::argocd::GROUP;
+use crate::manifest::{Resource, ResourceId};
+use crate::report::{Finding, FindingCode};
+
+/// What one finding says about all the resources that it names.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Outcome {
+    Cascade(When),
+    /// To the apps that are named, and whether the app that it leaves may prune it first.
+    Move(String, bool),
+    AwaitsPrune(When),
+    Left(String),
+}
+
+pub fn findings(app: &App, apps: &Apps, owners: &Owners) -> Vec<Finding> {
+    if let (true, Some(base)) = (app.changes_cluster(), &app.base) {
+        return left_on_old_cluster(base).into_iter().collect();
+    }
+    let mut findings = Vec::new();
+    let mut outcomes: BTreeMap<Outcome, Vec<ResourceId>> = BTreeMap::new();
+    for (id, object) in removed(app) {
+        let fate = fate::of_resource(object, app, apps);
+        let heirs = owners.others(app, &id);
+        // A cascade deletes even what another app is about to take over.
+        let is_cascade =
+            app.target.is_none() && is_application(app) && matches!(fate, Fate::Deleted(_));
+        let outcome = match fate {
+            _ if !heirs.is_empty() && !is_cascade => {
+                let races = matches!(fate, Fate::Deleted(When::OnMerge(_)));
+                Some(Outcome::Move(wording::list(heirs), races))
+            }
+            Fate::Left(reason) => Some(Outcome::Left(reason)),
+            Fate::Deleted(when) => {
+                findings.extend(data_loss(&id, object, &when.describe()));
+                findings.extend(unfollowed_cascade(&id, object, &when, apps));
+                match when {
+                    _ if is_cascade => Some(Outcome::Cascade(when)),
+                    When::OnManualPrune(..) | When::OnConfirmation(_) => {
+                        Some(Outcome::AwaitsPrune(when))
+                    }
+                    When::OnMerge(_) | When::OnRemovalOf(_) => None,
+                }
+            }
+        };
+        if let Some(outcome) = outcome {
+            outcomes.entry(outcome).or_default().push(id);
+        }
+    }
+    findings.extend(outcomes.iter().map(|(outcome, ids)| outcome.finding(ids)));
+    findings.extend(scaled_away_claims(app));
+    findings
+}
+
+/// A warning if deleting the resource destroys data. `when` says when that happens.
+pub fn data_loss(id: &ResourceId, object: &Value, when: &str) -> Option<Finding> {
+    let loss = match (id.group.as_str(), id.kind.as_str()) {
+        ("", "PersistentVolumeClaim") => "its data, unless the volume is retained,",
+        ("", "PersistentVolume") if object["spec"]["persistentVolumeReclaimPolicy"] == "Delete" => {
+            "its data"
+        }
+        ("", "PersistentVolume") => "the cluster's access to its data",
+        ("", "Namespace") => "everything in it",
+        ("apiextensions.k8s.io", "CustomResourceDefinition") => "every object of its kind",
+        ("apps", "StatefulSet") if deletes_claims(object, "whenDeleted") => "its volume claims",
+        _ => return None,
+    };
+    let message = format!(
+        "{} and {loss} will be deleted {when}",
+        wording::resource(id)
+    );
+    Some(Finding::new(FindingCode::DataLoss, message).about(id))
+}
+
+impl Outcome {
+    fn finding(&self, ids: &[ResourceId]) -> Finding {
+        let code = match self {
+            Self::Cascade(_) => FindingCode::CascadeDelete,
+            _ => FindingCode::Orphaned,
+        };
+        wording::about_all(code, ids, |names| match self {
+            Self::Cascade(when) => format!(
+                "the app goes and takes {names} with it, {}",
+                when.describe()
+            ),
+            Self::Move(heirs, false) => format!("{names} will move to {heirs}"),
+            Self::Move(heirs, true) => {
+                format!(
+                    "{names} will move to {heirs}; this app prunes by itself, so have {heirs} sync first"
+                )
+            }
+            Self::AwaitsPrune(when) => format!("{names} will be deleted only {}", when.describe()),
+            Self::Left(reason) => format!("{names} will stay in the cluster, because {reason}"),
+        })
+    }
+}
+
+/// The predecessor of a renamed ConfigMap or Secret is not among them: leaving it is routine.
+fn removed<'a>(app: &App<'a>) -> impl Iterator<Item = (ResourceId, &'a Value)> {
+    let gone = app.diffs.iter().filter(|diff| diff.new.is_none());
+    gone.filter_map(|diff| Some((diff.id(), diff.old.as_ref()?)))
+        .filter(|(_, object)| is_kept_in_sync(object))
+}
+
+fn is_application(app: &App) -> bool {
+    app.base
+        .as_ref()
+        .is_some_and(|base| base.application.is_some())
+}
+
+/// A removed Application whose resources were not worked out still takes them along.
+fn unfollowed_cascade(
+    id: &ResourceId,
+    object: &Value,
+    when: &When,
+    apps: &Apps,
+) -> Option<Finding> {
+    if id.group != GROUP || id.kind != "Application" {
+        return None;
+    }
+    let child = application_id(&id.namespace, &id.name);
+    let followed = apps
+        .get(&child)
+        .is_some_and(|child| !child.diffs.is_empty());
+    if followed || !fate::cascades(&child, &Resource::new(object.clone()), apps) {
+        return None;
+    }
+    let message = format!(
+        "{} goes and takes its resources with it, {}",
+        wording::resource(id),
+        when.describe()
+    );
+    Some(Finding::new(FindingCode::CascadeDelete, message).about(id))
+}
+
+/// Argo CD looks only at an app's present destination, so it prunes nothing at the former one.
+fn left_on_old_cluster(base: &Side) -> Option<Finding> {
+    let kept = base
+        .applied()
+        .filter(|resource| is_kept_in_sync(resource.value()));
+    let ids: Vec<_> = kept.map(Resource::id).collect();
+    let reason = format!("the app leaves {} for another one", base.cluster);
+    (!ids.is_empty()).then(|| Outcome::Left(reason).finding(&ids))
+}
+
+fn scaled_away_claims(app: &App) -> impl Iterator<Item = Finding> {
+    let automated = app
+        .application()
+        .is_some_and(|application| application.automated_sync().is_some());
+    app.updates().filter_map(move |update| {
+        let (old, new) = (
+            update.old["spec"]["replicas"].as_u64()?,
+            update.new["spec"]["replicas"].as_u64()?,
+        );
+        if update.diff.kind != "StatefulSet"
+            || new >= old
+            || !deletes_claims(update.new, "whenScaled")
+        {
+            return None;
+        }
+        let id = update.diff.id();
+        let message = format!(
+            "{} shrinks from {old} to {new} replicas, whose spare volume claims will be deleted {}",
+            wording::resource(&id),
+            wording::sync_time(automated),
+        );
+        Some(Finding::new(FindingCode::DataLoss, message).about(&id))
+    })
+}
+
+fn deletes_claims(stateful_set: &Value, event: &str) -> bool {
+    let spec = &stateful_set["spec"];
+    spec["persistentVolumeClaimRetentionPolicy"][event] == "Delete"
+        && !spec["volumeClaimTemplates"][0].is_null()
+}
