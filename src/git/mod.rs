@@ -32,5 +32,5 @@ pub use entry::{ContentId, Entry, EntryKind};
 pub use repository::Repository;
 pub use sides::{Side, Sides};
 pub use snapshot::Snapshot;
-pub use submodules::Submodule;
+pub use submodules::{Submodule, not_available as submodule_not_available};
 pub use symlinks::Resolved;

@@ -1,0 +1,128 @@
+//! Plain directories of YAML, JSON and Jsonnet files.
+
+use std::sync::Arc;
+
+use super::reader::Reader;
+use super::reads::Reads;
+use super::rendered::{Output, Syntax, Traits};
+use super::site::Site;
+use super::{Inputs, Rendered, Task, jsonnet, paths};
+use crate::argocd::glob::Glob;
+use crate::error::{Error, Result};
+use crate::manifest::decode_text;
+
+const SKIP_MARKER: &str = "+argocd:skip-file-rendering";
+const SIZE_PARAMETER: &str = "reposerver.max.combined.directory.manifests.size";
+const DEFAULT_SIZE_LIMIT: u64 = 10_000_000;
+
+pub fn add_inputs(site: &Site<'_>, inputs: &mut Inputs) -> Result<()> {
+    for file in select(site, &mut inputs.reads)? {
+        if is_evaluated(site, &file.path) {
+            jsonnet::Program::load(site, &file.path, &mut inputs.reads)?;
+        }
+    }
+    Ok(())
+}
+
+pub fn render(task: &Task<'_>, rendered: &mut Rendered) -> Result<()> {
+    let site = task.site;
+    let mut size = 0;
+    for Selected { path, real_path } in select(site, &mut Reads::default())? {
+        let bytes = site.snapshot().read(&real_path)?;
+        // Argo CD's reader replaces what is not UTF-8 instead of failing.
+        let text = decode_text(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into());
+        if text.contains(SKIP_MARKER) {
+            continue;
+        }
+        if is_evaluated(site, &path) {
+            let output = jsonnet::evaluate(task, &path)?;
+            rendered.push(path, Syntax::Jsonnet, output)?;
+        } else if !path.ends_with(".jsonnet") {
+            size += bytes.len() as u64;
+            check_size(site, size)?;
+            let syntax = match path.ends_with(".json") {
+                true => Syntax::JsonFile,
+                false => Syntax::YamlFile,
+            };
+            rendered.push(path, syntax, Arc::new(Output::new(text, Traits::default())))?;
+        }
+    }
+    Ok(())
+}
+
+fn is_evaluated(site: &Site<'_>, path: &str) -> bool {
+    path.ends_with(".jsonnet") && site.is_enabled("jsonnet.enable")
+}
+
+struct Selected {
+    path: String,
+    real_path: String,
+}
+
+/// Which files count, by their path below the source's.
+#[derive(Clone)]
+struct Rules {
+    recurse: bool,
+    include: Option<Glob>,
+    exclude: Option<Glob>,
+}
+
+impl Rules {
+    fn of(site: &Site<'_>) -> Self {
+        let options = site.source.directory.clone().unwrap_or_default();
+        let glob = |pattern: &str| (!pattern.is_empty()).then(|| Glob::gobwas(pattern));
+        Self {
+            recurse: options.recurse,
+            include: glob(&options.include),
+            exclude: glob(&options.exclude),
+        }
+    }
+
+    fn selects(&self, path: &str) -> bool {
+        let extensions = [".yaml", ".yml", ".json", ".jsonnet"];
+        extensions.iter().any(|extension| path.ends_with(extension))
+            && (self.recurse || !path.contains('/'))
+            && !self.exclude.as_ref().is_some_and(|glob| glob.matches(path))
+            && self.include.as_ref().is_none_or(|glob| glob.matches(path))
+    }
+}
+
+/// The files in the order of a lexical walk, which does not enter symlinked folders.
+fn select(site: &Site<'_>, reads: &mut Reads) -> Result<Vec<Selected>> {
+    let rules = Rules::of(site);
+    let mut reader = Reader::new(site.snapshot(), reads);
+    let watched = rules.clone();
+    let mut files = Vec::new();
+    for name in reader.names_below(&site.directory, rules.recurse, move |name| {
+        watched.selects(name)
+    })? {
+        let path = paths::child(&site.directory, &name);
+        if let Some(real_path) = reader.file(&path)? {
+            files.push(Selected { path, real_path });
+        }
+    }
+    if files.is_empty() {
+        // Whatever else is in the folder is all that keeps it in existence.
+        reader.watch_all(&site.directory);
+    }
+    Ok(files)
+}
+
+fn check_size(site: &Site<'_>, size: u64) -> Result<()> {
+    let limit = parse_size(site.renderer.settings.param(SIZE_PARAMETER));
+    let limit = limit.unwrap_or(DEFAULT_SIZE_LIMIT);
+    if limit == 0 || size <= limit {
+        return Ok(());
+    }
+    Err(Error::new(format!(
+        "the manifests in {} pass Argo CD's limit of {limit} bytes for a directory",
+        site.label()
+    ))
+    .with_hint(format!("split the app, or raise {SIZE_PARAMETER}")))
+}
+
+fn parse_size(quantity: &str) -> Option<u64> {
+    kube_quantity::ParsedQuantity::try_from(quantity)
+        .ok()?
+        .to_bytes_u64()
+}

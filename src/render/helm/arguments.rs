@@ -1,0 +1,266 @@
+//! An app's Helm options as arguments of `helm template`.
+//!
+//! Every value is joined to its flag, so none can be read as another option. Files are copied
+//! under names of our own, since helm splits paths at commas.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use super::values::{self, ValuesFile};
+use crate::argocd::HelmOptions;
+use crate::cache::Key;
+use crate::error::{Error, Result};
+use crate::manifest::yaml;
+use crate::render::build_env::ClusterFacts;
+use crate::render::{Task, redact};
+
+pub struct Invocation {
+    flags: Vec<String>,
+    /// In the order in which helm applies them.
+    parameters: Vec<Parameter>,
+    /// Each with the start of the argument that ends in its path.
+    files: Vec<(String, ValuesFile)>,
+}
+
+struct Parameter {
+    name: String,
+    value: String,
+    force_string: bool,
+}
+
+impl Invocation {
+    pub fn new(task: &Task<'_>, options: &HelmOptions) -> Result<Self> {
+        let mut invocation = Self {
+            flags: flags(task, options)?,
+            parameters: parameters(task, options),
+            files: Vec::new(),
+        };
+        let values = values::value_files(task, options)?.into_iter();
+        for file in values.chain(inline_values(options)) {
+            invocation.files.push(("--values=".to_owned(), file));
+        }
+        invocation.add_parameters(options);
+        let by_name = options
+            .file_parameters
+            .iter()
+            .map(|file| (&file.name, &file.path));
+        for (name, path) in by_name.collect::<BTreeMap<_, _>>() {
+            // Helm would take what follows as the path of another file, anywhere on this machine.
+            if name.contains(['=', ',']) {
+                return Err(Error::new(format!(
+                    "the file parameter {name} has = or , in its name"
+                ))
+                .with_hint("rename it in helm.fileParameters"));
+            }
+            let file = values::parameter_file(task, path)?;
+            invocation.files.push((format!("--set-file={name}="), file));
+        }
+        Ok(invocation)
+    }
+
+    /// Arguments are visible to every process, so what looks like a secret goes through a file.
+    fn add_parameters(&mut self, options: &HelmOptions) {
+        for parameter in &self.parameters {
+            let Parameter { name, value, .. } = parameter;
+            let names = self.parameters.iter().map(|other| &other.name);
+            let names = names.chain(options.file_parameters.iter().map(|file| &file.name));
+            let is_alone = || names.filter(|other| overlap(name, other)).count() == 1;
+            if redact::is_sensitive(name) && parameter.is_plain_text() && is_alone() {
+                let file = ValuesFile {
+                    label: format!("the parameter {name}"),
+                    content: value.as_bytes().into(),
+                };
+                self.files.push((format!("--set-file={name}="), file));
+            } else {
+                let flag = if parameter.force_string {
+                    "--set-string"
+                } else {
+                    "--set"
+                };
+                self.flags
+                    .push(format!("{flag}={name}={}", escape_commas(value)));
+            }
+        }
+    }
+
+    pub fn key(&self) -> Key {
+        let mut key = Key::builder("helm-arguments");
+        key.add_all(&self.flags);
+        for (flag, file) in &self.files {
+            key.add(flag).add(&file.label).add(&file.content);
+        }
+        key.finish()
+    }
+
+    pub fn has_files(&self) -> bool {
+        !self.files.is_empty()
+    }
+
+    /// Writes the files into `folder`, and returns all arguments.
+    pub fn write_files(&self, folder: &Path) -> Result<Vec<String>> {
+        let mut arguments = self.flags.clone();
+        for (index, (flag, file)) in self.files.iter().enumerate() {
+            let path = copy_path(folder, index);
+            fs::write(&path, &file.content)?;
+            arguments.push(format!("{flag}{path}"));
+        }
+        Ok(arguments)
+    }
+
+    /// Names each copy in `folder` by its original.
+    pub fn rewrite_paths(&self, message: &str, folder: &Path) -> String {
+        let files = self.files.iter().enumerate();
+        files.fold(message.to_owned(), |message, (index, (_, file))| {
+            message.replace(&copy_path(folder, index), &file.label)
+        })
+    }
+
+    pub fn contents(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        let files = self.files.iter();
+        let files = files.map(|(_, file)| (file.label.as_str(), &*file.content));
+        files.chain(
+            self.parameters()
+                .map(|(_, value)| ("helm.parameters", value.as_bytes())),
+        )
+    }
+
+    pub fn parameters(&self) -> impl Iterator<Item = (&str, &str)> {
+        let parameters = self.parameters.iter();
+        parameters.map(|parameter| (parameter.name.as_str(), parameter.value.as_str()))
+    }
+}
+
+impl Parameter {
+    /// Whether `--set-file` would give the same value as the parameter's own flag.
+    fn is_plain_text(&self) -> bool {
+        let value = self.value.to_ascii_lowercase();
+        let is_typed = matches!(&*value, "true" | "false" | "null") || value.parse::<i64>().is_ok();
+        !self.name.contains(['=', ','])
+            && !value.is_empty()
+            && !value.starts_with('{')
+            && !value.contains('\\')
+            && (self.force_string || !is_typed)
+    }
+}
+
+/// Whether the order of two parameters may matter.
+fn overlap(name: &str, other: &str) -> bool {
+    let holds = |outer: &str, inner: &str| {
+        let rest = inner.strip_prefix(outer);
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+    };
+    holds(name, other) || holds(other, name)
+}
+
+fn copy_path(folder: &Path, index: usize) -> String {
+    format!("{}/{index}.values", folder.display())
+}
+
+fn flags(task: &Task<'_>, options: &HelmOptions) -> Result<Vec<String>> {
+    let app = task.site.app;
+    let or = |own: &str, default: &str| if own.is_empty() { default } else { own }.to_owned();
+    let release = or(&options.release_name, app.name());
+    // Helm evaluates the name as a template that can read the environment.
+    if release.contains("{{") {
+        return Err(
+            Error::new(format!("the release name {release} is a template"))
+                .with_hint("give helm.releaseName as plain text"),
+        );
+    }
+    let mut flags = vec![
+        "template".to_owned(),
+        ".".to_owned(),
+        format!("--name-template={release}"),
+    ];
+    let namespace = or(&options.namespace, &app.spec.destination.namespace);
+    if !namespace.is_empty() {
+        flags.push(format!("--namespace={namespace}"));
+    }
+    let cluster = ClusterFacts::new(
+        task.job.capabilities,
+        &options.kube_version,
+        &options.api_versions,
+    )?;
+    flags.extend(
+        cluster
+            .kube_version
+            .map(|version| format!("--kube-version={version}")),
+    );
+    flags.extend(
+        cluster
+            .api_versions
+            .iter()
+            .map(|api| format!("--api-versions={api}")),
+    );
+    let switches = [
+        (!options.skip_crds, "--include-crds"),
+        (options.skip_schema_validation, "--skip-schema-validation"),
+        (options.skip_tests, "--skip-tests"),
+    ];
+    flags.extend(
+        switches
+            .iter()
+            .filter(|(is_on, _)| *is_on)
+            .map(|(_, flag)| flag.to_string()),
+    );
+    Ok(flags)
+}
+
+/// Of two parameters of one kind and name, the last wins.
+fn parameters(task: &Task<'_>, options: &HelmOptions) -> Vec<Parameter> {
+    let by_name = options.parameters.iter();
+    let by_name = by_name.map(|given| ((given.force_string, &given.name), &given.value));
+    let parameter = |((force_string, name), value): ((bool, &String), &String)| Parameter {
+        name: name.clone(),
+        value: task.site.env.substitute(value),
+        force_string,
+    };
+    by_name
+        .collect::<BTreeMap<_, _>>()
+        .into_iter()
+        .map(parameter)
+        .collect()
+}
+
+fn inline_values(options: &HelmOptions) -> Option<ValuesFile> {
+    let (label, text) = match &options.values_object {
+        Some(object) => ("helm.valuesObject", yaml::to_string(object)),
+        None if options.values.is_empty() => return None,
+        None => ("helm.values", options.values.clone()),
+    };
+    Some(ValuesFile {
+        label: label.to_owned(),
+        content: text.into_bytes().into(),
+    })
+}
+
+/// Argo CD escapes commas, except in a value in braces, which is helm's syntax for a list.
+fn escape_commas(value: &str) -> String {
+    if value.starts_with('{') && value.ends_with('}') {
+        return value.to_owned();
+    }
+    let pieces: Vec<_> = value
+        .split("\\,")
+        .map(|piece| piece.replace(',', "\\,"))
+        .collect();
+    pieces.join("\\,")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_bare_commas_outside_a_list_are_escaped() {
+        assert_eq!(escape_commas(r"a,,b\,c\d"), r"a\,\,b\,c\d");
+        assert_eq!(escape_commas("{a,b}"), "{a,b}");
+        assert_eq!(escape_commas("{a,b}c"), r"{a\,b}c");
+    }
+
+    #[test]
+    fn parameters_overlap_when_one_holds_the_other() {
+        assert!(overlap("db.password", "db") && overlap("a", "a[0]") && overlap("a", "a"));
+        assert!(!overlap("db.password", "db.passwordKey"));
+    }
+}

@@ -1,0 +1,137 @@
+//! A chart's folder, and the dependencies that it declares.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use crate::cache::Key;
+use crate::error::{Context, Error, Result};
+use crate::git::Snapshot;
+use crate::manifest::{decode_text, yaml};
+use crate::render::reader::Reader;
+use crate::render::reads::Reads;
+use crate::render::site::Site;
+use crate::render::{Inputs, paths};
+
+pub struct Chart {
+    pub directory: String,
+    /// The folder and the targets of its symlinks, without `file://` dependencies.
+    pub reads: Arc<Reads>,
+    /// Empty where `Chart.yaml` cannot be read, which helm will explain.
+    pub name: String,
+    /// The entries of `dependencies`, as written.
+    pub dependencies: Vec<Value>,
+    /// `Chart.yaml`, or `requirements.yaml` in an old chart.
+    pub dependencies_file: String,
+    problem: Option<Error>,
+}
+
+impl Chart {
+    /// `directory` must be free of symlinks.
+    pub fn load(site: &Site<'_>, directory: &str) -> Arc<Self> {
+        let snapshot = site.snapshot();
+        let read = || Arc::new(Self::read(snapshot, directory));
+        let charts = &site.renderer.helm.charts;
+        charts.get_or_compute((snapshot.id(), directory.to_owned()), read)
+    }
+
+    fn read(snapshot: &Snapshot, directory: &str) -> Self {
+        let mut reads = Reads::default();
+        let problem = Reader::new(snapshot, &mut reads).tree(directory).err();
+        let document = |name| {
+            let path = paths::child(directory, name);
+            let value = read_yaml(snapshot, &path).ok().flatten();
+            (path, value.unwrap_or_default())
+        };
+        let metadata = document("Chart.yaml");
+        let name = metadata.1["name"].as_str().unwrap_or_default().to_owned();
+        let requirements = document("requirements.yaml");
+        let (dependencies_file, declaring) = match requirements.1["dependencies"].is_array() {
+            true => requirements,
+            false => metadata,
+        };
+        Self {
+            directory: directory.to_owned(),
+            reads: Arc::new(reads),
+            name,
+            dependencies: declaring["dependencies"]
+                .as_array()
+                .cloned()
+                .unwrap_or_default(),
+            dependencies_file,
+            problem,
+        }
+    }
+
+    /// Covers every file of the chart. Fails if one of its symlinks cannot be followed.
+    pub fn key(&self) -> Result<Key> {
+        self.problem
+            .clone()
+            .map_or_else(|| Ok(self.reads.key()), Err)
+    }
+
+    pub fn lock(&self, snapshot: &Snapshot) -> Result<Option<Value>> {
+        let read = |name| read_yaml(snapshot, &paths::child(&self.directory, name));
+        Ok(read("requirements.lock")?.or(read("Chart.lock")?))
+    }
+
+    /// The chart that a `file://` repository names.
+    pub fn local_dependency(
+        &self,
+        site: &Site<'_>,
+        repository: &str,
+        reads: &mut Reads,
+    ) -> Result<Arc<Self>> {
+        let relative = repository.trim_start_matches("file://");
+        let path = paths::join(&self.directory, relative).context(&self.dependencies_file)?;
+        let mut reader = Reader::new(site.snapshot(), reads).named_by(&self.dependencies_file);
+        match reader.find(&path)? {
+            Some(found) if found.entry.is_dir() => {
+                reader.watch_all(&found.path);
+                Ok(Self::load(site, &found.path))
+            }
+            _ => {
+                reader.watch_all(&path);
+                let file = &self.dependencies_file;
+                Err(
+                    Error::new(format!("{file}: the directory {path} does not exist"))
+                        .with_hint(format!("correct the repository {repository}")),
+                )
+            }
+        }
+    }
+
+    /// Adds this chart and its `file://` dependencies, to any depth.
+    pub fn add_inputs(self: Arc<Self>, site: &Site<'_>, inputs: &mut Inputs) {
+        let mut seen = HashSet::from([self.directory.clone()]);
+        let mut pending = vec![self];
+        while let Some(chart) = pending.pop() {
+            inputs.reads.share(&chart.reads);
+            for repository in chart.dependencies.iter().map(repository) {
+                if !is_local(repository) {
+                    inputs.reads_elsewhere |= !repository.is_empty();
+                } else if let Ok(local) =
+                    chart.local_dependency(site, repository, &mut inputs.reads)
+                    && seen.insert(local.directory.clone())
+                {
+                    pending.push(local);
+                }
+            }
+        }
+    }
+}
+
+pub fn repository(dependency: &Value) -> &str {
+    dependency["repository"].as_str().unwrap_or_default()
+}
+
+pub fn is_local(repository: &str) -> bool {
+    repository.starts_with("file://")
+}
+
+pub fn read_yaml(snapshot: &Snapshot, path: &str) -> Result<Option<Value>> {
+    let bytes = Reader::new(snapshot, &mut Reads::default()).read(path)?;
+    let parse = |bytes: Vec<u8>| yaml::parse_first(&decode_text(&bytes)?).context(path);
+    bytes.map(parse).transpose()
+}

@@ -1,0 +1,287 @@
+//! Puts a chart on disk with its dependencies, as `helm dependency build` would leave it.
+//!
+//! Remote charts come from the fetcher, which holds the credentials and the download cache, so
+//! helm itself never reaches the network.
+
+use std::collections::HashSet;
+use std::fs;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use regex::Regex;
+use serde_json::{Value, json};
+
+use super::chart::{self, Chart};
+use super::scan;
+use crate::cache::Key;
+use crate::error::{Context, Error, Result};
+use crate::fetch::ChartArchive;
+use crate::git::Snapshot;
+use crate::manifest::{decode_text, yaml};
+use crate::process::TempDir;
+use crate::render::reader::Reader;
+use crate::render::reads::Reads;
+use crate::render::rendered::Traits;
+use crate::render::site::Site;
+use crate::render::tools::Tool;
+use crate::render::{Task, paths};
+
+/// What has to be added to `charts/`. Nothing, if every dependency is there already.
+#[derive(Default)]
+pub struct Dependencies {
+    remote: Vec<ChartArchive>,
+    local: Vec<LocalDependency>,
+    /// Archives in `charts/` that a build deletes.
+    outdated: Vec<String>,
+}
+
+struct LocalDependency {
+    name: String,
+    constraint: String,
+    chart: Arc<Chart>,
+    key: Key,
+}
+
+/// A chart in `charts/`.
+struct Vendored {
+    name: String,
+    archive: Option<String>,
+}
+
+/// A chart on disk. Helm only reads it, so all renders share it.
+pub struct BuiltChart {
+    root: TempDir,
+    pub directory: PathBuf,
+    pub traits: Traits,
+    name: String,
+    label: String,
+}
+
+impl Dependencies {
+    /// Like Argo CD, builds all of them if any is missing, and otherwise trusts what is vendored.
+    pub fn resolve(task: &Task<'_>, chart: &Chart) -> Result<Self> {
+        let site = task.site;
+        if chart.dependencies.is_empty() {
+            return Ok(Self::default());
+        }
+        let vendored = vendored_charts(site.snapshot(), &chart.directory)?;
+        let is_vendored = |entry: &Value| vendored.iter().any(|chart| entry["name"] == chart.name);
+        if chart.dependencies.iter().all(is_vendored) {
+            return Ok(Self::default());
+        }
+        let lock = chart.lock(site.snapshot())?;
+        let local = local_dependencies(site, chart, lock.as_ref())?;
+        let fetcher = &site.renderer.fetcher;
+        let remote = fetcher.chart_dependencies(&chart.dependencies, lock.as_ref(), task.scope());
+        let is_kept = |name: &str| {
+            let mut entries = chart.dependencies.iter();
+            entries.any(|entry| entry["name"] == name && chart::repository(entry).is_empty())
+        };
+        let outdated = vendored.into_iter().filter(|chart| !is_kept(&chart.name));
+        Ok(Self {
+            remote: remote.context(&chart.dependencies_file)?,
+            local,
+            outdated: outdated.filter_map(|chart| chart.archive).collect(),
+        })
+    }
+
+    pub fn key(&self) -> Key {
+        Key::builder("helm-dependencies")
+            .add_all(self.remote.iter().map(|archive| &archive.digest))
+            .add_all(self.local.iter().map(|dependency| dependency.key))
+            .finish()
+    }
+
+    pub fn build(&self, site: &Site<'_>, helm: &Tool, chart: &Chart) -> Result<BuiltChart> {
+        let root = TempDir::new()?;
+        chart.reads.export(site.snapshot(), root.path())?;
+        let directory = root.path().join(&chart.directory);
+        let charts = directory.join("charts");
+        for archive in &self.outdated {
+            fs::remove_file(charts.join(archive))?;
+        }
+        let mut archives: Vec<_> = self
+            .remote
+            .iter()
+            .map(|chart| Arc::clone(&chart.bytes))
+            .collect();
+        for dependency in &self.local {
+            archives.push(
+                dependency
+                    .package(site, helm)
+                    .context(&chart.dependencies_file)?,
+            );
+        }
+        // Helm goes by what is inside an archive, and a declared name could hold anything.
+        for (index, bytes) in archives.iter().enumerate() {
+            let name = archived_chart_name(bytes).filter(|name| !name.contains('/'));
+            fs::create_dir_all(&charts)?;
+            fs::write(
+                charts.join(format!("{}-{index}.tgz", name.unwrap_or_default())),
+                bytes,
+            )?;
+        }
+        Ok(BuiltChart {
+            traits: scan::scan_folder(&directory, site.label())?,
+            root,
+            directory,
+            name: chart.name.clone(),
+            label: site.label().to_owned(),
+        })
+    }
+}
+
+impl BuiltChart {
+    /// Helm names files by the temporary folder or by the chart's name; users know the repository.
+    pub fn rewrite_paths(&self, message: &str) -> String {
+        let message = message.replace(&format!("{}/", self.root.path().display()), "");
+        let pattern = format!(
+            r#"([\s("]){}/(templates|charts)/"#,
+            regex::escape(&self.name)
+        );
+        let Ok(by_name) = Regex::new(&pattern) else {
+            return message;
+        };
+        let by_path =
+            |found: &regex::Captures<'_>| format!("{}{}/{}/", &found[1], self.label, &found[2]);
+        by_name.replace_all(&message, by_path).into_owned()
+    }
+}
+
+fn local_dependencies(
+    site: &Site<'_>,
+    chart: &Chart,
+    lock: Option<&Value>,
+) -> Result<Vec<LocalDependency>> {
+    let locked = lock.and_then(|lock| lock["dependencies"].as_array());
+    let mut dependencies = Vec::new();
+    let mut seen = HashSet::new();
+    for entry in locked.unwrap_or(&chart.dependencies) {
+        let repository = chart::repository(entry);
+        if !chart::is_local(repository) {
+            continue;
+        }
+        let chart = chart.local_dependency(site, repository, &mut Reads::default())?;
+        let [name, constraint] = ["name", "version"].map(|field| scalar_text(&entry[field]));
+        let key = Key::builder("helm-local")
+            .add(chart.key()?)
+            .add(&constraint)
+            .finish();
+        if seen.insert(key) {
+            dependencies.push(LocalDependency {
+                name,
+                constraint,
+                chart,
+                key,
+            });
+        }
+    }
+    Ok(dependencies)
+}
+
+fn scalar_text(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Null => String::new(),
+        other => other.to_string(),
+    }
+}
+
+impl LocalDependency {
+    /// Many charts share one library, so its archive is made once and cached.
+    fn package(&self, site: &Site<'_>, helm: &Tool) -> Result<Arc<[u8]>> {
+        let key = Key::builder("helm-package")
+            .add(&helm.version)
+            .add(self.key)
+            .finish();
+        let cache = &site.renderer.store.cache;
+        site.renderer.helm.packaged.get_or_compute(key, || {
+            if let Some(archive) = cache.get(&key) {
+                return Ok(archive.into());
+            }
+            let archive = self.run_helm(site, helm)?;
+            cache.put(&key, &archive);
+            Ok(archive.into())
+        })
+    }
+
+    /// Has helm build a stand-in chart with this one dependency, which checks its version and
+    /// applies its `.helmignore`. `helm package` would also demand its own dependencies.
+    fn run_helm(&self, site: &Site<'_>, helm: &Tool) -> Result<Vec<u8>> {
+        let scratch = TempDir::new()?;
+        let (files, parent) = (scratch.path().join("repo"), scratch.path().join("parent"));
+        self.chart.reads.export(site.snapshot(), &files)?;
+        let repository = format!("file://../repo/{}", self.chart.directory);
+        let dependency =
+            json!({"name": self.name, "version": self.constraint, "repository": repository});
+        let metadata = json!({"apiVersion": "v2", "name": "parent", "version": "0.0.0", "dependencies": [dependency]});
+        fs::create_dir(&parent)?;
+        fs::write(parent.join("Chart.yaml"), metadata.to_string())?;
+        let mut command = site.renderer.tools.command(&helm.path)?;
+        command
+            .name("helm dependency build")
+            .args(["dependency", "build", "--skip-refresh"])
+            .current_dir(&parent);
+        command.run_checked().map_err(|mut error| {
+            let root = format!("{}/", files.display());
+            error.message = error
+                .message
+                .replace(&root, "")
+                .replace("file://../repo/", "");
+            error.or_hint("check that the dependency's version meets the one asked for")
+        })?;
+        only_file(&parent.join("charts"))
+    }
+}
+
+fn only_file(directory: &Path) -> Result<Vec<u8>> {
+    let entry = fs::read_dir(directory)
+        .ok()
+        .and_then(|mut entries| entries.next());
+    let entry = entry.ok_or_else(|| Error::new("helm dependency build left no archive"))?;
+    Ok(fs::read(entry?.path())?)
+}
+
+fn vendored_charts(snapshot: &Snapshot, chart: &str) -> Result<Vec<Vendored>> {
+    let mut reads = Reads::default();
+    let mut reader = Reader::new(snapshot, &mut reads);
+    let charts = reader.find(&paths::child(chart, "charts"))?;
+    let Some(charts) = charts.filter(|found| found.entry.is_dir()) else {
+        return Ok(Vec::new());
+    };
+    let mut vendored = Vec::new();
+    for (file_name, _) in snapshot.list(&charts.path)? {
+        let path = paths::child(&charts.path, &file_name);
+        let is_archive = file_name.ends_with(".tgz");
+        let name = if file_name.starts_with(['_', '.']) {
+            None
+        } else if is_archive {
+            reader
+                .read(&path)?
+                .and_then(|bytes| archived_chart_name(&bytes))
+        } else {
+            chart::read_yaml(snapshot, &paths::child(&path, "Chart.yaml"))?.and_then(name_in)
+        };
+        let archive = is_archive.then_some(file_name);
+        vendored.extend(name.map(|name| Vendored { name, archive }));
+    }
+    Ok(vendored)
+}
+
+fn archived_chart_name(bytes: &[u8]) -> Option<String> {
+    let mut archive = tar::Archive::new(scan::decompress(bytes));
+    let is_metadata = |path: &Path| path.ends_with("Chart.yaml") && path.iter().count() == 2;
+    let mut entries = archive.entries().ok()?.map_while(Result::ok);
+    let metadata = entries.find(|entry| entry.path().is_ok_and(|path| is_metadata(&path)))?;
+    let mut content = Vec::new();
+    metadata
+        .take(scan::FILE_LIMIT)
+        .read_to_end(&mut content)
+        .ok()?;
+    name_in(yaml::parse_first(&decode_text(&content).ok()?).ok()?)
+}
+
+fn name_in(metadata: Value) -> Option<String> {
+    metadata["name"].as_str().map(str::to_owned)
+}

@@ -1,0 +1,120 @@
+//! Words for the evaluator's errors, which come as bare data.
+
+use std::fmt::Debug;
+
+use rsjsonnet_lang::lexer::LexError;
+use rsjsonnet_lang::parser::ParseError;
+use rsjsonnet_lang::program::{
+    AnalyzeError, EvalError, EvalErrorKind, EvalStackTraceItem, LoadError,
+};
+use rsjsonnet_lang::span::SpanId;
+
+pub fn load_error(error: &LoadError) -> (SpanId, String) {
+    match error {
+        LoadError::Lex(error) => (lex_span(error), in_words(error)),
+        LoadError::Parse(ParseError::Expected { span, .. }) => (*span, "syntax error".to_owned()),
+        LoadError::Analyze(AnalyzeError::UnknownVariable { span, name }) => {
+            (*span, format!("unknown variable {name}"))
+        }
+        LoadError::Analyze(error) => (analyze_span(error), in_words(error)),
+    }
+}
+
+/// The message, and the places that led to it with the innermost first.
+pub fn eval_error(error: &EvalError) -> (Vec<SpanId>, String) {
+    use EvalErrorKind::*;
+    let (span, message) = match &error.kind {
+        ExplicitError { span, message } => (Some(*span), message.clone()),
+        AssertFailed { span, message } => (
+            Some(*span),
+            message
+                .clone()
+                .unwrap_or_else(|| "assertion failed".to_owned()),
+        ),
+        UnknownObjectField { span, field_name } => (
+            Some(*span),
+            format!("the field {field_name} does not exist"),
+        ),
+        UnknownExtVar { name } => (None, format!("the external variable {name} is not set")),
+        CallParamNotBound { span, param_name } => (*span, format!("missing argument {param_name}")),
+        UnknownCallParam { span, param_name } => (*span, format!("unknown argument {param_name}")),
+        InvalidStdFuncArgType { func_name, .. } => (
+            None,
+            format!("an argument of std.{func_name} has the wrong type"),
+        ),
+        Other { span, message } => (*span, message.clone()),
+        other => (None, in_words(other)),
+    };
+    let callers = error.stack_trace.iter().rev().filter_map(frame_span);
+    (span.into_iter().chain(callers).collect(), message)
+}
+
+/// `DivByZero { .. }` becomes `div by zero`. The fields are left out, since they hold values.
+fn in_words(error: &dyn Debug) -> String {
+    let mut words = String::new();
+    for letter in format!("{error:?}")
+        .chars()
+        .take_while(char::is_ascii_alphanumeric)
+    {
+        if letter.is_ascii_uppercase() && !words.is_empty() {
+            words.push(' ');
+        }
+        words.push(letter.to_ascii_lowercase());
+    }
+    words
+}
+
+fn frame_span(frame: &EvalStackTraceItem) -> Option<SpanId> {
+    use EvalStackTraceItem::*;
+    match frame {
+        Expr { span } | Variable { span, .. } | Import { span } => Some(*span),
+        Call { span, .. } | ArrayItem { span, .. } | ObjectField { span, .. } => *span,
+        _ => None,
+    }
+}
+
+fn lex_span(error: &LexError) -> SpanId {
+    use LexError::*;
+    match error {
+        InvalidChar { span, .. }
+        | InvalidUtf8 { span, .. }
+        | UnfinishedMultilineComment { span }
+        | LeadingZeroInNumber { span }
+        | MissingFracDigits { span }
+        | MissingExpDigits { span }
+        | MissingDigitAfterUnderscore { span }
+        | ExpOverflow { span }
+        | InvalidEscapeInString { span, .. }
+        | IncompleteUnicodeEscape { span }
+        | InvalidUtf16EscapeSequence { span, .. }
+        | UnfinishedString { span }
+        | MissingLineBreakAfterTextBlockStart { span }
+        | MissingWhitespaceTextBlockStart { span }
+        | InvalidTextBlockTermination { span } => *span,
+    }
+}
+
+fn analyze_span(error: &AnalyzeError) -> SpanId {
+    use AnalyzeError::*;
+    match error {
+        UnknownVariable { span, .. }
+        | SelfOutsideObject { self_span: span }
+        | SuperOutsideObject { super_span: span }
+        | DollarOutsideObject { dollar_span: span }
+        | RepeatedLocalName {
+            repeated_span: span,
+            ..
+        }
+        | RepeatedFieldName {
+            repeated_span: span,
+            ..
+        }
+        | RepeatedParamName {
+            repeated_span: span,
+            ..
+        }
+        | PositionalArgAfterNamed { arg_span: span }
+        | TextBlockAsImportPath { span }
+        | ComputedImportPath { span } => *span,
+    }
+}

@@ -1,0 +1,160 @@
+//! Kustomizations, rendered with `kustomize build`.
+
+mod build;
+mod build_options;
+mod edits;
+mod fields;
+mod graph;
+mod layout;
+mod node;
+mod remote;
+
+use std::collections::HashSet;
+
+use super::reader::Reader;
+use super::reads::Reads;
+use super::rendered::Syntax;
+use super::site::Site;
+use super::{Inputs, Local, Rendered, Task, inputs, paths};
+use crate::error::{Error, Result};
+use build::Build;
+use build_options::BuildOptions;
+use edits::Edits;
+use graph::Graph;
+use layout::{Extent, Layout};
+use node::Node;
+
+pub use graph::Memo;
+
+pub const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+
+pub fn add_inputs(site: &Site<'_>, local: Local<'_>, inputs: &mut Inputs) -> Result<()> {
+    let memo = &site.renderer.kustomize;
+    let options = site.source.kustomize.clone().unwrap_or_default();
+    let edits = Edits::new(site, &options, &mut inputs.reads)?;
+    let mut pending = vec![Graph::explore(
+        memo,
+        site.snapshot(),
+        &site.directory,
+        edits.additions(),
+    )];
+    let mut seen = HashSet::new();
+    while let Some(graph) = pending.pop() {
+        graph.add_reads(&mut inputs.reads);
+        for node in &graph.nodes {
+            add_node(site, node, &options.version, inputs);
+            // A remote base may be the repository under review, on a branch that follows the change.
+            for base in node
+                .remotes
+                .iter()
+                .filter_map(|(_, remote)| remote.base.as_ref())
+            {
+                if seen.insert(base.clone())
+                    && let Some(snapshot) = local(&layout::source_of(base))
+                {
+                    pending.push(Graph::explore(
+                        memo,
+                        &snapshot,
+                        &paths::join("", &base.path)?,
+                        None,
+                    ));
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+fn add_node(site: &Site<'_>, node: &Node, version: &str, inputs: &mut Inputs) {
+    let renderer = site.renderer;
+    inputs.reads_elsewhere |= !node.remotes.is_empty() || !node.pulled_charts.is_empty();
+    if uses_helm(node) {
+        inputs::note_use_of_helm(renderer, inputs);
+    }
+    if let Some(doubt) = &node.doubt {
+        inputs.depend_on_whole_tree(doubt);
+    }
+    if !node.plugins.is_empty() {
+        // Whatever a plugin reads is most likely beside the kustomization that names it.
+        Reader::new(site.snapshot(), &mut inputs.reads).watch_all(&node.directory);
+        let options = BuildOptions::new(&renderer.options.kustomize, &renderer.settings, version);
+        let is_enabled = options.is_ok_and(|options| !options.for_plugins.is_empty());
+        if !(is_enabled && renderer.permissions.allows_everything()) {
+            inputs.blocked = Some(format!(
+                "a Kustomize plugin in {}",
+                paths::display(&node.directory)
+            ));
+        }
+    }
+}
+
+fn uses_helm(node: &Node) -> bool {
+    !node.local_charts.is_empty() || !node.pulled_charts.is_empty()
+}
+
+pub fn render(task: &Task<'_>, rendered: &mut Rendered) -> Result<()> {
+    let site = task.site;
+    let renderer = site.renderer;
+    let options = site.source.kustomize.clone().unwrap_or_default();
+    let build_options = BuildOptions::new(
+        &renderer.options.kustomize,
+        &renderer.settings,
+        &options.version,
+    )?;
+    let mut edits = Edits::new(site, &options, &mut Reads::default())?;
+    let graph = Graph::explore(
+        &renderer.kustomize,
+        site.snapshot(),
+        &site.directory,
+        edits.additions(),
+    );
+    check_helm_is_enabled(&graph, &build_options)?;
+    let layout = Layout::gather(task, graph)?;
+    edits.replace_urls(&layout.replacements_in_options)?;
+    let build = Build::new(task, &options, &build_options, &edits, &layout, rendered)?;
+
+    let output = if layout.nodes().any(|node| node.doubt.is_some()) {
+        build.output(Extent::WholeTree)
+    } else {
+        build.output(Extent::Inputs).or_else(|error| {
+            if !may_lack_an_input(&layout, &error) {
+                return Err(error);
+            }
+            log::info!(
+                "{}: rendering again on the whole tree after: {error}",
+                site.app.name()
+            );
+            build.output(Extent::WholeTree)
+        })
+    };
+    rendered.push(
+        format!("kustomize's output for {}", site.label()),
+        Syntax::Stream,
+        output?,
+    )
+}
+
+/// Kustomize would say the same, but only after the charts were pulled for nothing.
+fn check_helm_is_enabled(graph: &Graph, options: &BuildOptions) -> Result<()> {
+    graph.check()?;
+    match graph.nodes.iter().find(|node| uses_helm(node)) {
+        Some(node) if !options.enables_helm() => Err(Error::new(format!(
+            "{} inflates a Helm chart, so the build options must specify --enable-helm",
+            node.file
+        ))
+        .with_hint(
+            "add it to kustomize.buildOptions in argocd-cm, or pass --kustomize-enable-helm",
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// Whether kustomize missed a file, although every path that we know of exists.
+fn may_lack_an_input(layout: &Layout, error: &Error) -> bool {
+    let message = error.message.to_lowercase();
+    let complaints = ["no such file", "not exist", "not found", "unable to find"];
+    complaints
+        .iter()
+        .any(|complaint| message.contains(complaint))
+        && !layout.nodes().any(|node| node.names_absent_path)
+}
