@@ -3,6 +3,7 @@
 #
 #   tests/tools.sh             the servers, renderers and linters in the table below
 #   tests/tools.sh chromium    a browser
+#   tests/tools.sh shells      zsh and fish
 #   tests/tools.sh krew        krew and its manifest validator
 #
 # A program on PATH is used when its version fits. The rest are installed under .tools.
@@ -16,7 +17,7 @@ catalogue='
 helm|helm|kubernetes-helm=3.19.0|version --short|^v3\.(1[6-9]|[2-9][0-9])
 helm4|helm|kubernetes-helm=4.2.0|version --short|^v4\.
 kustomize|kustomize|kustomize=5.8.1|version|^v5\.
-kubectl|kubectl|kubernetes-client=1.34.3||
+kubectl|kubectl|kubernetes-client=1.34.3|version --client|^Client Version: v1\.3[0-9]\.[0-9]+[^-0-9]
 kube-apiserver|kube-apiserver|kubernetes-server=1.34.3||
 etcd|etcd|etcd=3.4.16||
 gitea|gitea|gitea=1.25.5||
@@ -25,6 +26,9 @@ conftest|conftest|conftest=0.68.0||
 shellcheck|shellcheck|shellcheck=0.11.0||
 actionlint|actionlint|actionlint=1.7.12||
 newgit|git|git>=2.45|--version|version (2\.(4[5-9]|[5-9][0-9])|[3-9])'
+shells='
+zsh|zsh|zsh=5.9||
+fish|fish|fish=4.6.0||'
 
 fail() {
   printf 'tests/tools.sh: %s\n' "$@" >&2
@@ -37,13 +41,16 @@ linked() { [[ -x $tools/bin/$1 ]]; }
 
 link() { ln -sf "$2" "$tools/bin/$1"; }
 
+# Google's wrapper around kubectl asks a server for its version, whatever the command.
+without_cluster() { KUBECONFIG=/dev/null KUBERNETES_MASTER=: "$@" 2>&1 </dev/null; }
+
 # Prints the first PROGRAM on PATH whose output for ARGUMENTS matches PATTERN.
 find_program() {
   local program=$1 arguments=$2 pattern=$3 candidate words
   read -ra words <<<"$arguments"
   while read -r candidate; do
     [[ $candidate == /* && $candidate != "$tools"/bin/* ]] || continue
-    if [[ -z $pattern || $("$candidate" "${words[@]}" 2>&1 </dev/null) =~ $pattern ]]; then
+    if [[ -z $pattern || $(without_cluster "$candidate" "${words[@]}") =~ $pattern ]]; then
       echo "$candidate"
       return
     fi
@@ -58,9 +65,9 @@ find_program() {
 conda_install() {
   local prefix=$tools/$1 installer
   shift
-  echo "Installing $* into $prefix" >&2
   for installer in micromamba mamba conda; do
     have "$installer" || continue
+    echo "Installing $* into $prefix" >&2
     local verb=create
     [[ ! -f $prefix/conda-meta/history ]] || verb=install
     "$installer" "$verb" --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2 ||
@@ -75,7 +82,9 @@ conda_install() {
   echo "$prefix/.pixi/envs/default/bin"
 }
 
-provide_catalogue() {
+# Links each program of TABLE, and installs those that are missing under .tools/NAME.
+provide() {
+  local table=$1 environment=$2
   local name program package arguments pattern found missing=() packages=() folder entry
   while IFS='|' read -r name program package arguments pattern; do
     if [[ -z $name ]] || linked "$name"; then
@@ -87,10 +96,10 @@ provide_catalogue() {
       # One folder cannot hold both versions of Helm.
       [[ $name == helm4 ]] || packages+=("$package")
     fi
-  done <<<"$catalogue"
+  done <<<"$table"
 
   ((${#missing[@]})) || return 0
-  ((${#packages[@]} == 0)) || folder=$(conda_install conda "${packages[@]}")
+  ((${#packages[@]} == 0)) || folder=$(conda_install "$environment" "${packages[@]}")
   for entry in "${missing[@]}"; do
     IFS='|' read -r name program package <<<"$entry"
     if [[ $name == helm4 ]]; then
@@ -124,7 +133,7 @@ unpack_debian_chromium() {
   mkdir -p "$root"/apt/{lists,archives}/partial
   local apt=(apt-get -qq -o Debug::NoLocking=1 -o "APT::Sandbox::User=$(id -un)"
     -o "Dir::State::lists=$root/apt/lists" -o "Dir::Cache=$root/apt")
-  { "${apt[@]}" update && "${apt[@]}" install --download-only --no-install-recommends chromium; } >&2 ||
+  { "${apt[@]}" update && "${apt[@]}" install --reinstall --download-only --no-install-recommends chromium; } >&2 ||
     fail "apt could not download chromium: install it, or set CHROMIUM to the path of one"
   for package in "$root"/apt/archives/*.deb; do
     dpkg-deb --extract "$package" "$root"
@@ -152,8 +161,9 @@ provide_krew() {
 
 mkdir -p "$tools/bin"
 case ${1:-} in
-  '') provide_catalogue ;;
+  '') provide "$catalogue" conda ;;
+  shells) provide "$shells" shells ;;
   chromium) provide_chromium ;;
   krew) provide_krew ;;
-  *) fail "usage: tests/tools.sh [chromium|krew]" ;;
+  *) fail "usage: tests/tools.sh [chromium|shells|krew]" ;;
 esac

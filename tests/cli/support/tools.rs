@@ -17,9 +17,11 @@ pub fn bin_dir() -> PathBuf {
 /// A program from `tests/tools.sh`, such as `helm4`, `newgit` or `chromium`, or else from PATH.
 pub fn path(name: &str) -> PathBuf {
     static CHROMIUM: Provision = OnceLock::new();
+    static SHELLS: Provision = OnceLock::new();
     static KREW: Provision = OnceLock::new();
     let folder = match name {
         "chromium" => provide(&CHROMIUM, Some("chromium")),
+        "zsh" | "fish" => provide(&SHELLS, Some("shells")),
         "krew" | "validate-krew-manifest" => provide(&KREW, Some("krew")),
         _ => bin_dir(),
     };
