@@ -26,5 +26,6 @@ mod report;
 mod spelling;
 mod template;
 mod versions;
+mod wording;
 
 pub use cli::main;

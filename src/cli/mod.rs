@@ -1,6 +1,94 @@
-//! The command line.
+//! The command line: flags, variables and the config file become plain options for the engine.
+
+mod args;
+mod commands;
+mod config;
+mod console;
+mod exit;
+mod external_diff;
+mod fail_on;
+mod interactive;
+mod options;
+mod pager;
+mod parse;
+mod progress;
+mod prompt;
+mod session;
+mod values;
+
+use std::process::ExitCode;
+
+use self::args::{Cli, Command};
+use self::config::Config;
+use self::exit::Exit;
+use crate::error::{Error, Result};
+use crate::process::{self, worker};
+use crate::{jq, parallel, render};
 
 /// Runs the command that the process was started with.
-pub fn main() -> std::process::ExitCode {
-    std::process::ExitCode::from(2)
+pub fn main() -> ExitCode {
+    std::thread::scope(|scope| {
+        let run = || match std::env::args_os().nth(1) {
+            Some(first) if first == worker::ARGUMENT => worker::serve(serve_job),
+            _ => run_contained().into(),
+        };
+        parallel::spawn(scope, run).join()
+    })
+}
+
+fn serve_job() -> Result<()> {
+    match std::env::args().nth(2).as_deref() {
+        Some("jq") => jq::serve(),
+        Some("jsonnet") => render::serve_jsonnet(),
+        _ => Err(Error::new("no such job")),
+    }
+}
+
+/// Even a crash must end with the exit code for failure, which scripts rely on.
+fn run_contained() -> Exit {
+    match std::panic::catch_unwind(run) {
+        Ok(Ok(exit)) => exit,
+        Ok(Err(error)) => {
+            console::error(&error);
+            Exit::Failed
+        }
+        Err(_) => Exit::Failed,
+    }
+}
+
+fn run() -> Result<Exit> {
+    let cli = parse::arguments(Config::default());
+    console::set_up(&cli.shared.general);
+    process::handle_signals()?;
+    let cli = with_config(cli)?;
+    let shared = &cli.shared;
+    match &cli.command {
+        None => commands::preview::run(shared, &cli.report, &cli.names),
+        Some(Command::Affected(args)) => commands::affected::run(shared, args),
+        Some(Command::Render(args)) => commands::render::run(shared, args),
+        Some(Command::Generate(args)) => commands::generate::run(shared, args),
+        Some(Command::Demo(args)) => commands::demo::run(shared, args),
+        Some(Command::Doctor) => Err(Error::new("not built yet")),
+        Some(Command::Link(_)) => Err(Error::new("not built yet")),
+        Some(Command::Completion(_)) => Err(Error::new("not built yet")),
+        Some(Command::Cache(args)) => commands::cache::run(shared, args),
+        Some(Command::Version) => commands::version::run(),
+    }
+}
+
+/// Reads the command line again with the config file behind it, for the commands that use one.
+fn with_config(cli: Cli) -> Result<Cli> {
+    use Command::{Affected, Doctor, Generate, Render};
+    if !matches!(
+        cli.command,
+        None | Some(Affected(_) | Render(_) | Generate(_) | Doctor)
+    ) {
+        return Ok(cli);
+    }
+    let Some(config) = Config::find(&cli.shared)? else {
+        return Ok(cli);
+    };
+    let cli = parse::arguments(config);
+    console::set_up(&cli.shared.general);
+    Ok(cli)
 }

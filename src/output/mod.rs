@@ -18,7 +18,7 @@ use std::io::{self, Write};
 
 pub use file::FileTarget;
 pub use terminal::{frame, menu};
-pub use text::sanitize;
+pub use text::{sanitize, single_line};
 
 use crate::error::{Context, Result};
 use crate::report::Report;

@@ -1,0 +1,100 @@
+//! `affected`: the apps that the change reaches, and through which files.
+
+use owo_colors::{OwoColorize, Style};
+
+use crate::cli::args::{AffectedArgs, ListFormat, SharedArgs};
+use crate::cli::console;
+use crate::cli::exit::Exit;
+use crate::cli::session::{self, Request};
+use crate::error::{Error, Result};
+use crate::output::single_line;
+use crate::preview::{Affected, Engine, Scope};
+use crate::report::{AppId, AppKind};
+use crate::wording::count;
+
+pub fn run(shared: &SharedArgs, args: &AffectedArgs) -> Result<Exit> {
+    let request = Request {
+        args: shared,
+        names: &args.names,
+        scope: Scope::Reached,
+    };
+    let affected = session::run(&request, Engine::affected)?;
+    let text = match args.output.unwrap_or(ListFormat::Text) {
+        ListFormat::Json => serde_json::to_string_pretty(&affected)? + "\n",
+        format => {
+            remark(&affected, shared.general.quiet);
+            list(&affected, format)
+        }
+    };
+    super::show(&text, &shared.general)?;
+    Ok(Exit::failed_if(
+        affected
+            .applications
+            .iter()
+            .any(|app| !app.errors.is_empty()),
+    ))
+}
+
+fn list(affected: &Affected, format: ListFormat) -> String {
+    let emphasis = if console::colors_stdout() {
+        Style::new().bold()
+    } else {
+        Style::new()
+    };
+    let mut lines = Vec::new();
+    for app in &affected.applications {
+        let AppId {
+            kind,
+            namespace,
+            name,
+        } = &app.id;
+        let name = single_line(&format!("{namespace}/{name}"));
+        if format == ListFormat::Name {
+            lines.push(name);
+            continue;
+        }
+        let kind = if *kind == AppKind::ApplicationSet {
+            " (ApplicationSet)"
+        } else {
+            ""
+        };
+        lines.push(format!("{}{kind}", name.style(emphasis)));
+        lines.extend(
+            app.chains
+                .iter()
+                .map(|chain| format!("  {}", single_line(&chain.join(" → ")))),
+        );
+    }
+    lines.into_iter().map(|line| line + "\n").collect()
+}
+
+/// All but the list goes to stderr, so that scripts can read stdout.
+fn remark(affected: &Affected, quiet: bool) {
+    affected
+        .warnings
+        .iter()
+        .for_each(|warning| console::warning(warning));
+    for app in affected.applications.iter().chain(&affected.pinned) {
+        for finding in &app.findings {
+            console::note(&format!(
+                "{}: {} ({})",
+                app.id,
+                finding.message,
+                finding.code.as_str()
+            ));
+        }
+        for error in app.errors.iter().cloned() {
+            let error = Error {
+                message: error.message,
+                hint: error.hint,
+            };
+            console::error(&error.context(&app.id));
+        }
+    }
+    if !quiet {
+        console::note(&format!(
+            "the change reaches {}",
+            count(affected.applications.len(), "app")
+        ));
+    }
+}

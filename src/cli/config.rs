@@ -1,0 +1,213 @@
+//! `.argocd-diff.yaml`: defaults for the flags that run nothing, write nothing and reveal nothing.
+
+use std::fs;
+use std::path::{Component, Path};
+
+use clap::{Arg, Command};
+use serde_yaml::Value;
+
+use super::args::SharedArgs;
+use crate::error::{Context, Error, Result};
+use crate::git::{Repository, Side};
+use crate::manifest::decode_text;
+use crate::spelling::nearest;
+
+pub const FILE_NAME: &str = ".argocd-diff.yaml";
+
+/// Anyone who can merge to the base branch can set these on every user's machine.
+const ALLOWED: &[&str] = &[
+    "all",
+    "all-namespaces",
+    "api-versions",
+    "application-namespaces",
+    "apps",
+    "argocd-namespace",
+    "base",
+    "color",
+    "concurrency",
+    "context-lines",
+    "exit-code",
+    "fail-on",
+    "ignore",
+    "kube-version",
+    "kustomize-build-options",
+    "kustomize-enable-helm",
+    "kustomize-load-restrictor",
+    "live",
+    "max-depth",
+    "namespace",
+    "no-api-versions",
+    "no-cache",
+    "no-cluster",
+    "no-merge",
+    "no-pager",
+    "no-recursive",
+    "output",
+    "project",
+    "quiet",
+    "repo-creds",
+    "repo-url",
+    "request-timeout",
+    "selector",
+    "show-hidden",
+    "track",
+];
+
+/// Flag names with their values, each already accepted by its flag.
+#[derive(Debug, Default)]
+pub struct Config(Vec<(String, Vec<String>)>);
+
+impl Config {
+    /// The file that `--config` names, or else the base's, so that a branch cannot loosen its own checks.
+    pub fn find(args: &SharedArgs) -> Result<Option<Self>> {
+        // Whatever is wrong with the repository is reported by the command that needs it.
+        let repository = Repository::discover(args.sides.directory()).ok();
+        let root = repository
+            .as_ref()
+            .map_or(args.sides.directory(), Repository::root);
+        if let Some(path) = &args.general.config {
+            let read = || Self::parse(&fs::read(path)?, root);
+            return read()
+                .map(Some)
+                .with_context(|| format!("--config {}", path.display()));
+        }
+        let base = repository
+            .as_ref()
+            .and_then(|repository| Side::base(repository, args.sides.base.as_deref()).ok());
+        let Some(base) = base else {
+            return Ok(None);
+        };
+        if base.snapshot.entry(FILE_NAME)?.is_none() {
+            return Ok(None);
+        }
+        let read = || Self::parse(&base.snapshot.read(FILE_NAME)?, root);
+        read()
+            .map(Some)
+            .with_context(|| format!("{FILE_NAME} on {}", base.label))
+    }
+
+    /// Paths in the file start at `repo_root`.
+    fn parse(bytes: &[u8], repo_root: &Path) -> Result<Self> {
+        let command = &mut super::parse::command();
+        command.build();
+        let text = decode_text(bytes)?;
+        let mut document: Value = serde_yaml::from_str(&text)
+            .map_err(|error| Error::from(error).with_hint("correct the file's YAML"))?;
+        document.apply_merge()?;
+        let entries = match document {
+            Value::Null => return Ok(Self::default()),
+            Value::Mapping(entries) => entries,
+            _ => {
+                return Err(Error::new("it is not a map")
+                    .with_hint("write one `flag-name: value` per line"));
+            }
+        };
+        let mut settings = Vec::new();
+        for (key, value) in &entries {
+            let key = scalar(key)?;
+            let flag = allowed_flag(&key, command)?;
+            let values = flag_values(flag, value, repo_root).context(&key)?;
+            settings.push((flag.get_id().to_string(), values));
+        }
+        Ok(Self(settings))
+    }
+
+    /// Makes the settings the flags' defaults, so that flags and variables beat them.
+    pub fn apply(self, command: Command) -> Command {
+        let settings = self.0.into_iter().filter(|(_, values)| !values.is_empty());
+        settings.fold(command, |command, (id, values)| {
+            command.mut_arg(id, |arg| arg.default_values(values))
+        })
+    }
+}
+
+fn allowed_flag<'a>(key: &str, command: &'a Command) -> Result<&'a Arg> {
+    let name = kebab_case(key);
+    match command.get_arguments().find(|arg| arg.get_long() == Some(&name)) {
+        Some(flag) if ALLOWED.contains(&name.as_str()) => Ok(flag),
+        Some(_) => Err(Error::new(format!(
+            "`{key}` is not allowed here, since it can run a program, write a file or reveal something"
+        ))
+        .with_hint(format!("pass --{name} or set {} instead", super::parse::variable_name(&name)))),
+        None => Err(Error::new(format!("unknown key `{key}`")).with_hint(
+            match nearest(&name, ALLOWED.iter().copied()) {
+                Some(known) => format!("did you mean `{known}`?"),
+                None => format!("the keys are {}", ALLOWED.join(", ")),
+            },
+        )),
+    }
+}
+
+/// Kubernetes users write camelCase by habit, so `failOn` is `fail-on`.
+fn kebab_case(key: &str) -> String {
+    let mut name = String::new();
+    for character in key.chars() {
+        if character.is_ascii_uppercase() && !name.is_empty() {
+            name.push('-');
+        }
+        name.push(character.to_ascii_lowercase());
+    }
+    name
+}
+
+fn flag_values(flag: &Arg, value: &Value, repo_root: &Path) -> Result<Vec<String>> {
+    let repeatable = matches!(flag.get_action(), clap::ArgAction::Append);
+    let values = match value {
+        Value::Null => Vec::new(),
+        Value::Sequence(items) if repeatable => items.iter().map(scalar).collect::<Result<_>>()?,
+        single => vec![scalar(single)?],
+    };
+    let checked = values
+        .into_iter()
+        .map(|value| match flag.get_id().as_str() {
+            "apps" => path_in_repo(&value, repo_root),
+            _ => check(flag, &value).map(|()| value),
+        });
+    checked.collect()
+}
+
+fn scalar(value: &Value) -> Result<String> {
+    match value {
+        Value::String(text) => Ok(text.clone()),
+        Value::Bool(flag) => Ok(flag.to_string()),
+        Value::Number(number) if number.is_f64() => Err(Error::new(
+            "YAML reads this as a number, in which 1.30 is 1.3",
+        )
+        .with_hint("put it in quotes")),
+        Value::Number(number) => Ok(number.to_string()),
+        _ => Err(Error::new("expected one value, not a list or a map")
+            .with_hint("put the value in quotes if it holds a colon or brackets")),
+    }
+}
+
+fn path_in_repo(path: &str, repo_root: &Path) -> Result<String> {
+    let stays_inside = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+    if !Path::new(path).components().all(stays_inside) {
+        return Err(Error::new(format!("{path} leaves the repository"))
+            .with_hint("give a path from the repository's root, or pass --apps"));
+    }
+    Ok(repo_root.join(path).to_string_lossy().into_owned())
+}
+
+/// Tries the value on the flag's own parser, so that the error can name the file.
+fn check(flag: &Arg, value: &str) -> Result<()> {
+    let probe = Arg::new("value")
+        .value_parser(flag.get_value_parser().clone())
+        .value_delimiter(flag.get_value_delimiter());
+    let parsed = Command::new("probe")
+        .arg(probe)
+        .try_get_matches_from(["probe", "--", value]);
+    parsed.map(drop).map_err(|error| {
+        let choices: Vec<_> = flag
+            .get_possible_values()
+            .iter()
+            .map(|choice| choice.get_name().to_owned())
+            .collect();
+        let hint = match std::error::Error::source(&error) {
+            Some(cause) => cause.to_string(),
+            None if !choices.is_empty() => format!("use one of {}", choices.join(", ")),
+            None => "use true or false".to_owned(),
+        };
+        Error::new(format!("invalid value `{value}`")).with_hint(hint)
+    })
+}

@@ -1,0 +1,172 @@
+//! Reads the checkout and the cluster at the same time, and starts the engine on them.
+
+use std::sync::Arc;
+
+use super::args::SharedArgs;
+use super::progress::Spinner;
+use super::{config, prompt};
+use crate::cache::Cache;
+use crate::cluster::{Cluster, Destinations, Found, Installation};
+use crate::error::{Error, Result};
+use crate::git::{Repository, Side, Sides};
+use crate::parallel;
+use crate::preview::{Connection, Engine, Options, Scope, ThisRepo};
+use crate::render::{Consent, ConsentRequest, Plugin, RenderOptions};
+
+/// What a command needs of the engine.
+pub struct Request<'a> {
+    pub args: &'a SharedArgs,
+    /// The `APP` arguments.
+    pub names: &'a [String],
+    /// The apps that are selected without `--all`.
+    pub scope: Scope,
+}
+
+/// Runs `work` under a spinner, which is gone again before anything is printed.
+pub fn run<T>(request: &Request<'_>, work: impl FnOnce(&Engine) -> Result<T>) -> Result<T> {
+    let cache = request.args.rendering.cache();
+    let spinner = Arc::new(Spinner::start(&request.args.general, "Looking for apps"));
+    let result = start(request, &cache, &spinner).and_then(|engine| work(&engine));
+    spinner.clear();
+    cache.prune();
+    result
+}
+
+fn start(request: &Request<'_>, cache: &Cache, spinner: &Arc<Spinner>) -> Result<Engine> {
+    let args = request.args;
+    let mut plugins = args
+        .rendering
+        .plugin
+        .iter()
+        .map(|path| Plugin::from_file(path))
+        .collect::<Result<Vec<_>>>()?;
+    // Found first, so that being in the wrong folder fails without waiting for a cluster.
+    let repository = Repository::discover(args.sides.directory())?.with_cache(cache);
+    let (repo, connection) = std::thread::scope(|scope| {
+        let connection = parallel::spawn(scope, || {
+            (!args.cluster.no_cluster).then(|| connect(args, spinner))
+        });
+        (read_repo(request, repository), connection.join())
+    });
+    let (repo, mut connection) = (repo?, connection.transpose()?);
+    plugins.extend(connection.iter_mut().flat_map(cluster_plugins));
+    Engine::new(
+        repo,
+        connection,
+        engine_options(request, plugins, cache, spinner),
+    )
+}
+
+fn read_repo(request: &Request<'_>, repository: Repository) -> Result<ThisRepo> {
+    let args = &request.args.sides;
+    let (base, target) = (args.base.as_deref(), args.target.as_deref());
+    let sides = match Sides::resolve(&repository, base, target, args.no_merge) {
+        // A command that prints the target alone can do without a base that nobody asked for.
+        Err(_) if request.scope != Scope::Reached && base.is_none() => {
+            let target = Side::target(&repository, target)?;
+            Sides {
+                base: target.clone(),
+                target,
+                base_branch: None,
+                target_branch: args.target.clone().or(repository.current_branch()?),
+                warnings: Vec::new(),
+            }
+        }
+        resolved => resolved?,
+    };
+    let mut repo = ThisRepo::new(Some(repository), sides, &args.repo_options())?;
+    if request.args.general.config.is_none()
+        && repo.changed.iter().any(|path| path == config::FILE_NAME)
+    {
+        repo.warnings.push(format!(
+            "the change edits {}, but the base's settings were used; --config tries the new ones",
+            config::FILE_NAME
+        ));
+    }
+    Ok(repo)
+}
+
+fn connect(args: &SharedArgs, spinner: &Spinner) -> Result<Connection> {
+    let connect = args.cluster.connect_options();
+    let cluster = Cluster::connect(&connect)?;
+    let mut options = args.installation_options();
+    let installation = loop {
+        match Installation::read(&cluster, &options)? {
+            Found::One(installation) => break *installation,
+            Found::Several(namespaces) => {
+                options.namespace =
+                    Some(spinner.suspend(|| prompt::choose_namespace(&namespaces))?);
+            }
+        }
+    };
+    let namespace = &installation.settings.namespace;
+    let destinations = Destinations::new(
+        cluster.clone(),
+        namespace,
+        &connect,
+        args.destination_options(),
+    )?;
+    Ok(Connection {
+        cluster,
+        installation,
+        destinations,
+    })
+}
+
+/// The plugins that ConfigMaps beside Argo CD define. One of them may claim any app.
+fn cluster_plugins(connection: &mut Connection) -> Vec<Plugin> {
+    let installation = &mut connection.installation;
+    match connection
+        .cluster
+        .config_maps(&installation.settings.namespace)
+    {
+        Ok(config_maps) => config_maps.iter().flat_map(Plugin::in_config_map).collect(),
+        Err(error) => {
+            installation.warnings.push(format!(
+                "cannot list the ConfigMaps in {}, so it was assumed that they define no plugin: {}",
+                installation.settings.namespace,
+                Error::from(error)
+            ));
+            Vec::new()
+        }
+    }
+}
+
+fn engine_options(
+    request: &Request<'_>,
+    plugins: Vec<Plugin>,
+    cache: &Cache,
+    spinner: &Arc<Spinner>,
+) -> Options {
+    let SharedArgs {
+        sides,
+        apps,
+        cluster,
+        rendering,
+        ..
+    } = request.args;
+    let consent = || -> Consent {
+        let spinner = Arc::clone(spinner);
+        Arc::new(move |request: &ConsentRequest| spinner.suspend(|| prompt::allows(request)))
+    };
+    Options {
+        app_paths: apps.apps.iter().map(|path| sides.locate(path)).collect(),
+        argocd_namespace: cluster.argocd_namespace.clone(),
+        filter: apps.filter(request.names),
+        scope: if apps.all { Scope::All } else { request.scope },
+        max_depth: apps.depth(),
+        concurrency: rendering.concurrency(),
+        capabilities: rendering.capability_options(),
+        render: RenderOptions {
+            tools: rendering.tool_paths(),
+            kustomize: rendering.kustomize_flags(),
+            plugins,
+            allow_exec: rendering.allow_exec,
+            consent: prompt::is_possible().then(consent),
+        },
+        repo_creds: rendering.repo_creds(),
+        allowed_hosts: rendering.allow_host.clone(),
+        cache: cache.clone(),
+        progress: Arc::clone(spinner) as _,
+    }
+}

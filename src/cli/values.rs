@@ -1,0 +1,33 @@
+//! Parsers for flag values.
+
+use std::time::Duration;
+
+use crate::diff::IgnoreRule;
+use crate::error::Error;
+
+/// A duration as kubectl takes it: Go's syntax, or a bare number of seconds.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    if let Ok(seconds) = text.parse() {
+        return Ok(Duration::from_secs(seconds));
+    }
+    let signed = text.parse::<jiff::SignedDuration>().ok();
+    signed
+        .and_then(|signed| Duration::try_from(signed).ok())
+        .ok_or_else(|| "write a duration such as 500ms, 30s or 2m".to_owned())
+}
+
+pub fn name_and_value(text: &str) -> Result<(String, String), String> {
+    match text.split_once('=') {
+        Some((name, value)) if !name.is_empty() && !value.is_empty() => {
+            Ok((name.to_owned(), value.to_owned()))
+        }
+        _ => Err("write both parts, with = between them".to_owned()),
+    }
+}
+
+pub fn ignore_rule(text: &str) -> Result<IgnoreRule, String> {
+    text.parse().map_err(|Error { message, hint }| match hint {
+        Some(hint) => format!("{message}; {hint}"),
+        None => message,
+    })
+}

@@ -1,0 +1,119 @@
+//! Hands every compared app to `impact`, for the findings that span apps.
+
+use std::sync::Arc;
+
+use super::compare::Compared;
+use super::evaluate::Pass;
+use super::pair::Pair;
+use crate::argocd::{Clusters, Project, secret_field};
+use crate::impact::{self, State, Subject, Surroundings};
+use crate::render::Side;
+use crate::report::{Finding, FindingCode};
+
+/// The findings of each app, in the apps' order.
+pub fn assess(pass: Pass<'_>, apps: &[Compared<'_>]) -> Vec<Vec<Finding>> {
+    // Cluster Secrets are listed only when a cluster's name can matter.
+    if !apps.iter().any(leaves_home) {
+        let only_home = Pair::both(Arc::new(Clusters::new([], &pass.engine.settings)));
+        let findings = assess_among(pass, apps, &only_home);
+        if findings
+            .iter()
+            .flatten()
+            .all(|finding| finding.code != FindingCode::ProjectDenied)
+        {
+            return findings;
+        }
+    }
+    // Where they cannot be read, rules about names are left unjudged.
+    assess_among(
+        pass,
+        apps,
+        &Pair::from_fn(|side| pass.registries[side].clusters().unwrap_or_default()),
+    )
+}
+
+fn assess_among(
+    pass: Pass<'_>,
+    apps: &[Compared<'_>],
+    clusters: &Pair<Arc<Clusters>>,
+) -> Vec<Vec<Finding>> {
+    let projects: Vec<_> = apps
+        .iter()
+        .map(|app| Pair::from_fn(|side| project(pass, app, side)))
+        .collect();
+    let subjects: Vec<_> = std::iter::zip(apps, &projects)
+        .map(|(app, projects)| {
+            let state = |side| state(app, side, projects[side].as_ref(), &clusters[side]);
+            Subject {
+                id: &app.outcome.plan.id,
+                parent: app.outcome.plan.parent.as_ref(),
+                base: state(Side::Base),
+                target: state(Side::Target),
+                comparison: &app.comparison,
+            }
+        })
+        .collect();
+    let surroundings = Surroundings {
+        settings: &pass.engine.settings,
+        listed: pass
+            .engine
+            .catalog
+            .listed
+            .values()
+            .map(|listed| &listed.object)
+            .collect(),
+        project_repositories: &|project| project_repositories(pass, project),
+    };
+    impact::assess(&subjects, &surroundings)
+}
+
+fn state<'a>(
+    app: &'a Compared<'_>,
+    side: Side,
+    project: Option<&'a Project>,
+    clusters: &'a Clusters,
+) -> Option<State<'a>> {
+    let place = app.outcome.render(side).map(|render| &render.place);
+    Some(State {
+        object: app.outcome.plan.definition.manifests[side].as_ref()?,
+        resources: app.desired[side]
+            .was_produced
+            .then_some(&app.desired[side].managed),
+        served: place
+            .filter(|place| place.cluster.is_ok())
+            .map(|place| &*place.served),
+        project,
+        clusters,
+    })
+}
+
+fn project(pass: Pass<'_>, app: &Compared<'_>, side: Side) -> Option<Project> {
+    let manifest = app.outcome.plan.definition.manifests[side].as_ref()?;
+    let name = manifest.value()["spec"]["project"]
+        .as_str()
+        .filter(|name| !name.is_empty())
+        .unwrap_or("default");
+    let registry = &pass.registries[side];
+    (!registry.lacks_project(name)).then(|| registry.project(name))
+}
+
+fn leaves_home(app: &Compared<'_>) -> bool {
+    app.outcome
+        .latest_render()
+        .is_some_and(|render| !render.place.is_home)
+}
+
+fn project_repositories(pass: Pass<'_>, project: &str) -> Vec<String> {
+    let namespace = &pass.engine.settings.namespace;
+    let secrets = pass
+        .engine
+        .cluster
+        .iter()
+        .flat_map(|cluster| cluster.argocd_secrets(namespace, &["repository"]));
+    let scoped = secrets
+        .flatten()
+        .filter(|secret| secret_field(secret, "project").as_deref() == Some(project));
+    scoped
+        .filter_map(|secret| secret_field(&secret, "url"))
+        .collect()
+}

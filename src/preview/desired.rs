@@ -1,0 +1,99 @@
+//! From a tool's output to the resources that Argo CD would manage.
+
+use std::collections::HashMap;
+
+use super::engine::Engine;
+use super::outcome::{Product, RenderedApp};
+use crate::argocd::Settings;
+use crate::error::{Error, Result};
+use crate::manifest::{Resource, ResourceId};
+use crate::render::Rendered;
+
+#[derive(Clone, Default)]
+pub struct Desired {
+    /// False where nothing was rendered, which is not the same as rendering nothing.
+    pub was_produced: bool,
+    pub managed: Vec<Resource>,
+    /// What `argocd-cm` tells Argo CD to leave alone.
+    pub excluded: Vec<Resource>,
+    /// Rendered more than once. The last copy wins.
+    pub repeated: Vec<ResourceId>,
+}
+
+pub fn of(engine: &Engine, product: &Product) -> Result<Desired> {
+    match product {
+        Product::Rendered(app) => resources(engine, app, &app.rendered),
+        Product::Generated(apps) => Ok(Desired {
+            was_produced: true,
+            managed: apps.clone(),
+            ..Desired::default()
+        }),
+    }
+}
+
+pub fn resources(engine: &Engine, app: &RenderedApp, rendered: &Rendered) -> Result<Desired> {
+    let mut desired = Desired {
+        was_produced: true,
+        ..Desired::default()
+    };
+    let mut positions = HashMap::new();
+    for mut resource in rendered.resources()? {
+        check_markable(&resource, &engine.settings)?;
+        if !app
+            .place
+            .capabilities
+            .is_namespaced(resource.group(), resource.kind())
+        {
+            resource.set_namespace("");
+        } else if resource.namespace().is_empty() {
+            resource.set_namespace(&app.app.spec.destination.namespace);
+        }
+        if engine.resource_filter.excludes(
+            resource.group(),
+            resource.kind(),
+            &app.place.destination.server,
+        ) {
+            desired.excluded.push(resource);
+            continue;
+        }
+        let end = desired.managed.len();
+        // Objects that have only a generateName never collide.
+        let position = match resource.name().is_empty() {
+            true => end,
+            false => *positions.entry(resource.id()).or_insert(end),
+        };
+        match desired.managed.get_mut(position) {
+            Some(earlier) => desired
+                .repeated
+                .push(std::mem::replace(earlier, resource).id()),
+            None => desired.managed.push(resource),
+        }
+    }
+    desired.repeated.sort();
+    desired.repeated.dedup();
+    Ok(desired)
+}
+
+/// Argo CD fails the whole app when a map that it adds its tracking mark to is not all strings.
+fn check_markable(resource: &Resource, settings: &Settings) -> Result<()> {
+    let maps: &[&str] = match settings.config("application.resourceTrackingMethod") {
+        _ if resource.is("apiextensions.k8s.io", "CustomResourceDefinition") => &[],
+        "label" => &["labels"],
+        "annotation+label" => &["annotations", "labels"],
+        _ => &["annotations"],
+    };
+    for map in maps {
+        let mut entries = resource.value()["metadata"][map]
+            .as_object()
+            .into_iter()
+            .flatten();
+        if let Some((key, _)) = entries.find(|(_, value)| !value.is_string()) {
+            let (kind, name) = (resource.kind(), resource.name());
+            let message = format!(
+                "{key} in the {map} of {kind} {name} is not a string, which Argo CD refuses"
+            );
+            return Err(Error::new(message).with_hint("put the value in quotes"));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,94 @@
+//! Which apps must be rendered only to learn of their children.
+
+use memchr::memmem;
+
+use super::engine::Engine;
+use super::outcome::Plan;
+use super::pair::Pair;
+use super::selection::Selection;
+use crate::argocd::{self, Application, SourceOrigin};
+use crate::error::Result;
+use crate::render::{Inputs, Side};
+use crate::report::AppKind;
+
+/// Whatever yields an app or a cluster spells one of these, in a template or in its values.
+const MARKS: [&str; 4] = [
+    "argoproj.io/v1alpha1",
+    argocd::SECRET_TYPE_LABEL,
+    "repoURL",
+    "repoUrl",
+];
+
+/// Whether the cluster's list cannot be trusted to hold the node's children.
+pub fn children_are_unlisted(engine: &Engine, plan: &Plan) -> bool {
+    let Some(listed) = engine.catalog.listed.get(&plan.id) else {
+        return true;
+    };
+    // A parent that has not synced yet will create its children before the change is merged.
+    let destination = &listed.object.value()["spec"]["destination"]["namespace"];
+    let looks_like_parent =
+        plan.id.kind == AppKind::ApplicationSet || *destination == *plan.id.namespace;
+    looks_like_parent && !plan.has_listed_children && listed.resources.is_empty()
+}
+
+pub fn may_yield_children(
+    engine: &Engine,
+    apps: &Pair<Option<Result<Application>>>,
+    selection: &Selection,
+) -> bool {
+    [Side::Target, Side::Base].into_iter().any(|side| {
+        let (Some(Ok(app)), Some(inputs)) = (&apps[side], &selection.inputs[side]) else {
+            return false;
+        };
+        let in_files =
+            |inputs: &Inputs, side| inputs.any_file(&|path| file_has_mark(engine, side, path));
+        options_have_mark(app)
+            || in_files(inputs, side)
+            || selection
+                .pinned_inputs
+                .as_ref()
+                .is_some_and(|pinned| in_files(pinned, Side::Base))
+            || (is_opaque(app, inputs) && app.spec.destination.namespace == app.namespace())
+    })
+}
+
+/// Whether the app renders files that cannot be looked through without fetching or running something.
+///
+/// A published chart is not counted: it can point at this repository only if its values do.
+fn is_opaque(app: &Application, inputs: &Inputs) -> bool {
+    let only_charts = app
+        .sources()
+        .iter()
+        .all(|source| source.origin() == SourceOrigin::Chart || source.path.is_empty());
+    inputs.whole_tree().is_some() || (inputs.reads_elsewhere() && !only_charts)
+}
+
+fn options_have_mark(app: &Application) -> bool {
+    app.sources().iter().any(|source| {
+        let options = (
+            &source.helm,
+            &source.kustomize,
+            &source.directory,
+            &source.plugin,
+        );
+        serde_json::to_vec(&options).is_ok_and(|text| has_mark(&text))
+    })
+}
+
+fn file_has_mark(engine: &Engine, side: Side, path: &str) -> bool {
+    let snapshot = engine.repo.snapshot(side);
+    let Ok(Some(entry)) = snapshot.entry(path) else {
+        return false;
+    };
+    engine.marked_files.get_or_compute(entry.id, || {
+        snapshot.read(path).is_ok_and(|bytes| has_mark(&bytes))
+    })
+}
+
+fn has_mark(bytes: &[u8]) -> bool {
+    let is_utf16 = bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff]);
+    is_utf16
+        || MARKS
+            .iter()
+            .any(|mark| memmem::find(bytes, mark.as_bytes()).is_some())
+}

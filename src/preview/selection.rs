@@ -1,0 +1,164 @@
+//! Whether the change reaches an Application, by what the app really reads.
+
+use super::engine::Engine;
+use super::outcome::{Outcome, Reason};
+use super::pair::Pair;
+use crate::argocd::{Application, Source};
+use crate::error::Result;
+use crate::render::{self, Inputs, Side};
+use crate::report::{Finding, FindingCode};
+use crate::wording::some_of;
+
+#[derive(Default)]
+pub struct Selection {
+    /// Of the sides that were asked. The target is asked only when it can differ from the base.
+    pub inputs: Pair<Option<Inputs>>,
+    /// What the app would read here if none of its sources were pinned, where one is.
+    pub pinned_inputs: Option<Inputs>,
+    pub may_differ: bool,
+    /// It needs a plugin that may not run, and nothing of its own changed.
+    pub is_blocked: bool,
+}
+
+/// Adds to the outcome's reasons, findings and warnings.
+pub fn select(
+    engine: &Engine,
+    apps: &Pair<Option<Result<Application>>>,
+    outcome: &mut Outcome,
+) -> Selection {
+    let app = |side: Side| apps[side].as_ref().and_then(|app| app.as_ref().ok());
+    let inputs = |side| app(side).map(|app| followed_inputs(engine, app, side));
+    let reached = |inputs: &Option<Inputs>| {
+        inputs
+            .iter()
+            .flat_map(|one| one.reached_by(&engine.repo.changed))
+            .collect::<Vec<_>>()
+    };
+
+    let mut selection = Selection::default();
+    let is_edited = outcome.plan.definition.is_edited();
+    selection.inputs.base = inputs(Side::Base);
+    let mut reasons = reached(&selection.inputs.base);
+    if is_edited || !reasons.is_empty() {
+        selection.inputs.target = inputs(Side::Target);
+        reasons = merged(reached(&selection.inputs.target), reasons);
+    }
+    let Some(app) = app(Side::Target).or(app(Side::Base)) else {
+        selection.may_differ = is_edited;
+        return selection;
+    };
+    selection.pinned_inputs = note_pinned(engine, app, &reasons, outcome);
+    note_undeclared(&reasons, outcome);
+
+    let blocked = selection.inputs.latest().and_then(Inputs::blocked);
+    if let Some(plugin) =
+        blocked.filter(|_| !is_edited && reasons.iter().all(|reason| reason.assumed))
+    {
+        selection.is_blocked = !outcome.is_selected();
+        if selection.is_blocked && !reasons.is_empty() && outcome.plan.wanted {
+            outcome.warnings.push(format!(
+                "{} was not previewed: it needs {plugin}, which can read any changed file; \
+                 allow it with --plugin FILE or --allow-exec",
+                outcome.plan.id
+            ));
+        }
+        return selection;
+    }
+    let mut found: Vec<_> = reasons
+        .into_iter()
+        .map(|reason| Reason::Files(reason.chain))
+        .collect();
+    let upgraded = selection.inputs.latest().and_then(Inputs::upgraded_tool);
+    found.extend(upgraded.map(|flag| Reason::Other(flag.to_owned())));
+    if app
+        .sources()
+        .iter()
+        .any(|source| engine.repo.is_followed_by(source))
+    {
+        found.extend(
+            engine
+                .refused_links
+                .iter()
+                .map(|link| Reason::Files(vec![link.clone()])),
+        );
+    }
+    selection.may_differ = is_edited || !found.is_empty();
+    found.append(&mut outcome.reasons);
+    found.dedup_by(|one, other| one.summary() == other.summary());
+    outcome.reasons = found;
+    selection
+}
+
+fn followed_inputs(engine: &Engine, app: &Application, side: Side) -> Inputs {
+    let local = |source: &Source| {
+        engine
+            .repo
+            .is_followed_by(source)
+            .then(|| engine.repo.snapshot(side).clone())
+    };
+    engine.renderer.inputs(app, &local)
+}
+
+/// One reason per changed file; an exact one beats one that is only assumed.
+fn merged(mut reasons: Vec<render::Reason>, more: Vec<render::Reason>) -> Vec<render::Reason> {
+    reasons.extend(more);
+    reasons.sort_by(|a, b| (a.chain.last(), a.assumed).cmp(&(b.chain.last(), b.assumed)));
+    reasons.dedup_by(|later, first| later.chain.last() == first.chain.last());
+    reasons
+}
+
+fn changed_files<'a>(reasons: impl Iterator<Item = &'a render::Reason>) -> Vec<&'a str> {
+    reasons
+        .filter_map(|reason| reason.chain.last())
+        .map(String::as_str)
+        .collect()
+}
+
+fn note_undeclared(reasons: &[render::Reason], outcome: &mut Outcome) {
+    let files = changed_files(reasons.iter().filter(|reason| reason.undeclared));
+    if !files.is_empty() {
+        let message = format!(
+            "manifest-generate-paths leaves out {}, so Argo CD may not notice this change",
+            some_of(&files)
+        );
+        outcome
+            .findings
+            .push(Finding::new(FindingCode::UndeclaredPath, message));
+    }
+}
+
+fn note_pinned(
+    engine: &Engine,
+    app: &Application,
+    followed: &[render::Reason],
+    outcome: &mut Outcome,
+) -> Option<Inputs> {
+    let repo = &engine.repo;
+    let pinned = app
+        .sources()
+        .iter()
+        .find(|source| !repo.tracks(&source.target_revision) && repo.holds(source))?;
+    let as_if_followed = |source: &Source| {
+        repo.holds(source)
+            .then(|| repo.snapshot(Side::Base).clone())
+    };
+    let inputs = engine.renderer.inputs(app, &as_if_followed);
+    let followed = changed_files(followed.iter());
+    let reached = inputs.reached_by(&repo.changed);
+    let mut files = changed_files(reached.iter().filter(|reason| !reason.assumed));
+    files.retain(|file| followed.binary_search(file).is_err());
+    if !files.is_empty() {
+        let revision = match pinned.target_revision.as_str() {
+            "" => "HEAD",
+            revision => revision,
+        };
+        let message = format!(
+            "it reads {} at {revision}, which this change does not move",
+            some_of(&files)
+        );
+        outcome
+            .findings
+            .push(Finding::new(FindingCode::Pinned, message));
+    }
+    Some(inputs)
+}
