@@ -5,12 +5,12 @@
 //! from the branch under review, so no format may pass it on unescaped.
 
 mod file;
-#[cfg(test)]
-mod fixtures;
 mod html;
 mod json;
 mod markdown;
 mod terminal;
+#[cfg(test)]
+mod tests;
 mod text;
 mod view;
 

@@ -123,7 +123,11 @@ impl Screen {
         loop {
             let (row, tail) = rest.split_at(row_length(rest, width.saturating_sub(lead.width())));
             self.line(lead.then(Text::from_cells(row)));
-            rest = tail;
+            // The space at which a row breaks gives way to the break.
+            rest = match tail {
+                [(' ', _), after @ ..] => after,
+                _ => tail,
+            };
             if rest.is_empty() {
                 return;
             }
@@ -136,7 +140,7 @@ impl Screen {
     }
 }
 
-/// Breaks after a space, or else after a path's separator, unless that wastes half of the row.
+/// Breaks at a space, or else after a path's separator, unless that wastes most of the row.
 fn row_length(cells: &[Cell], columns: usize) -> usize {
     let mut used = 0;
     let overflow = cells.iter().position(|(character, _)| {
@@ -146,15 +150,12 @@ fn row_length(cells: &[Cell], columns: usize) -> usize {
     let Some(fitting) = overflow else {
         return cells.len();
     };
-    let after_last = |separators: &str| {
-        let position = cells[..fitting]
-            .iter()
-            .rposition(|(character, _)| separators.contains(*character))?;
-        (position >= fitting / 2).then_some(position + 1)
+    let last = |separators: &str, end: usize| {
+        let is_separator = |(character, _): &Cell| separators.contains(*character);
+        cells[..end].iter().rposition(is_separator).filter(|position| *position > fitting / 3)
     };
-    after_last(" ")
-        .or_else(|| after_last("./,"))
-        .unwrap_or(fitting.max(1))
+    let after_separator = || last("./,", fitting).map(|position| position + 1);
+    last(" ", fitting + 1).or_else(after_separator).unwrap_or(fitting.max(1))
 }
 
 #[cfg(test)]

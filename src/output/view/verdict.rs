@@ -2,7 +2,7 @@
 
 use super::Sign;
 use crate::output::text::count;
-use crate::report::{Mode, Origin, Report, ResourceStatus, Severity};
+use crate::report::{Mode, Origin, Report, ResourceCounts, ResourceStatus, Severity};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tone {
@@ -108,11 +108,14 @@ fn doubts(report: &Report) -> usize {
     report.warnings.len() + errors + findings.count()
 }
 
-fn plan(report: &Report) -> [(String, Option<Sign>); 6] {
+fn plan(report: &Report) -> Vec<(String, Option<Sign>)> {
     let resources = report.summary.resources;
-    let counted =
-        |number: usize, verb, sign| (format!("{number} to {verb}"), (number > 0).then_some(sign));
-    [
+    if resources == ResourceCounts::default() {
+        let apps = count(report.summary.applications.changed, "app");
+        return vec![(format!("{apps} to change, with the same resources as before."), None)];
+    }
+    let counted = |number: usize, verb, sign| (format!("{number} to {verb}"), (number > 0).then_some(sign));
+    vec![
         counted(resources.added, "add", Sign::Added),
         (", ".to_owned(), None),
         counted(resources.modified, "change", Sign::Modified),
