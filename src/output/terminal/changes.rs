@@ -17,7 +17,7 @@ const LONGEST_RULE: usize = 100;
 pub fn heading(screen: &mut Screen, section: &Section) {
     let mut title = Text::default()
         .styled("── ", FAINT)
-        .styled(&section.title, STRONG.blue())
+        .styled(&section.title, palette::APP.bold())
         .plain(" ");
     for (sign, text) in section.counts.map(Sign::tally).unwrap_or_default() {
         title = title.styled(text, palette::sign(sign)).plain(" ");

@@ -68,7 +68,7 @@ fn badge(severity: Severity) -> Text {
 fn print_failure(screen: &mut Screen, view: &View, failure: &Failure) {
     let severity = failure.severity;
     let title = Text::default()
-        .styled(view.app_names(&failure.apps), STRONG)
+        .styled(view.app_names(&failure.apps), palette::APP.bold())
         .plain(" ")
         .plain(failure.outcome);
     screen.paragraph(badge(severity), title);
@@ -85,21 +85,15 @@ fn print_failure(screen: &mut Screen, view: &View, failure: &Failure) {
 }
 
 fn print_notice(screen: &mut Screen, view: &View, notice: &Notice) {
+    let mut lines = notice.message.lines();
     let title = Text::default()
         .styled(notice.code.as_str(), STRONG)
         .plain("  ")
-        .plain(view.subject(notice));
+        .styled(format!("{}: ", view.subject(notice)), palette::APP)
+        .plain(lines.next().unwrap_or_default());
     screen.paragraph(badge(notice.severity), title);
-    let style = if notice.severity == Severity::Info {
-        FAINT
-    } else {
-        palette::PLAIN
-    };
-    for line in notice.message.lines() {
-        screen.paragraph(
-            Text::indent(SEVERITY_COLUMNS),
-            Text::default().styled(line, style),
-        );
+    for line in lines {
+        screen.paragraph(Text::indent(SEVERITY_COLUMNS), Text::default().plain(line));
     }
 }
 

@@ -5,9 +5,10 @@ use owo_colors::Style;
 use crate::output::view::{LineKind, Sign, Tone};
 use crate::report::{Origin, Severity};
 
-pub const PLAIN: Style = Style::new();
+const PLAIN: Style = Style::new();
 pub const STRONG: Style = Style::new().bold();
 pub const FAINT: Style = Style::new().dimmed();
+pub const APP: Style = Style::new().blue();
 pub const NOTE: Style = Style::new().cyan();
 
 pub fn sign(sign: Sign) -> Style {

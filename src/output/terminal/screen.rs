@@ -152,10 +152,15 @@ fn row_length(cells: &[Cell], columns: usize) -> usize {
     };
     let last = |separators: &str, end: usize| {
         let is_separator = |(character, _): &Cell| separators.contains(*character);
-        cells[..end].iter().rposition(is_separator).filter(|position| *position > fitting / 3)
+        cells[..end]
+            .iter()
+            .rposition(is_separator)
+            .filter(|position| *position > fitting / 3)
     };
     let after_separator = || last("./,", fitting).map(|position| position + 1);
-    last(" ", fitting + 1).or_else(after_separator).unwrap_or(fitting.max(1))
+    last(" ", fitting + 1)
+        .or_else(after_separator)
+        .unwrap_or(fitting.max(1))
 }
 
 #[cfg(test)]

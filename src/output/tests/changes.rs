@@ -63,7 +63,10 @@ fn a_rename_and_a_hook_say_so() {
 
 #[test]
 fn minified_json_is_compared_by_structure() {
-    let edit = text_edit(r#"{"a":{"b":[1,2]},"c":true}"#, r#"{"a":{"b":[1,2]},"c":false}"#);
+    let edit = text_edit(
+        r#"{"a":{"b":[1,2]},"c":true}"#,
+        r#"{"a":{"b":[1,2]},"c":false}"#,
+    );
     assert_snapshot!(fields(vec![edit]), @r"
     main → topic
 
@@ -79,7 +82,12 @@ fn minified_json_is_compared_by_structure() {
 
 #[test]
 fn a_reformatted_document_shows_its_real_change_and_admits_the_rest() {
-    let edit = || text_edit("a:\n  b: 1\n  c: 2\n  d: 3\n", "a:\n    b: 1\n    c: 2\n    d: 4\n");
+    let edit = || {
+        text_edit(
+            "a:\n  b: 1\n  c: 2\n  d: 3\n",
+            "a:\n    b: 1\n    c: 2\n    d: 4\n",
+        )
+    };
     assert_snapshot!(fields(vec![edit()]), @r"
     main → topic
 
@@ -98,21 +106,36 @@ fn a_reformatted_document_shows_its_real_change_and_admits_the_rest() {
 
 #[test]
 fn an_edited_comment_is_not_lost_to_structure() {
-    let shown = fields(vec![text_edit("a: 1 # safe\nb: 2\n", "a: 2 # unsafe\nb: 2\n")]);
+    let shown = fields(vec![text_edit(
+        "a: 1 # safe\nb: 2\n",
+        "a: 2 # unsafe\nb: 2\n",
+    )]);
     assert!(shown.contains("+ a: 2 # unsafe"), "{shown}");
 }
 
 #[test]
 fn a_document_that_only_changed_its_spelling_is_compared_by_line() {
     let shown = fields(vec![text_edit("a: on\nb: 2\n", "a: yes\nb: 2\n")]);
-    assert!(shown.contains("- a: on") && shown.contains("+ a: yes"), "{shown}");
+    assert!(
+        shown.contains("- a: on") && shown.contains("+ a: yes"),
+        "{shown}"
+    );
 }
 
 #[test]
 fn images_are_summed_up() {
-    let pod = |containers: &str| object("Pod", "web", &format!("spec: {{containers: [{containers}]}}"));
-    let old = pod("{name: a, image: 'web:1'}, {name: b, image: 'proxy:1'}, {name: c, image: 'same:1'}, {name: d, image: 'gone:1'}");
-    let new = pod("{name: a, image: 'web:2'}, {name: x, image: 'proxy:2'}, {name: y, image: 'same:1'}");
+    let pod = |containers: &str| {
+        object(
+            "Pod",
+            "web",
+            &format!("spec: {{containers: [{containers}]}}"),
+        )
+    };
+    let old = pod(
+        "{name: a, image: 'web:1'}, {name: b, image: 'proxy:1'}, {name: c, image: 'same:1'}, {name: d, image: 'gone:1'}",
+    );
+    let new =
+        pod("{name: a, image: 'web:2'}, {name: x, image: 'proxy:2'}, {name: y, image: 'same:1'}");
     assert_snapshot!(show(&report(vec![app("web", &old, &new)]), Format::Summary), @r"
     main → topic
 
@@ -131,7 +154,13 @@ fn images_are_summed_up() {
 
 #[test]
 fn origins_are_plain_in_every_format() {
-    let pod = |value| object("Pod", "web", &format!("spec: {{a: {value}, b: {value}, c: {value}}}"));
+    let pod = |value| {
+        object(
+            "Pod",
+            "web",
+            &format!("spec: {{a: {value}, b: {value}, c: {value}}}"),
+        )
+    };
     let mut web = app("web", &(pod(1) + &object("Service", "stray", "")), &pod(2));
     web.resources[0].changes[1].origin = Origin::Drift;
     web.resources[0].changes[2].origin = Origin::Conflict;
@@ -160,10 +189,26 @@ fn origins_are_plain_in_every_format() {
     Origin: 1 change (this branch), 2 drift (already different), 1 conflict (the sync overwrites an edit).
     ");
     for (format, conflict, stray) in [
-        (Format::Unified, "# [conflict] spec.c", "Service stray  [drift]"),
-        (Format::Summary, "[change]  [drift]  [conflict]", "Service stray  [drift]"),
-        (Format::Markdown, "@@ spec.c [conflict] @@", "Service stray **drift**"),
-        (Format::Html, r#"data-origin="change conflict drift""#, r#"data-origin="drift""#),
+        (
+            Format::Unified,
+            "# [conflict] spec.c",
+            "Service stray  [drift]",
+        ),
+        (
+            Format::Summary,
+            "[change]  [drift]  [conflict]",
+            "Service stray  [drift]",
+        ),
+        (
+            Format::Markdown,
+            "@@ spec.c [conflict] @@",
+            "Service stray **drift**",
+        ),
+        (
+            Format::Html,
+            r#"data-origin="change conflict drift""#,
+            r#"data-origin="drift""#,
+        ),
     ] {
         let shown = show(&report, format);
         assert!(shown.contains(conflict) && shown.contains(stray), "{shown}");
@@ -172,7 +217,13 @@ fn origins_are_plain_in_every_format() {
 
 #[test]
 fn the_same_values_are_not_grouped_across_origins() {
-    let [ours, mut theirs] = ["a", "b"].map(|name| app(name, &object("Pod", "p", "x: 1"), &object("Pod", "p", "x: 2")));
+    let [ours, mut theirs] = ["a", "b"].map(|name| {
+        app(
+            name,
+            &object("Pod", "p", "x: 1"),
+            &object("Pod", "p", "x: 2"),
+        )
+    });
     theirs.resources[0].changes[0].origin = Origin::Drift;
     assert_eq!(fields(vec![ours, theirs]).matches("x: 1 → 2").count(), 2);
 }

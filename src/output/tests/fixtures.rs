@@ -2,12 +2,18 @@
 
 use serde_json::json;
 
-use crate::output::{self, Format, Options};
 use crate::diff;
 use crate::manifest::{Resource, parse_resources};
+use crate::output::{self, Format, Options};
 use crate::report::{AppId, AppKind, AppReport, AppStatus, Mode, Report, Revision};
 
-pub const FOR_PEOPLE: [Format; 5] = [Format::Fields, Format::Unified, Format::Summary, Format::Markdown, Format::Html];
+pub const FOR_PEOPLE: [Format; 5] = [
+    Format::Fields,
+    Format::Unified,
+    Format::Summary,
+    Format::Markdown,
+    Format::Html,
+];
 
 pub fn id(name: &str) -> AppId {
     AppId {
@@ -24,8 +30,15 @@ pub fn app(name: &str, old: &str, new: &str) -> AppReport {
 
 fn compared(name: &str, old: &[Resource], new: &[Resource]) -> AppReport {
     let resources = diff::compare(old, new, &diff::Options::default()).resources;
-    let status = if resources.is_empty() { AppStatus::Unchanged } else { AppStatus::Modified };
-    AppReport { resources, ..AppReport::new(id(name), status) }
+    let status = if resources.is_empty() {
+        AppStatus::Unchanged
+    } else {
+        AppStatus::Modified
+    };
+    AppReport {
+        resources,
+        ..AppReport::new(id(name), status)
+    }
 }
 
 /// A resource with `fields`, in YAML's flow style, beside its metadata.
@@ -37,15 +50,27 @@ pub fn object(kind: &str, name: &str, fields: &str) -> String {
 pub fn text_edit(old: &str, new: &str) -> AppReport {
     let config_map = |text: &str| {
         let metadata = json!({"name": "settings"});
-        Resource::new(json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": {"file": text}}))
+        Resource::new(
+            json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": {"file": text}}),
+        )
     };
     compared("web", &[config_map(old)], &[config_map(new)])
 }
 
 pub fn report(apps: Vec<AppReport>) -> Report {
-    let side = |name: &str| Revision { reference: name.to_owned(), commit: None };
+    let side = |name: &str| Revision {
+        reference: name.to_owned(),
+        commit: None,
+    };
     let known = apps.len();
-    Report::new(Mode::Git, side("main"), side("topic"), apps, Vec::new(), known)
+    Report::new(
+        Mode::Git,
+        side("main"),
+        side("topic"),
+        apps,
+        Vec::new(),
+        known,
+    )
 }
 
 pub fn show(report: &Report, format: Format) -> String {
@@ -53,11 +78,22 @@ pub fn show(report: &Report, format: Format) -> String {
 }
 
 pub fn show_all(report: &Report, format: Format) -> String {
-    output::format(report, format, &Options { show_hidden: true, ..Options::default() }).unwrap()
+    output::format(
+        report,
+        format,
+        &Options {
+            show_hidden: true,
+            ..Options::default()
+        },
+    )
+    .unwrap()
 }
 
 /// The `fields` format, 60 columns wide.
 pub fn fields(apps: Vec<AppReport>) -> String {
-    let options = Options { width: Some(60), ..Options::default() };
+    let options = Options {
+        width: Some(60),
+        ..Options::default()
+    };
     output::format(&report(apps), Format::Fields, &options).unwrap()
 }

@@ -13,7 +13,11 @@ fn keys(number: usize, value: &str) -> String {
 fn chart_bump() -> AppReport {
     let manifests = |version| {
         let labels = format!("{{helm.sh/chart: db-{version}}}");
-        let labelled = |kind, spec: &str| format!("---\n{{apiVersion: v1, kind: {kind}, metadata: {{name: db, labels: {labels}}}, spec: {spec}}}\n");
+        let labelled = |kind, spec: &str| {
+            format!(
+                "---\n{{apiVersion: v1, kind: {kind}, metadata: {{name: db, labels: {labels}}}, spec: {spec}}}\n"
+            )
+        };
         labelled("Role", "{}") + &labelled("Service", &format!("{{selector: {labels}}}"))
     };
     app("db", &manifests(1), &manifests(2))
@@ -39,15 +43,28 @@ fn version_labels_fold_except_in_a_selector() {
     Hidden: 2 version labels. Use --show-hidden to see them.
     "#);
     let unfolded = show_all(&report(vec![chart_bump()]), Format::Fields);
-    assert_eq!(unfolded.matches(r#"labels["helm.sh/chart"]: db-1 → db-2"#).count(), 2, "{unfolded}");
+    assert_eq!(
+        unfolded
+            .matches(r#"labels["helm.sh/chart"]: db-1 → db-2"#)
+            .count(),
+        2,
+        "{unfolded}"
+    );
 }
 
 #[test]
 fn a_large_body_folds_to_a_line() {
-    let report = report(vec![app("web", "", &object("ConfigMap", "big", &format!("data: {{{}}}", keys(100, "a"))))]);
+    let report = report(vec![app(
+        "web",
+        "",
+        &object("ConfigMap", "big", &format!("data: {{{}}}", keys(100, "a"))),
+    )]);
     for format in [Format::Fields, Format::Unified, Format::Markdown] {
         let folded = show(&report, format);
-        assert!(folded.contains("(105 lines folded)") && folded.contains("Hidden: 1 large manifest"), "{folded}");
+        assert!(
+            folded.contains("(105 lines folded)") && folded.contains("Hidden: 1 large manifest"),
+            "{folded}"
+        );
         assert!(!folded.contains("key99"));
         assert!(show_all(&report, format).contains("key99"));
     }
@@ -66,7 +83,7 @@ fn a_crds_schema_folds_and_its_served_versions_do_not() {
 
     ── crds ~1 ─────────────────────────────────────────────────
 
-     ~ CustomResourceDefinition a.example.test  (schema folded: 
+     ~ CustomResourceDefinition a.example.test  (schema folded:
        0 added, 8 changed, 1 removed)
        ~ spec.versions[name=v1].served: true → false
 
@@ -80,7 +97,10 @@ fn a_crds_schema_folds_and_its_served_versions_do_not() {
 fn a_very_long_value_is_shortened() {
     let report = report(vec![text_edit(&"a".repeat(28_000), &"b".repeat(28_000))]);
     let shown = show(&report, Format::Fields);
-    assert!(shown.len() < 1000 && shown.contains("Hidden: 2 long lines"), "{shown}");
+    assert!(
+        shown.len() < 1000 && shown.contains("Hidden: 2 long lines"),
+        "{shown}"
+    );
     assert!(show_all(&report, Format::Fields).contains(&"b".repeat(28_000)));
 }
 
@@ -88,11 +108,18 @@ fn a_very_long_value_is_shortened() {
 fn only_informational_findings_fold() {
     let mut web = text_edit("a", "b");
     for code in [FindingCode::Volatile, FindingCode::DataLoss] {
-        web.findings.extend((0..6).map(|number| Finding::new(code, format!("case {number}"))));
+        web.findings
+            .extend((0..6).map(|number| Finding::new(code, format!("case {number}"))));
     }
     let report = report(vec![web]);
     let shown = show(&report, Format::Summary);
     assert_eq!(shown.matches("case ").count(), 6 + 3);
-    assert!(shown.contains("Hidden: 3 findings") && shown.find("data-loss") < shown.find("volatile"), "{shown}");
-    assert_eq!(show_all(&report, Format::Summary).matches("case ").count(), 12);
+    assert!(
+        shown.contains("Hidden: 3 findings") && shown.find("data-loss") < shown.find("volatile"),
+        "{shown}"
+    );
+    assert_eq!(
+        show_all(&report, Format::Summary).matches("case ").count(),
+        12
+    );
 }

@@ -13,9 +13,15 @@ fn outside_code(markdown: &str) -> String {
     let mut outside = String::new();
     let mut open_fence = None;
     for line in markdown.lines() {
-        let backticks = line.trim_start().chars().take_while(|character| *character == '`').count();
+        let backticks = line
+            .trim_start()
+            .chars()
+            .take_while(|character| *character == '`')
+            .count();
         match open_fence {
-            Some(length) if backticks >= length && line.trim().len() == backticks => open_fence = None,
+            Some(length) if backticks >= length && line.trim().len() == backticks => {
+                open_fence = None
+            }
             Some(_) => {}
             None if backticks >= 3 => open_fence = Some(backticks),
             None if line.starts_with("<summary>") => {
@@ -23,7 +29,10 @@ fn outside_code(markdown: &str) -> String {
                 outside += &format!("{before}{}\n", &code[code.find('<').unwrap()..]);
             }
             None => {
-                assert!(line.matches('`').count() % 2 == 0 && !line.contains("``"), "{line}");
+                assert!(
+                    line.matches('`').count() % 2 == 0 && !line.contains("``"),
+                    "{line}"
+                );
                 outside.extend(line.split('`').step_by(2).chain(["\n"]));
             }
         }
@@ -37,7 +46,11 @@ fn assert_well_formed(parts: &[String], bytes: usize) {
         assert!(part.len() <= bytes, "{} bytes:\n{part}", part.len());
         assert!(part.starts_with(&format!("<!-- argocd-diff part {number} -->\n")));
         let outside = outside_code(part);
-        assert_eq!(outside.matches("<details").count(), outside.matches("</details>").count(), "{part}");
+        assert_eq!(
+            outside.matches("<details").count(),
+            outside.matches("</details>").count(),
+            "{part}"
+        );
     }
 }
 
@@ -100,23 +113,43 @@ fn an_empty_result_is_still_a_comment() {
 
 #[test]
 fn manifest_text_stays_in_code() {
-    for attack in ["```\n@evil\n```", "`@evil", "a|@evil|", "</details><evil>", "</code>@evil", "[evil](x)", "\n/close\n", "\\`@evil`"] {
+    for attack in [
+        "```\n@evil\n```",
+        "`@evil",
+        "a|@evil|",
+        "</details><evil>",
+        "</code>@evil",
+        "[evil](x)",
+        "\n/close\n",
+        "\\`@evil`",
+    ] {
         let comment = show(&report_full_of(attack), Format::Markdown);
         assert!(!outside_code(&comment).contains("evil"), "{comment}");
-        assert!(!comment.lines().any(|line| line.starts_with('/')), "{comment}");
+        assert!(
+            !comment.lines().any(|line| line.starts_with('/')),
+            "{comment}"
+        );
     }
 }
 
 #[test]
 fn parts_are_cut_between_resources() {
-    let manifests = |value: &str| String::from_iter((0..40).map(|n| object("Pod", &format!("p{n}"), &format!("x: {value}{n}é"))));
+    let manifests = |value: &str| {
+        String::from_iter(
+            (0..40).map(|n| object("Pod", &format!("p{n}"), &format!("x: {value}{n}é"))),
+        )
+    };
     let report = report(vec![app("web", &manifests("old"), &manifests("new"))]);
     for bytes in (MIN_PART_BYTES..2000).step_by(37) {
         let parts = parts(&report, &Options::default(), bytes);
         assert_well_formed(&parts, bytes);
         for n in 0..40 {
             let whole = format!("Pod p{n}\n\n```diff\n@@ x @@\n- old{n}é\n+ new{n}é\n```");
-            assert_eq!(parts.iter().filter(|part| part.contains(&whole)).count(), 1, "{whole}");
+            assert_eq!(
+                parts.iter().filter(|part| part.contains(&whole)).count(),
+                1,
+                "{whole}"
+            );
         }
     }
 }
@@ -124,8 +157,16 @@ fn parts_are_cut_between_resources() {
 #[test]
 fn only_an_oversized_resource_is_truncated() {
     let long = String::from_iter((0..500).map(|number| format!("línea {number}\n")));
-    let small = app("api", &object("Pod", "p", "x: old"), &object("Pod", "p", "x: new"));
-    let parts = parts(&report(vec![text_edit("a\n", &long), small]), &Options::default(), 2000);
+    let small = app(
+        "api",
+        &object("Pod", "p", "x: old"),
+        &object("Pod", "p", "x: new"),
+    );
+    let parts = parts(
+        &report(vec![text_edit("a\n", &long), small]),
+        &Options::default(),
+        2000,
+    );
     assert_well_formed(&parts, 2000);
     assert_eq!(parts.concat().matches("_Truncated: ").count(), 1);
     assert!(parts.concat().contains("+ new"));
@@ -133,10 +174,15 @@ fn only_an_oversized_resource_is_truncated() {
 
 #[test]
 fn no_text_makes_a_part_too_large() {
-    for unit in ["word ", "é", "`", "&", "\x1b", "\u{202e}", "| ", "@a\n", "("] {
+    for unit in [
+        "word ", "é", "`", "&", "\x1b", "\u{202e}", "| ", "@a\n", "(",
+    ] {
         let report = report_full_of(&unit.repeat(3000));
         for show_hidden in [false, true] {
-            let options = Options { show_hidden, ..Options::default() };
+            let options = Options {
+                show_hidden,
+                ..Options::default()
+            };
             assert_well_formed(&parts(&report, &options, MIN_PART_BYTES), MIN_PART_BYTES);
         }
     }

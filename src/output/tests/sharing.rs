@@ -20,19 +20,29 @@ fn release(name: &str, replicas: u8) -> AppReport {
         )
     };
     let mut release = app(name, &manifest(80, 1, 1), &manifest(81, replicas, 2));
-    let finding = Finding::new(FindingCode::PodRestart, format!("the pods of {name}-db restart"));
-    release.findings.push(finding.about(&release.resources[0].id()));
+    let finding = Finding::new(
+        FindingCode::PodRestart,
+        format!("the pods of {name}-db restart"),
+    );
+    release
+        .findings
+        .push(finding.about(&release.resources[0].id()));
     release
 }
 
 #[test]
 fn releases_share_what_differs_only_by_their_names() {
-    let releases = vec![release("ui", 1), release("api", 1), release("shop", 3), release("admin", 1)];
+    let releases = vec![
+        release("ui", 1),
+        release("api", 1),
+        release("shop", 3),
+        release("admin", 1),
+    ];
     assert_snapshot!(fields(releases), @r"
     main → topic
 
-    info    pod-restart  Deployment ‹app›-db in 4 apps
-            the pods of ‹app›-db restart
+    info    pod-restart  Deployment ‹app›-db in 4 apps: the pods
+            of ‹app›-db restart
 
     ── Same change in 4 apps ───────────────────────────────────
        apps   ui, api, shop, admin
@@ -58,13 +68,25 @@ fn releases_share_what_differs_only_by_their_names() {
 
 #[test]
 fn show_hidden_prints_each_app_in_its_own_words() {
-    let shown = show_all(&report(vec![release("ui", 1), release("api", 1)]), Format::Fields);
-    assert!(shown.contains("ui-db:81") && shown.contains("api-db:81") && !shown.contains('‹'), "{shown}");
+    let shown = show_all(
+        &report(vec![release("ui", 1), release("api", 1)]),
+        Format::Fields,
+    );
+    assert!(
+        shown.contains("ui-db:81") && shown.contains("api-db:81") && !shown.contains('‹'),
+        "{shown}"
+    );
 }
 
 #[test]
 fn resources_with_unrelated_names_share_a_change() {
-    let edit = |name, resource| app(name, &object("Pod", resource, "x: 1"), &object("Pod", resource, "x: 2"));
+    let edit = |name, resource| {
+        app(
+            name,
+            &object("Pod", resource, "x: 1"),
+            &object("Pod", resource, "x: 2"),
+        )
+    };
     assert_snapshot!(fields(vec![edit("a", "front"), edit("b", "back")]), @r"
     main → topic
 
@@ -81,7 +103,11 @@ fn resources_with_unrelated_names_share_a_change() {
 
 #[test]
 fn one_apps_repeated_change_is_printed_once() {
-    let all = |fields| ["Pod", "Service", "Role"].map(|kind| object(kind, "web", fields)).concat();
+    let all = |fields| {
+        ["Pod", "Service", "Role"]
+            .map(|kind| object(kind, "web", fields))
+            .concat()
+    };
     assert_snapshot!(fields(vec![app("web", &all("team: a"), &all("team: b"))]), @r"
     main → topic
 
@@ -98,7 +124,9 @@ fn one_apps_repeated_change_is_printed_once() {
 #[test]
 fn a_spec_change_is_printed_where_the_parent_does_not_show_it() {
     let manifest = |path| {
-        format!("{{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {{name: web, namespace: argocd}}, spec: {{path: {path}}}}}")
+        format!(
+            "{{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {{name: web, namespace: argocd}}, spec: {{path: {path}}}}}"
+        )
     };
     let root = app("root", &manifest("old"), &manifest("new"));
     let child = AppReport {
@@ -130,10 +158,14 @@ fn a_spec_change_is_printed_where_the_parent_does_not_show_it() {
 
 #[test]
 fn apps_that_are_each_others_parents_are_all_shown() {
-    let [mut a, mut b] = [("a", "x: 2"), ("b", "x: 3")].map(|(name, new)| app(name, &object("Pod", "p", "x: 1"), &object("Pod", "p", new)));
+    let [mut a, mut b] = [("a", "x: 2"), ("b", "x: 3")]
+        .map(|(name, new)| app(name, &object("Pod", "p", "x: 1"), &object("Pod", "p", new)));
     (a.parent, b.parent) = (Some(id("b")), Some(id("a")));
     let shown = fields(vec![a, b]);
-    assert!(shown.contains("1 → 2") && shown.contains("1 → 3"), "{shown}");
+    assert!(
+        shown.contains("1 → 2") && shown.contains("1 → 3"),
+        "{shown}"
+    );
 }
 
 #[test]
@@ -141,21 +173,42 @@ fn grouping_neither_loses_nor_invents_a_change() {
     for seed in 0..200 {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut manifests = |largest: u8| -> String {
-            let mut pod = |name| object("Pod", name, &format!("a: {}, b: {}", random.u8(..=largest), random.u8(..=largest)));
+            let mut pod = |name| {
+                object(
+                    "Pod",
+                    name,
+                    &format!("a: {}, b: {}", random.u8(..=largest), random.u8(..=largest)),
+                )
+            };
             ["p", "q", "r", "s"].map(&mut pod).concat()
         };
-        let report = report((0..5).map(|number| app(&format!("app{number}"), &manifests(0), &manifests(2))).collect());
+        let report = report(
+            (0..5)
+                .map(|number| app(&format!("app{number}"), &manifests(0), &manifests(2)))
+                .collect(),
+        );
 
         let mut expected = BTreeSet::new();
         for (index, app) in report.applications.iter().enumerate() {
             let changes = app.resources.iter().flat_map(|resource| &resource.changes);
-            expected.extend(changes.map(|change| (index, change.path.clone(), change.new.as_ref().unwrap().to_string())));
+            expected.extend(changes.map(|change| {
+                (
+                    index,
+                    change.path.clone(),
+                    change.new.as_ref().unwrap().to_string(),
+                )
+            }));
         }
         let options = Options::default();
         let mut shown = BTreeSet::new();
         for section in View::new(&report, &options, Detail::Fields).sections {
             for entry in section.blocks.iter().flat_map(|block| &block.entries) {
-                shown.extend(section.apps.iter().map(|index| (*index, entry.path.clone(), entry.lines[1].text())));
+                shown.extend(
+                    section
+                        .apps
+                        .iter()
+                        .map(|index| (*index, entry.path.clone(), entry.lines[1].text())),
+                );
             }
         }
         assert_eq!(shown, expected, "seed {seed}");

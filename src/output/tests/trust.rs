@@ -8,8 +8,12 @@ use crate::output::{self, Format, Options};
 use crate::report::{AppError, AppReport, AppStatus, ErrorSide, Finding, FindingCode, Report};
 
 fn broken(name: &str, side: ErrorSide, status: AppStatus) -> AppReport {
-    let error = Error::new("helm template failed:\nvalues.yaml:3: bad key").with_hint("mend values.yaml");
-    AppReport { errors: vec![AppError::new(side, error)], ..AppReport::new(id(name), status) }
+    let error =
+        Error::new("helm template failed:\nvalues.yaml:3: bad key").with_hint("mend values.yaml");
+    AppReport {
+        errors: vec![AppError::new(side, error)],
+        ..AppReport::new(id(name), status)
+    }
 }
 
 /// Every string that the branch controls is `text`.
@@ -18,13 +22,17 @@ pub fn report_full_of(text: &str) -> Report {
     app.id.name = text.to_owned();
     app.parent = Some(id(text));
     app.reasons.push(text.to_owned());
-    app.errors.push(AppError::new(ErrorSide::Base, Error::new(text).with_hint(text)));
+    app.errors.push(AppError::new(
+        ErrorSide::Base,
+        Error::new(text).with_hint(text),
+    ));
     let resource = &mut app.resources[0];
     (resource.kind, resource.name) = (text.to_owned(), text.to_owned());
     let mut image = resource.changes[0].clone();
     (image.path, image.pointer) = (text.to_owned(), "/image".to_owned());
     resource.changes.push(image);
-    app.findings.push(Finding::new(FindingCode::Lint, text).about(&resource.id()));
+    app.findings
+        .push(Finding::new(FindingCode::Lint, text).about(&resource.id()));
     let mut report = report(vec![app]);
     report.target.reference = text.to_owned();
     report.warnings.push(text.to_owned());
@@ -35,14 +43,22 @@ pub fn report_full_of(text: &str) -> Report {
 fn only_a_clean_report_says_no_changes() {
     let unchanged = || app("web", "", "");
     let mut warned = report(vec![unchanged()]);
-    warned.warnings.push("children were not followed".to_owned());
+    warned
+        .warnings
+        .push("children were not followed".to_owned());
     let lookup = vec![Finding::new(FindingCode::Lookup, "the chart uses lookup")];
     let doubtful = [
         warned,
         report(vec![broken("web", ErrorSide::Target, AppStatus::Error)]),
         report(vec![broken("web", ErrorSide::Base, AppStatus::Unchanged)]),
-        report(vec![AppReport { findings: lookup, ..unchanged() }]),
-        report(vec![AppReport { hidden_changes: 1, ..unchanged() }]),
+        report(vec![AppReport {
+            findings: lookup,
+            ..unchanged()
+        }]),
+        report(vec![AppReport {
+            hidden_changes: 1,
+            ..unchanged()
+        }]),
     ];
     for format in FOR_PEOPLE {
         assert!(show(&report(vec![unchanged()]), format).contains("No changes."));
@@ -69,8 +85,8 @@ fn an_error_comes_first_and_once_with_its_side_and_hint() {
      ~ ConfigMap settings
        ~ data.file: old → new
 
-    Incomplete: 2 apps failed. Plan for the rest: 0 to add, 1 
-    to change, 0 to remove.
+    Incomplete: 2 apps failed. Plan for the rest: 0 to add, 1 to
+    change, 0 to remove.
     Apps: 1 changed, 2 failed.
     ");
 }
@@ -78,11 +94,15 @@ fn an_error_comes_first_and_once_with_its_side_and_hint() {
 #[test]
 fn findings_come_before_the_changes_in_every_format() {
     let mut web = text_edit("old", "new");
-    web.findings.push(Finding::new(FindingCode::DataLoss, "a volume goes"));
+    web.findings
+        .push(Finding::new(FindingCode::DataLoss, "a volume goes"));
     let report = report(vec![web]);
     for format in FOR_PEOPLE {
         let shown = show(&report, format);
-        assert!(shown.find("a volume goes").unwrap() < shown.find("settings").unwrap(), "{shown}");
+        assert!(
+            shown.find("a volume goes").unwrap() < shown.find("settings").unwrap(),
+            "{shown}"
+        );
     }
 }
 
@@ -91,7 +111,10 @@ fn no_format_can_drive_the_terminal() {
     let report = report_full_of("a\x1b]0;title\x07\r\u{9b}2J\u{202e}\x08b");
     for format in FOR_PEOPLE.into_iter().chain([Format::Json]) {
         let shown = show(&report, format);
-        assert!(!shown.contains(['\x1b', '\x07', '\r', '\u{9b}', '\u{202e}', '\x08']), "{shown:?}");
+        assert!(
+            !shown.contains(['\x1b', '\x07', '\r', '\u{9b}', '\u{202e}', '\x08']),
+            "{shown:?}"
+        );
     }
     let json: serde_json::Value = serde_json::from_str(&show(&report, Format::Json)).unwrap();
     assert_eq!(json["warnings"][0], report.warnings[0]);
@@ -100,15 +123,26 @@ fn no_format_can_drive_the_terminal() {
 #[test]
 fn manifest_text_cannot_forge_a_line_of_ours() {
     let report = report_full_of("x\nNo changes.\n");
-    for format in [Format::Fields, Format::Unified, Format::Summary, Format::Markdown] {
+    for format in [
+        Format::Fields,
+        Format::Unified,
+        Format::Summary,
+        Format::Markdown,
+    ] {
         let shown = show(&report, format);
-        assert!(!shown.lines().any(|line| line.starts_with("No changes")), "{shown}");
+        assert!(
+            !shown.lines().any(|line| line.starts_with("No changes")),
+            "{shown}"
+        );
     }
 }
 
 #[test]
 fn manifest_text_cannot_open_a_tag_or_leave_an_attribute() {
-    let shown = show(&report_full_of(r#"</title></script><evil a="b" 'c'>"#), Format::Html);
+    let shown = show(
+        &report_full_of(r#"</title></script><evil a="b" 'c'>"#),
+        Format::Html,
+    );
     assert!(!shown.contains("<evil") && !shown.contains(r#"a="b""#));
     assert_eq!(shown.matches("</script>").count(), 1);
 }
@@ -116,9 +150,22 @@ fn manifest_text_cannot_open_a_tag_or_leave_an_attribute() {
 #[test]
 fn nothing_is_wider_than_the_terminal() {
     let report = report_full_of(&"wide 大大大\tx.y/z".repeat(20));
-    for (format, width) in [(Format::Fields, 40), (Format::Fields, 80), (Format::Summary, 57)] {
-        let options = Options { width: Some(width), color: true, ..Options::default() };
+    for (format, width) in [
+        (Format::Fields, 40),
+        (Format::Fields, 80),
+        (Format::Summary, 57),
+    ] {
+        let options = Options {
+            width: Some(width),
+            color: true,
+            ..Options::default()
+        };
         let shown = output::format(&report, format, &options).unwrap();
-        assert!(shown.lines().all(|line| console::measure_text_width(line) <= width), "{shown}");
+        assert!(
+            shown
+                .lines()
+                .all(|line| console::measure_text_width(line) <= width),
+            "{shown}"
+        );
     }
 }

@@ -26,6 +26,7 @@ pub struct Notice {
     pub severity: Severity,
     pub code: FindingCode,
     pub message: String,
+    /// Those that the message does not name itself.
     pub resources: Vec<String>,
     /// Indexes into the view's apps.
     pub apps: Vec<usize>,
@@ -165,7 +166,7 @@ fn notice(subjects: &[Vec<&Spelled>]) -> Notice {
     let mut resources = Vec::new();
     for subject in subjects
         .iter()
-        .filter(|subject| subject[0].finding.resource.is_some())
+        .filter(|subject| !names_its_resource(subject[0].finding))
     {
         let literals: Vec<&String> = subject.iter().map(|one| &one.literal_resource).collect();
         let label = spelling::plainest(&subject[0].resource, &literals);
@@ -184,6 +185,18 @@ fn notice(subjects: &[Vec<&Spelled>]) -> Notice {
         resources,
         apps: apps_of(&all).into_iter().collect(),
         findings: all.len(),
+    }
+}
+
+fn names_its_resource(finding: &Finding) -> bool {
+    let id: Vec<&str> = finding
+        .resource
+        .iter()
+        .flat_map(|id| id.splitn(4, '/'))
+        .collect();
+    match id.as_slice() {
+        [_, kind, _, name] => finding.message.contains(&format!("{kind} {name}")),
+        other => other.is_empty(),
     }
 }
 

@@ -208,7 +208,7 @@ impl<'a> View<'a> {
             ),
         };
         if resources.is_empty() {
-            format!("in {apps}")
+            apps
         } else {
             format!("{resources} in {apps}")
         }

@@ -112,9 +112,13 @@ fn plan(report: &Report) -> Vec<(String, Option<Sign>)> {
     let resources = report.summary.resources;
     if resources == ResourceCounts::default() {
         let apps = count(report.summary.applications.changed, "app");
-        return vec![(format!("{apps} to change, with the same resources as before."), None)];
+        return vec![(
+            format!("{apps} to change, with the same resources as before."),
+            None,
+        )];
     }
-    let counted = |number: usize, verb, sign| (format!("{number} to {verb}"), (number > 0).then_some(sign));
+    let counted =
+        |number: usize, verb, sign| (format!("{number} to {verb}"), (number > 0).then_some(sign));
     vec![
         counted(resources.added, "add", Sign::Added),
         (", ".to_owned(), None),
