@@ -56,10 +56,15 @@ impl Budget {
         self.spend(STEP)
     }
 
-    /// Runs work whose cost cannot be told from its size, such as a regex search or a new key.
+    /// Charges for cryptography that takes about this long, so that three seconds of it fit.
+    pub fn spend_milliseconds(&self, milliseconds: usize) -> Result<()> {
+        self.spend(milliseconds * (MAX_WORK / 3000))
+    }
+
+    /// Runs a regex compilation or search, whose cost cannot be told from its size.
     pub fn timed<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
         if self.time.get() > MAX_TIME {
-            return Err(exceeded("3 seconds of pattern matching and cryptography"));
+            return Err(exceeded("3 seconds of pattern matching"));
         }
         let start = Instant::now();
         let result = work();

@@ -91,13 +91,12 @@ fn equals_any(args: &Args) -> Result<Value> {
 }
 
 fn equal(left: &Value, right: &Value) -> Result<bool> {
-    let is_nil = |value: &Value| value.is_nil() || value.as_list().is_some_and(|l| l.is_nil());
     match (left, right) {
-        _ if left.is_nil() || right.is_nil() => Ok(is_nil(left) && is_nil(right)),
-        (Value::Bool(left), Value::Bool(right)) => Ok(left == right),
-        (Value::List(_), Value::List(_)) if is_nil(left) || is_nil(right) => {
-            Ok(is_nil(left) && is_nil(right))
+        _ if left.is_nil() || right.is_nil() => Ok(left.is_null() && right.is_null()),
+        _ if left.kind() == right.kind() && (left.is_null() || right.is_null()) => {
+            Ok(left.is_null() && right.is_null())
         }
+        (Value::Bool(left), Value::Bool(right)) => Ok(left == right),
         // Versions are pointers in Go.
         (Value::Object(a), Value::Object(b)) if left.kind() == right.kind() => {
             Ok(std::sync::Arc::ptr_eq(a, b) || (left.kind() == "struct" && a == b))

@@ -250,9 +250,8 @@ impl Args<'_> {
         self.value(index).as_integer().unwrap_or_default()
     }
 
-    /// A missing map reads as an empty one.
     pub(super) fn dict(&self, index: usize) -> Map {
-        self.value(index).as_map().cloned().unwrap_or_default()
+        self.value(index).as_map().cloned().unwrap_or_else(Map::nil)
     }
 
     pub(super) fn object(&self, index: usize) -> Option<&Object> {

@@ -124,6 +124,15 @@ impl Value {
         matches!(self, Self::Nil | Self::Missing)
     }
 
+    /// Whether this is nil, or a list or map that Go has not allocated.
+    pub(super) fn is_null(&self) -> bool {
+        match self {
+            Self::List(list) => list.0.is_nil,
+            Self::Map(map) => map.is_nil(),
+            other => other.is_nil(),
+        }
+    }
+
     /// What `if` makes of it: false for nil, zero and anything empty.
     pub fn is_true(&self) -> bool {
         match self {
@@ -168,7 +177,8 @@ impl Value {
     /// A copy that shares no map with the original.
     pub fn deep_copy(&self) -> Self {
         match self {
-            Self::List(list) if !list.items().is_empty() => {
+            _ if self.is_null() => self.clone(),
+ Self::List(list) => {
                 List::new(list.element(), list.items().iter().map(Self::deep_copy)).into()
             }
             Self::Map(map) => {
@@ -268,12 +278,7 @@ impl List {
     }
 
     pub fn items(&self) -> &[Value] {
-        &self.0.items
-    }
-
-    pub(super) fn is_nil(&self) -> bool {
-        self.0.is_nil
-    }
+        &self.0.items }
 }
 
 /// A Go map with string keys, kept in key order. Its clones share their entries.
@@ -286,6 +291,7 @@ type Entries = BTreeMap<Arc<str>, Value>;
 struct MapData {
     element: Element,
     entries: RwLock<Entries>,
+ is_nil: bool,
 }
 
 impl Map {
@@ -296,9 +302,14 @@ impl Map {
         let entries = entries.into_iter().map(|(key, value)| (key.into(), value));
         Self(Arc::new(MapData {
             element,
-            entries: RwLock::new(entries.collect()),
-        }))
+            entries: RwLock::new(entries.collect()), is_nil: false, })) }
+
+    /// What a function is handed for a missing map. It is `null` in JSON, and must stay empty.
+    pub(super) fn nil() -> Self {
+        Self(Arc::new(MapData { element: Element::Any, entries: RwLock::default(), is_nil: true }))
     }
+
+    pub(super) fn is_nil(&self) -> bool { self.0.is_nil }
 
     pub fn element(&self) -> Element {
         self.0.element

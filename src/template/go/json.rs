@@ -42,7 +42,7 @@ impl Serialize for Value {
                 .map_err(|_| S::Error::custom(format_args!("json: unsupported value: {self}")))?
                 .serialize(serializer),
             Self::String(text) => text.serialize(serializer),
-            Self::List(list) if list.is_nil() => serializer.serialize_none(),
+            Self::List(_) | Self::Map(_) if self.is_null() => serializer.serialize_none(),
             Self::List(list) => list.items().serialize(serializer),
             Self::Map(map) => serializer.collect_map(map.entries()),
             Self::Object(object) => match &**object {

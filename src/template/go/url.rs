@@ -53,7 +53,7 @@ impl Url {
             (authority, rest) = after.split_at(after.find('/').unwrap_or(after.len()));
             let (userinfo, host) = authority.rsplit_once('@').unwrap_or(("", authority));
             url.userinfo = normalize_userinfo(userinfo)?;
-            url.host = parse_host(host)?;
+            url.host = parse_host(host, &url.scheme)?;
         }
         url.path = unescape(rest)?;
         Some(url)
@@ -135,7 +135,7 @@ fn is_plain(c: char, allowed: &str) -> bool {
     c.is_ascii_alphanumeric() || "-_.~".contains(c) || allowed.contains(c)
 }
 
-fn parse_host(host: &str) -> Option<String> {
+fn parse_host(host: &str, scheme: &str) -> Option<String> {
     let port = match host.strip_prefix('[') {
         Some(rest) => {
             let (address, port) = rest.rsplit_once(']')?;
@@ -148,7 +148,8 @@ fn parse_host(host: &str) -> Option<String> {
             }
         }
         None if host.contains('[') => return None,
-        None => host.split_once(':').map_or("", |(_, port)| port),
+        None if matches!(scheme, "http" | "https") => host.split_once(':').unwrap_or_default().1,
+None => host.rsplit_once(':').unwrap_or_default().1,
     };
     let is_valid = |c: char| !c.is_ascii() || c == '%' || is_plain(c, IN_HOST);
     // Only bytes beyond ASCII, and the percent sign itself, may be escaped in a host.

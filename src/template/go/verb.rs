@@ -51,7 +51,8 @@ impl Verb {
 
     fn unsupported(self, value: &Value) -> Error {
         let (letter, type_name) = (self.letter, value.type_name());
-        Error::new(format!("%{letter} of a {type_name} is not supported"))
+        let flag = if self.sharp { "#" } else { "" };
+Error::new(format!("%{flag}{letter} of a {type_name} is not supported"))
             .with_hint("convert the value with `int` or `toString` first")
     }
 
@@ -80,7 +81,8 @@ impl Verb {
                 .integer(*number)
             }
             Value::Int(number) | Value::OtherInt(_, number) => self.integer(*number),
-            Value::Float(number) => self.float(*number),
+            Value::Float(_) if self.sharp && "eEfFgG".contains(self.letter) => return Err(self.unsupported(value)),
+ Value::Float(number) => self.float(*number),
             Value::String(text) => self.string(text),
             Value::Object(object) => match **object {
                 Object::Certificate { .. } if self.letter != 'v' => None,

@@ -23,8 +23,8 @@ const CERTIFICATE: Param = Param::Object(object::CERTIFICATE);
 
 #[rustfmt::skip]
 pub const FUNCTIONS: &[Function] = &[
-    Function::new("genPrivateKey", &[Str], |a| ok(a.budget.timed(|| private_key(a.str(0)))??)).effect(Effect::Varies),
-    Function::new("buildCustomCert", &[Str, Str], |a| a.budget.timed(|| custom(a))?),
+    Function::new("genPrivateKey", &[Str], |a| ok(private_key(a)?)).effect(Effect::Varies),
+    Function::new("buildCustomCert", &[Str, Str], custom),
     Function::new("genCA", &[Str, Int], authority).effect(Effect::Varies),
     Function::new("genCAWithKey", &[Str, Int, Str], authority).effect(Effect::Varies),
     Function::new("genSelfSignedCert", &[Str, Slice, Slice, Int], self_signed).effect(Effect::Varies),
@@ -45,9 +45,7 @@ fn cert_and_key<'a>(args: &'a Args, index: usize) -> Result<(&'a str, &'a str)> 
     }
 }
 
-fn private_key(algorithm: &str) -> Result<String> {
-    match algorithm {
-        "" | "rsa" => rsa_key(KeySize::Rsa4096),
+fn private_key(args: &Args) -> Result<String> { args.budget.spend_milliseconds(1)?; match args.str(0) { "" | "rsa" => { args.budget.spend_milliseconds(700)?; rsa_key(KeySize::Rsa4096) }
         "ecdsa" => {
             let pair = EcdsaKeyPair::generate(&ECDSA_P256_SHA256_ASN1_SIGNING)?;
             let der: EcPrivateKeyRfc5915Der = pair.private_key().as_der()?;
@@ -90,7 +88,7 @@ fn custom(args: &Args) -> Result<Value> {
         |index| -> Result<String> { Ok(String::from_utf8(decode_base64(args.str(index))?)?) };
     let cert = decode(0).context("unable to decode base64 certificate")?;
     let key = decode(1).context("unable to decode base64 private key")?;
-    issuer(&cert, &key)?;
+    args.budget.spend_milliseconds(10)?; issuer(&cert, &key)?;
     ok(Object::Certificate { cert, key })
 }
 
@@ -98,18 +96,16 @@ fn authority(args: &Args) -> Result<Value> {
     let mut params = base_params(args.str(0), args.int(1))?;
     params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
     params.key_usages.push(KeyUsagePurpose::KeyCertSign);
-    args.budget.timed(|| issue(&params, args.value(2), None))?
+    issue(args, &params, args.value(2), None)
 }
 
 fn self_signed(args: &Args) -> Result<Value> {
-    let params = leaf_params(args)?;
-    args.budget.timed(|| issue(&params, args.value(4), None))?
+    issue(args, &leaf_params(args)?, args.value(4), None)
 }
 
 fn signed(args: &Args) -> Result<Value> {
     let (params, signer) = (leaf_params(args)?, cert_and_key(args, 4)?);
-    args.budget
-        .timed(|| issue(&params, args.value(5), Some(signer)))?
+    issue(args, &params, args.value(5), Some(signer))
 }
 
 fn base_params(common_name: &str, days: i64) -> Result<CertificateParams> {
@@ -163,7 +159,7 @@ fn strings<'a>(args: &'a Args, index: usize) -> Result<Vec<&'a str>> {
 }
 
 /// Makes a key unless one is given, and signs with it unless there is another signer.
-fn issue(params: &CertificateParams, key: &Value, signer: Option<(&str, &str)>) -> Result<Value> {
+fn issue(args: &Args, params: &CertificateParams, key: &Value, signer: Option<(&str, &str)>) -> Result<Value> { args.budget.spend_milliseconds(100)?;
     let key = match key.as_str() {
         Some(given) => given.to_owned(),
         None => rsa_key(KeySize::Rsa2048)?,

@@ -21,7 +21,7 @@ pub const FUNCTIONS: &[Function] = &[
     Function::new("adler32sum", &[Str], |a| ok(adler2::adler32_slice(a.str(0).as_bytes()).to_string())),
     Function::new("bcrypt", &[Str], |a| ok(bcrypt(a, a.str(0))?)).effect(Effect::Varies),
     Function::new("htpasswd", &[Str, Str], htpasswd).effect(Effect::Varies),
-    Function::new("derivePassword", &[Uint32, Str, Str, Str, Str], |a| a.budget.timed(|| derive_password(a))?),
+    Function::new("derivePassword", &[Uint32, Str, Str, Str, Str], derive_password),
     Function::new("encryptAES", &[Str, Str], encrypt).effect(Effect::Varies),
     Function::new("decryptAES", &[Str, Str], decrypt),
 ];
@@ -39,9 +39,8 @@ fn bcrypt(args: &Args, password: &str) -> Result<String> {
         let cause = "bcrypt: password length exceeds 72 bytes";
         return Ok(format!("failed to encrypt string with bcrypt: {cause}"));
     }
-    let hash = args
-        .budget
-        .timed(|| bcrypt::hash_with_result(password, COST))??;
+    args.budget.spend_milliseconds(70)?;
+let hash = bcrypt::hash_with_result(password, COST)?;
     Ok(hash.format_for_version(bcrypt::Version::TwoA))
 }
 
@@ -98,7 +97,8 @@ fn derive_password(args: &Args) -> Result<Value> {
         ]
         .concat()
     };
-    let mut key = [0; 64];
+    args.budget.spend_milliseconds(200)?;
+let mut key = [0; 64];
     scrypt::scrypt(
         password.as_bytes(),
         &scoped(user),

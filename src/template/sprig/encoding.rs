@@ -22,7 +22,7 @@ pub const FUNCTIONS: &[Function] = &[
     Function::new("b64enc", &[Str], |a| ok(BASE64.encode(a.str(0).as_bytes()))),
     Function::new("b32enc", &[Str], |a| ok(BASE32.encode(a.str(0).as_bytes()))),
     Function::new("b64dec", &[Str], |a| text_or_complaint(decode_base64(a.str(0)))),
-    Function::new("b32dec", &[Str], |a| text_or_complaint(decode(&BASE32, 32, a.str(0)))),
+    Function::new("b32dec", &[Str], |a| text_or_complaint(decode_base32(a.str(0)))),
 ];
 
 /// Sprig's decoders do not fail: their result is the error message.
@@ -32,6 +32,11 @@ fn text_or_complaint(decoded: Result<Vec<u8>>) -> Result<Value> {
 
 pub fn decode_base64(text: &str) -> Result<Vec<u8>> {
     decode(&BASE64, 64, text)
+}
+
+fn decode_base32(text: &str) -> Result<Vec<u8>> {
+    // Here Go does not count line breaks in the offset of a fault.
+    decode(&BASE32, 32, &text.replace(['\r', '\n'], ""))
 }
 
 /// Like Go, passes over line breaks and over stray bits in the last character.
