@@ -138,7 +138,7 @@ impl Param {
         match self {
             Self::Deep => budget::weigh(value),
             Self::Document => budget::check_document(length).map(|()| length),
-            _ => Ok(length),
+            _ => Ok(length + value.as_object().map_or(0, Object::size)),
         }
     }
 }

@@ -15,7 +15,10 @@ fn data() -> Value {
     let json = serde_json::from_str(include_str!("testdata/data.json")).unwrap();
     let data = Value::from_json(&json);
     let map = data.as_map().unwrap();
-    map.insert("labels", Value::string_map([("env", "prod"), ("tier", "web")]));
+    map.insert(
+        "labels",
+        Value::string_map([("env", "prod"), ("tier", "web")]),
+    );
     map.insert("segments", Value::string_list(["apps", "web", "prod"]));
     data
 }
@@ -44,7 +47,11 @@ fn assert_agrees(table: &str, missing_key: MissingKey) {
     assert!(cases.len() > 50);
     for (source, expected) in cases {
         let actual = render_with(source, missing_key);
-        assert_eq!(actual.as_ref().ok(), expected.as_ref(), "{source}: {actual:?}");
+        assert_eq!(
+            actual.as_ref().ok(),
+            expected.as_ref(),
+            "{source}: {actual:?}"
+        );
     }
 }
 
@@ -72,7 +79,10 @@ fn every_function_has_a_recorded_answer() {
         .flat_map(|template| template.tree.functions)
         .map(|function| function.name)
         .collect();
-    let untested: Vec<&str> = FUNCTIONS.names().filter(|name| !called.contains(name)).collect();
+    let untested: Vec<&str> = FUNCTIONS
+        .names()
+        .filter(|name| !called.contains(name))
+        .collect();
     assert_eq!(untested, [""; 0]);
     // Sprig's 211, less the three below, and Go's 19, less `slice`.
     assert_eq!(FUNCTIONS.names().count(), 208 + 18);
@@ -111,8 +121,14 @@ fn missingkey_decides_what_an_absent_key_gives() {
 #[test]
 fn errors_give_a_position() {
     for (source, expected) in [
-        ("a\né {{ nope }}", "line 2, column 6, at <nope>: function \"nope\" not defined"),
-        ("{{ .my-key }}", "line 1, column 4, at <.my>: bad character U+002D '-'"),
+        (
+            "a\né {{ nope }}",
+            "line 2, column 6, at <nope>: function \"nope\" not defined",
+        ),
+        (
+            "{{ .my-key }}",
+            "line 1, column 4, at <.my>: bad character U+002D '-'",
+        ),
         ("{{ if 1 }}\n", "line 2, column 1: unexpected EOF"),
         (
             "\n\n{{ .null.key }}",
@@ -122,23 +138,37 @@ fn errors_give_a_position() {
             "{{ upper .count }}",
             "line 1, column 10, at <.count>: wrong type for value; expected string; got float64",
         ),
-        ("{{ fail `no` }}", "line 1, column 4, at <fail>: error calling fail: no"),
+        (
+            "{{ fail `no` }}",
+            "line 1, column 4, at <fail>: error calling fail: no",
+        ),
     ] {
-        assert_eq!(render(source).unwrap_err().message, format!("template {expected}"));
+        assert_eq!(
+            render(source).unwrap_err().message,
+            format!("template {expected}")
+        );
     }
 }
 
 #[test]
 fn line_breaks_may_be_inside_actions_and_are_trimmed() {
-    assert_eq!(render("a\r\n{{- print\r\n 1 `\r\n` -}}\r\n b").unwrap(), "a1\nb");
+    assert_eq!(
+        render("a\r\n{{- print\r\n 1 `\r\n` -}}\r\n b").unwrap(),
+        "a1\nb"
+    );
 }
 
 #[test]
 fn callers_can_add_functions() {
-    let twice = Function::new("twice", &[Param::Str], |args| Ok(args.str(0).repeat(2).into()));
+    let twice = Function::new("twice", &[Param::Str], |args| {
+        Ok(args.str(0).repeat(2).into())
+    });
     let functions = Functions::standard().with(twice);
     let template = Template::parse("{{ . | twice }}", &functions).unwrap();
-    assert_eq!(template.execute(&"ab".into(), MissingKey::Error).unwrap(), "abab");
+    assert_eq!(
+        template.execute(&"ab".into(), MissingKey::Error).unwrap(),
+        "abab"
+    );
     assert!(template.execute(&Value::Int(1), MissingKey::Error).is_err());
 }
 
@@ -156,7 +186,11 @@ fn a_template_changes_its_data_but_not_a_deep_copy() {
 
 #[test]
 fn functions_that_vary_are_named() {
-    let varying = |source| Template::parse(source, &FUNCTIONS).unwrap().varying_function();
+    let varying = |source| {
+        Template::parse(source, &FUNCTIONS)
+            .unwrap()
+            .varying_function()
+    };
     assert_eq!(varying("{{ randAlpha 5 | lower }}"), Some("randAlpha"));
     assert_eq!(varying("{{ .name | sha256sum }}"), None);
 }
@@ -169,26 +203,46 @@ fn the_clock_stands_still_so_that_two_renders_agree() {
 #[test]
 fn floats_print_as_in_go() {
     let printed = [999_999.0, 1e6, 1.10, 1e-4, 1e-5, -0.0, 1e100].map(format_float);
-    assert_eq!(printed, ["999999", "1e+06", "1.1", "0.0001", "1e-05", "-0", "1e+100"]);
+    assert_eq!(
+        printed,
+        ["999999", "1e+06", "1.1", "0.0001", "1e-05", "-0", "1e+100"]
+    );
 }
 
 #[test]
 fn what_is_not_supported_fails_instead_of_differing() {
-    for source in ["{{ genPrivateKey `dsa` }}", "{{ printf `%x` 1.5 }}", "{{ printf `%#g` 1.5 }}"] {
-        assert!(render(source).unwrap_err().message.contains("not supported"), "{source}");
+    for source in [
+        "{{ genPrivateKey `dsa` }}",
+        "{{ printf `%x` 1.5 }}",
+        "{{ printf `%x` .mixed }}",
+        "{{ printf `%#g` 1.5 }}",
+    ] {
+        assert!(
+            render(source)
+                .unwrap_err()
+                .message
+                .contains("not supported"),
+            "{source}"
+        );
     }
 }
 
 #[track_caller]
 fn assert_exceeds(source: &str, limit: &str) {
     let message = render(source).unwrap_err().message;
-    assert!(message.contains(&format!("exceeds the limit of {limit}")), "{source}: {message}");
+    assert!(
+        message.contains(&format!("exceeds the limit of {limit}")),
+        "{source}: {message}"
+    );
 }
 
 #[test]
 fn endless_work_is_refused() {
     assert_exceeds("{{ range 1000000000000 }}{{ end }}", "2 million steps");
-    assert_exceeds("{{ range 1000 }}{{ $_ := repeat 16000000 `a` }}{{ end }}", "2 million steps");
+    assert_exceeds(
+        "{{ range 1000 }}{{ $_ := repeat 16000000 `a` }}{{ end }}",
+        "2 million steps",
+    );
     assert_exceeds(
         "{{ define `a` }}{{ template `a` }}{{ end }}{{ template `a` }}",
         "200 levels of nesting",
@@ -207,10 +261,15 @@ fn huge_results_are_refused_before_they_are_made() {
         "{{ randAlpha 10000000000 }}",
         "{{ randBytes 10000000000 }}",
         "{{ $s := repeat 1000000 `a` }}{{ range 1000 }}{{ $s }}{{ end }}",
-        "{{ $s := `a` }}{{ range 99 }}{{ $s = print $s $s }}{{ end }}",
+        "{{ $s := `abc` }}{{ range 99 }}{{ $s = print $s $s }}{{ end }}",
     ] {
-        assert_exceeds(source, "");
+        assert_exceeds(source, "16 MiB of text");
     }
+    assert_exceeds("{{ regexMatch `\\pL{1000}` `a` }}", "10 MiB");
+    assert_exceeds(
+        "{{ printf (repeat 99 `%.0[1]s`) (repeat 999999 `a`) }}",
+        "32 MiB",
+    );
     assert_exceeds("{{ until 10000000000 }}", "1 million items");
     assert_exceeds("{{ seq -9223372036854775807 0 }}", "1 million items");
     assert_exceeds("{{ fromJson (repeat 2000000 `1`) }}", "1.5 MiB");
@@ -218,11 +277,18 @@ fn huge_results_are_refused_before_they_are_made() {
 
 #[test]
 fn values_too_tangled_to_walk_are_refused() {
-    let deep = "{{ $l := list }}{{ range 20000 }}{{ $l = list (dict `k` $l) }}{{ end }}{{ toJson $l }}";
+    let deep =
+        "{{ $l := list }}{{ range 20000 }}{{ $l = list (dict `k` $l) }}{{ end }}{{ toJson $l }}";
     assert_exceeds(deep, "512 levels");
     assert_exceeds("{{ $_ := set . `self` . }}", "512 levels");
-    assert_exceeds("{{ $d := dict }}{{ $_ := set $d `d` $d }}{{ merge $d $d }}", "512 levels");
-    assert_exceeds("{{ $l := list }}{{ range 99 }}{{ $l = list $l $l }}{{ end }}{{ $l }}", "32 MiB");
+    assert_exceeds(
+        "{{ $d := dict }}{{ $_ := set $d `d` $d }}{{ merge $d $d }}",
+        "512 levels",
+    );
+    assert_exceeds(
+        "{{ $l := list }}{{ range 99 }}{{ $l = list $l $l }}{{ end }}{{ $l }}",
+        "32 MiB",
+    );
 }
 
 #[test]
@@ -234,19 +300,27 @@ fn nesting_is_limited_to_what_the_stack_holds() {
     assert_eq!(render(&blocks(200)).unwrap(), "1");
     assert_exceeds(&calls(201), "200 levels of nesting");
     assert_exceeds(&blocks(201), "200 levels of nesting");
-    let chain = format!("{{{{ if 0 }}}}{}{{{{ else }}}}1{{{{ end }}}}", "{{ else if 0 }}".repeat(1000));
+    let chain = format!(
+        "{{{{ if 0 }}}}{}{{{{ else }}}}1{{{{ end }}}}",
+        "{{ else if 0 }}".repeat(1000)
+    );
     assert_eq!(render(&chain).unwrap(), "1");
 }
 
 #[test]
 fn damaged_templates_never_panic() {
     let mut random = fastrand::Rng::with_seed(1);
-    let sources: Vec<&str> = cases(LANGUAGE).into_iter().map(|(source, _)| source).collect();
+    let sources: Vec<&str> = cases(LANGUAGE)
+        .into_iter()
+        .map(|(source, _)| source)
+        .collect();
     let mut failures = 0;
     for _ in 0..2000 {
         let mut characters: Vec<char> = sources[random.usize(..sources.len())].chars().collect();
         let index = random.usize(..characters.len());
-        characters[index] = random.choice("{}-()|.$\"`'\\%*[é0 ".chars().collect::<Vec<_>>()).unwrap();
+        characters[index] = random
+            .choice("{}-()|.$\"`'\\%*[é0 ".chars().collect::<Vec<_>>())
+            .unwrap();
         if let Err(error) = render(&String::from_iter(characters)) {
             assert!(error.message.starts_with("template line "), "{error}");
             failures += 1;

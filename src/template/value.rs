@@ -178,7 +178,7 @@ impl Value {
     pub fn deep_copy(&self) -> Self {
         match self {
             _ if self.is_null() => self.clone(),
- Self::List(list) => {
+            Self::List(list) => {
                 List::new(list.element(), list.items().iter().map(Self::deep_copy)).into()
             }
             Self::Map(map) => {
@@ -278,7 +278,8 @@ impl List {
     }
 
     pub fn items(&self) -> &[Value] {
-        &self.0.items }
+        &self.0.items
+    }
 }
 
 /// A Go map with string keys, kept in key order. Its clones share their entries.
@@ -291,7 +292,7 @@ type Entries = BTreeMap<Arc<str>, Value>;
 struct MapData {
     element: Element,
     entries: RwLock<Entries>,
- is_nil: bool,
+    is_nil: bool,
 }
 
 impl Map {
@@ -302,14 +303,23 @@ impl Map {
         let entries = entries.into_iter().map(|(key, value)| (key.into(), value));
         Self(Arc::new(MapData {
             element,
-            entries: RwLock::new(entries.collect()), is_nil: false, })) }
+            entries: RwLock::new(entries.collect()),
+            is_nil: false,
+        }))
+    }
 
     /// What a function is handed for a missing map. It is `null` in JSON, and must stay empty.
     pub(super) fn nil() -> Self {
-        Self(Arc::new(MapData { element: Element::Any, entries: RwLock::default(), is_nil: true }))
+        Self(Arc::new(MapData {
+            element: Element::Any,
+            entries: RwLock::default(),
+            is_nil: true,
+        }))
     }
 
-    pub(super) fn is_nil(&self) -> bool { self.0.is_nil }
+    pub(super) fn is_nil(&self) -> bool {
+        self.0.is_nil
+    }
 
     pub fn element(&self) -> Element {
         self.0.element

@@ -11,7 +11,7 @@ pub fn format_duration(nanoseconds: i64) -> String {
     let seconds = decimal(total % MINUTE as u64, 9);
     match total {
         0 => "0s".to_owned(),
-        ..1_000 => format!("{sign}{total}ns"),
+        1..1_000 => format!("{sign}{total}ns"),
         1_000..1_000_000 => format!("{sign}{}µs", decimal(total, 3)),
         1_000_000..1_000_000_000 => format!("{sign}{}ms", decimal(total, 6)),
         _ if hours > 0 => format!("{sign}{hours}h{minutes}m{seconds}s"),

@@ -14,6 +14,7 @@ pub fn format(format: &str, arguments: &[Value]) -> Result<String> {
         next_argument: 0,
         is_reordered: false,
         has_bad_index: false,
+        weight: 0,
         output: String::new(),
     };
     while let Some((text, directive)) = printer.rest.split_once('%') {
@@ -33,6 +34,8 @@ struct Printer<'a> {
     /// Whether any directive chose an argument with `[n]`.
     is_reordered: bool,
     has_bad_index: bool,
+    /// Of the arguments formatted so far. With `[n]`, one can be formatted many times.
+    weight: usize,
     output: String,
 }
 
@@ -51,6 +54,8 @@ impl<'a> Printer<'a> {
             }
             Some(letter) => match self.take_argument() {
                 Some(argument) => {
+                    self.weight += budget::weigh(argument)?;
+                    budget::check_weight(self.weight)?;
                     verb.letter = letter;
                     verb.write(argument, &mut self.output)?;
                 }

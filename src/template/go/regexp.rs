@@ -10,7 +10,8 @@ use std::rc::Rc;
 use regex::Regex;
 
 use super::text::control_character;
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::template::budget;
 
 const MAX_CACHED: usize = 16;
 const MAX_REPEAT: u32 = 1000;
@@ -20,24 +21,25 @@ thread_local! {
     static CACHE: RefCell<HashMap<String, Rc<Regex>>> = RefCell::default();
 }
 
-pub fn compile(pattern: &str) -> Result<Rc<Regex>> {
+/// Gives `None` for a malformed pattern, and fails on one that is too large.
+pub fn compile(pattern: &str) -> Result<Option<Rc<Regex>>> {
     CACHE.with_borrow_mut(|cache| {
         if let Some(regex) = cache.get(pattern) {
-            return Ok(Rc::clone(regex));
+            return Ok(Some(Rc::clone(regex)));
         }
         let rewritten = Rewriter { rest: pattern }.pattern();
-        let regex = rewritten
-            .and_then(|text| Regex::new(&text).ok())
-            .ok_or_else(|| {
-                Error::new(format!("error parsing regexp {pattern:?}"))
-                    .with_hint("Go's RE2 syntax has no lookaround and no backreferences")
-            })?;
+        let regex = match rewritten.map(|text| Regex::new(&text)) {
+            Some(Ok(regex)) => Rc::new(regex),
+            Some(Err(regex::Error::Syntax(_))) | None => return Ok(None),
+            Some(Err(_)) => {
+                return Err(budget::exceeded("10 MiB in a compiled regular expression"));
+            }
+        };
         if cache.len() == MAX_CACHED {
             cache.clear();
         }
-        Ok(Rc::clone(
-            cache.entry(pattern.to_owned()).or_insert(regex.into()),
-        ))
+        cache.insert(pattern.to_owned(), Rc::clone(&regex));
+        Ok(Some(regex))
     })
 }
 

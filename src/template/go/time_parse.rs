@@ -86,7 +86,7 @@ impl<'a> Reader<'a> {
                 self.is_afternoon = Some(word == words[1]);
             }
             Piece::ZoneName if self.rest.starts_with("UTC") => self.zone_name = self.take(3)?,
-Piece::ZoneName => {
+            Piece::ZoneName => {
                 let length = self.rest.bytes().take_while(u8::is_ascii_uppercase).count();
                 self.zone_name = self.take(length).filter(|_| (3..=5).contains(&length))?;
             }
@@ -161,7 +161,11 @@ Piece::ZoneName => {
         let mut date = Date::new(self.year, self.month.unwrap_or(1), self.day.unwrap_or(1)).ok()?;
         if let Some(day) = self.day_of_year {
             date = date.with().day_of_year(day).build().ok()?;
-if self.month.is_some_and(|month| month != date.month()) || self.day.is_some_and(|day| day != date.day()) { return None; }
+            if self.month.is_some_and(|month| month != date.month())
+                || self.day.is_some_and(|day| day != date.day())
+            {
+                return None;
+            }
         }
         let hour = match self.is_afternoon {
             Some(true) if self.hour < 12 => self.hour + 12,

@@ -149,7 +149,7 @@ fn parse_host(host: &str, scheme: &str) -> Option<String> {
         }
         None if host.contains('[') => return None,
         None if matches!(scheme, "http" | "https") => host.split_once(':').unwrap_or_default().1,
-None => host.rsplit_once(':').unwrap_or_default().1,
+        None => host.rsplit_once(':').unwrap_or_default().1,
     };
     let is_valid = |c: char| !c.is_ascii() || c == '%' || is_plain(c, IN_HOST);
     // Only bytes beyond ASCII, and the percent sign itself, may be escaped in a host.

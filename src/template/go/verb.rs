@@ -41,7 +41,7 @@ impl Verb {
             ('T', _) => output.push_str(&self.pad(self.truncate(&value.type_name()))),
             ('v', Value::Nil) => output.push_str(&self.pad("<nil>")),
             (letter, Value::Nil) => output.push_str(&format!("%!{letter}(<nil>)")),
-            ('p', Value::List(_) | Value::Map(_)) | ('b' | 'x' | 'X', Value::Float(_)) => {
+            ('p', Value::List(_) | Value::Map(_)) => {
                 return Err(self.unsupported(value));
             }
             _ => self.write_item(value, output)?,
@@ -52,8 +52,12 @@ impl Verb {
     fn unsupported(self, value: &Value) -> Error {
         let (letter, type_name) = (self.letter, value.type_name());
         let flag = if self.sharp { "#" } else { "" };
-Error::new(format!("%{flag}{letter} of a {type_name} is not supported"))
+        Error::new(format!("%{flag}{letter} of a {type_name} is not supported"))
             .with_hint("convert the value with `int` or `toString` first")
+    }
+
+    fn is_unsupported_for_floats(self) -> bool {
+        "bxX".contains(self.letter) || (self.sharp && "eEfFgG".contains(self.letter))
     }
 
     /// `%#v`
@@ -81,8 +85,10 @@ Error::new(format!("%{flag}{letter} of a {type_name} is not supported"))
                 .integer(*number)
             }
             Value::Int(number) | Value::OtherInt(_, number) => self.integer(*number),
-            Value::Float(_) if self.sharp && "eEfFgG".contains(self.letter) => return Err(self.unsupported(value)),
- Value::Float(number) => self.float(*number),
+            Value::Float(_) if self.is_unsupported_for_floats() => {
+                return Err(self.unsupported(value));
+            }
+            Value::Float(number) => self.float(*number),
             Value::String(text) => self.string(text),
             Value::Object(object) => match **object {
                 Object::Certificate { .. } if self.letter != 'v' => None,

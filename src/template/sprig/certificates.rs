@@ -45,7 +45,13 @@ fn cert_and_key<'a>(args: &'a Args, index: usize) -> Result<(&'a str, &'a str)> 
     }
 }
 
-fn private_key(args: &Args) -> Result<String> { args.budget.spend_milliseconds(1)?; match args.str(0) { "" | "rsa" => { args.budget.spend_milliseconds(700)?; rsa_key(KeySize::Rsa4096) }
+fn private_key(args: &Args) -> Result<String> {
+    args.budget.spend_milliseconds(1)?;
+    match args.str(0) {
+        "" | "rsa" => {
+            args.budget.spend_milliseconds(700)?;
+            rsa_key(KeySize::Rsa4096)
+        }
         "ecdsa" => {
             let pair = EcdsaKeyPair::generate(&ECDSA_P256_SHA256_ASN1_SIGNING)?;
             let der: EcPrivateKeyRfc5915Der = pair.private_key().as_der()?;
@@ -88,7 +94,8 @@ fn custom(args: &Args) -> Result<Value> {
         |index| -> Result<String> { Ok(String::from_utf8(decode_base64(args.str(index))?)?) };
     let cert = decode(0).context("unable to decode base64 certificate")?;
     let key = decode(1).context("unable to decode base64 private key")?;
-    args.budget.spend_milliseconds(10)?; issuer(&cert, &key)?;
+    args.budget.spend_milliseconds(10)?;
+    issuer(&cert, &key)?;
     ok(Object::Certificate { cert, key })
 }
 
@@ -159,7 +166,13 @@ fn strings<'a>(args: &'a Args, index: usize) -> Result<Vec<&'a str>> {
 }
 
 /// Makes a key unless one is given, and signs with it unless there is another signer.
-fn issue(args: &Args, params: &CertificateParams, key: &Value, signer: Option<(&str, &str)>) -> Result<Value> { args.budget.spend_milliseconds(100)?;
+fn issue(
+    args: &Args,
+    params: &CertificateParams,
+    key: &Value,
+    signer: Option<(&str, &str)>,
+) -> Result<Value> {
+    args.budget.spend_milliseconds(100)?;
     let key = match key.as_str() {
         Some(given) => given.to_owned(),
         None => rsa_key(KeySize::Rsa2048)?,

@@ -40,7 +40,7 @@ fn bcrypt(args: &Args, password: &str) -> Result<String> {
         return Ok(format!("failed to encrypt string with bcrypt: {cause}"));
     }
     args.budget.spend_milliseconds(70)?;
-let hash = bcrypt::hash_with_result(password, COST)?;
+    let hash = bcrypt::hash_with_result(password, COST)?;
     Ok(hash.format_for_version(bcrypt::Version::TwoA))
 }
 
@@ -98,7 +98,7 @@ fn derive_password(args: &Args) -> Result<Value> {
         .concat()
     };
     args.budget.spend_milliseconds(200)?;
-let mut key = [0; 64];
+    let mut key = [0; 64];
     scrypt::scrypt(
         password.as_bytes(),
         &scoped(user),

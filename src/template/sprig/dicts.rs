@@ -85,7 +85,10 @@ fn omit(args: &Args) -> Result<Value> {
 }
 
 fn set(args: &Args) -> Result<Value> {
-    let dict = args.dict(0); if dict.is_nil() { return Err(Error::new("assignment to entry in nil map")); }
+    let dict = args.dict(0);
+    if dict.is_nil() {
+        return Err(Error::new("assignment to entry in nil map"));
+    }
     dict.insert(args.str(1), args.value(2).clone());
     ok(dict)
 }
@@ -103,7 +106,10 @@ fn merge(args: &Args, overwrites: bool) -> Result<Value> {
         budget: args.budget,
     };
     for source in args.rest(1).iter().filter_map(Value::as_map) {
-        if target.is_nil() && !source.is_nil() { target = Map::default(); } merger.merge(&target, source, 0)?;
+        if target.is_nil() && !source.is_nil() {
+            target = Map::default();
+        }
+        merger.merge(&target, source, 0)?;
     }
     ok(target)
 }
@@ -136,7 +142,9 @@ impl Merger<'_> {
 
     /// Merges two maps on the spot; tells whether `incoming` is to take the place of `existing`.
     fn replaces(&self, existing: &Value, incoming: &Value, depth: usize) -> Result<bool> {
-        if let (Value::Map(target), Value::Map(source)) = (existing, incoming) && !target.is_nil() {
+        if let (Value::Map(target), Value::Map(source)) = (existing, incoming)
+            && !target.is_nil()
+        {
             self.merge(target, source, depth + 1)?;
             return Ok(!existing.is_true());
         }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use regex::{Match, Regex};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::template::function::Param::{Int, Str};
 use crate::template::function::ok;
 use crate::template::go::regexp;
@@ -23,6 +23,13 @@ pub const FUNCTIONS: &[Function] = &[
 ];
 
 fn compile(args: &Args) -> Result<Rc<Regex>> {
+    compile_if_valid(args)?.ok_or_else(|| {
+        Error::new(format!("error parsing regexp {:?}", args.str(0)))
+            .with_hint("Go's RE2 syntax has no lookaround and no backreferences")
+    })
+}
+
+fn compile_if_valid(args: &Args) -> Result<Option<Rc<Regex>>> {
     budget::check_search(args.str(0).len(), args.str(1).len())?;
     args.budget.timed(|| regexp::compile(args.str(0)))?
 }
@@ -42,8 +49,8 @@ fn find<'a>(args: &'a Args, limit: i64) -> Result<Vec<Match<'a>>> {
 
 /// A malformed pattern matches nothing.
 fn matches_leniently(args: &Args) -> Result<Value> {
-    budget::check_search(args.str(0).len(), args.str(1).len())?;
-    let search = || regexp::compile(args.str(0)).is_ok_and(|regex| regex.is_match(args.str(1)));
+    let regex = compile_if_valid(args)?;
+    let search = || regex.is_some_and(|regex| regex.is_match(args.str(1)));
     ok(args.budget.timed(search)?)
 }
 

@@ -75,7 +75,11 @@ impl Generator {
             (kind, pattern) = after.split_once('>').unwrap();
             let choices = patterns(kind, depth == 0);
             let choice = choices[self.0.u32(..choices.len() as u32) as usize];
-            let inner_depth = if kind == "any" { depth } else { depth.saturating_sub(1) };
+            let inner_depth = if kind == "any" {
+                depth
+            } else {
+                depth.saturating_sub(1)
+            };
             text += before;
             text += &self.expand(choice, inner_depth);
         }

@@ -35,10 +35,18 @@ pub fn render_each(templates: &[impl AsRef<str>]) -> Vec<Option<String>> {
         write("templates/_case.tpl", template.as_bytes());
         sandbox.path(&index.to_string())
     };
-    let charts = templates.iter().map(AsRef::as_ref).enumerate().map(write_chart);
+    let charts = templates
+        .iter()
+        .map(AsRef::as_ref)
+        .enumerate()
+        .map(write_chart);
     let lint = sandbox.program(tools::path("helm"), &["lint"]).args(charts);
     let stdout = lint.env("TZ", "UTC").run().stdout;
-    let outputs: Vec<_> = stdout.split("==> Linting ").skip(1).map(output_in).collect();
+    let outputs: Vec<_> = stdout
+        .split("==> Linting ")
+        .skip(1)
+        .map(output_in)
+        .collect();
     assert_eq!(outputs.len(), templates.len(), "{stdout}");
     outputs
 }

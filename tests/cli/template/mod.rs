@@ -14,18 +14,24 @@ const SEED: u64 = 1;
 const GENERATED_COUNT: usize = 300;
 
 fn testdata(name: &str) -> PathBuf {
-    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("src/template/testdata").join(name)
+    PathBuf::from(env!("CARGO_MANIFEST_DIR"))
+        .join("src/template/testdata")
+        .join(name)
 }
 
 /// The line below a template in a table.
 fn answer_line(output: Option<String>) -> String {
-    let answer = output.map_or("error".to_owned(), |text| serde_json::json!(text).to_string());
+    let answer = output.map_or("error".to_owned(), |text| {
+        serde_json::json!(text).to_string()
+    });
     format!("  => {answer}")
 }
 
 /// Helm runs with `missingkey=zero`, and has its own `fail` and `fromJson`.
 fn differs_in_helm(template: &str) -> bool {
-    [".absent", "{{ fail ", "{{ fromJson "].iter().any(|part| template.contains(part))
+    [".absent", "{{ fail ", "{{ fromJson "]
+        .iter()
+        .any(|part| template.contains(part))
 }
 
 fn assert_helm_agrees_with(name: &str) {
@@ -56,7 +62,8 @@ fn helm_gives_the_recorded_answers_for_sprig() {
 fn helm_gives_the_recorded_answers_for_generated_templates() {
     let mut generator = generator::Generator::new(SEED);
     let templates: Vec<String> = (0..GENERATED_COUNT).map(|_| generator.template()).collect();
-    let mut table = "# Written by tests/cli/template: random templates and helm's answers.\n".to_owned();
+    let mut table =
+        "# Written by tests/cli/template: random templates and helm's answers.\n".to_owned();
     for (template, output) in templates.iter().zip(helm::render_each(&templates)) {
         writeln!(table, "{template}\n{}", answer_line(output)).unwrap();
     }
@@ -65,7 +72,10 @@ fn helm_gives_the_recorded_answers_for_generated_templates() {
         fs::write(&path, &table).unwrap();
     }
     let recorded = fs::read_to_string(path).unwrap();
-    let difference = table.lines().zip(recorded.lines()).find(|(live, old)| live != old);
+    let difference = table
+        .lines()
+        .zip(recorded.lines())
+        .find(|(live, old)| live != old);
     assert_eq!(difference, None);
     assert_eq!(table.len(), recorded.len());
 }
