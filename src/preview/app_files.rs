@@ -109,7 +109,16 @@ pub fn in_namespace(object: &Resource, default: &str) -> Resource {
     object
 }
 
+/// A folder may hold templates beside its apps, but a file that is named by itself must parse.
 fn read_named(repo: &ThisRepo, path: &Path) -> Result<Pair<Found>> {
+    let found = read_path(repo, path)?;
+    match found.target.values().next() {
+        Some(Err(error)) if !path.is_dir() => Err(error.clone()),
+        _ => Ok(found),
+    }
+}
+
+fn read_path(repo: &ThisRepo, path: &Path) -> Result<Pair<Found>> {
     if let Some(inside) = path_in_repo(repo, path) {
         let exists = |side| Ok::<_, Error>(repo.snapshot(side).resolve(&inside)?.entry.is_some());
         if exists(Side::Base)? || exists(Side::Target)? {

@@ -58,15 +58,10 @@ impl Catalog {
         }
     }
 
-    /// Adds every app in the files as a root. `matters` says which unreadable files to mention.
-    pub fn add_roots(
-        &mut self,
-        files: &AppFiles,
-        argocd_namespace: &str,
-        matters: impl Fn(&str) -> bool,
-    ) {
+    /// Adds every app in the files as a root.
+    pub fn add_roots(&mut self, files: &AppFiles, argocd_namespace: &str) {
         self.files.extend(files.definitions(argocd_namespace));
-        let unreadable = files.unreadable().filter(|(path, _)| matters(path));
+        let unreadable = files.unreadable();
         self.passed_over
             .extend(unreadable.map(|(path, error)| unreadable_note(path, error)));
     }

@@ -120,8 +120,7 @@ impl Comparer<'_> {
             return (Vec::new(), 0);
         }
         let comparison = diff::compare_objects(Some(base), Some(target), &self.options.diff);
-        let between_files =
-            definition.file().is_some() && definition.manifests.base != outcome.plan.listed;
+        let between_files = definition.file().is_some() && !definition.is_adopted;
         let changes = comparison
             .resources
             .into_iter()

@@ -25,6 +25,8 @@ pub struct Definition {
     pub manifests: Pair<Option<Resource>>,
     /// The definer failed on the base side, so the missing manifest there does not mean "new".
     pub base_unknown: bool,
+    /// The definer is new to the node, so its base manifest is the cluster's.
+    pub is_adopted: bool,
     /// Why the target's copy cannot be read.
     pub problem: Option<Error>,
 }
@@ -35,6 +37,7 @@ impl Definition {
             definer,
             manifests,
             base_unknown: false,
+            is_adopted: false,
             problem: None,
         }
     }

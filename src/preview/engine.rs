@@ -119,9 +119,7 @@ impl Engine {
             None => ControlPlane::in_files(&roots, options.argocd_namespace.as_deref(), named),
         };
         let namespace = &plane.settings.namespace;
-        catalog.add_roots(&roots, namespace, |path| {
-            named || repo.changed.iter().any(|changed| changed == path)
-        });
+        catalog.add_roots(&roots, namespace);
         catalog.add_hand_applied(&AppFiles::changed(&repo)?, &roots, namespace);
         repo.settle_base(catalog.manifests().flat_map(repo_references));
         Self::assemble(repo, catalog, plane, options)

@@ -299,6 +299,7 @@ impl Node {
         for definition in &mut definitions {
             if definition.manifests.base.is_none() {
                 definition.manifests.base = self.earlier_manifest(definition);
+                definition.is_adopted = definition.manifests.base.is_some();
             }
         }
         if definitions.is_empty() && self.listed.is_some() {

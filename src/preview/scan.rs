@@ -39,7 +39,7 @@ pub fn objects_in(bytes: &[u8]) -> Result<Vec<Resource>> {
         return Ok(Vec::new());
     }
     match decoded.as_deref().map_err(Error::clone).and_then(parse) {
-        Err(_) if !declares_app(text) => Ok(Vec::new()),
+        Err(_) if !declares_app(text) || is_template(text) => Ok(Vec::new()),
         parsed => parsed,
     }
 }
@@ -62,6 +62,17 @@ fn declares_app(text: &str) -> bool {
             rest.trim_start_matches([' ', '"', '\'', ':'])
                 .starts_with("Application")
         })
+    })
+}
+
+/// Whether a placeholder stands outside quotes, where only another tool's template can have one.
+fn is_template(text: &str) -> bool {
+    text.lines().any(|line| {
+        let before = line
+            .split_once("{{")
+            .or(line.split_once("{%"))
+            .map(|(before, _)| before);
+        before.is_some_and(|before| !before.contains(['"', '\'']))
     })
 }
 

@@ -23,7 +23,11 @@ fn a_removed_parent_takes_every_level_with_it() {
     let report = sandbox.report(&["--no-cluster"]);
     assert_eq!(
         report.assert_code(1).changes(),
-        ["root: removed Application/team", "team: removed Application/web", "web: removed ConfigMap/web"]
+        [
+            "root: removed Application/team",
+            "team: removed Application/web",
+            "web: removed ConfigMap/web"
+        ]
     );
     assert_eq!(report.app("web")["status"], "removed");
     assert_eq!(report.app("web")["parent"]["name"], "team");
@@ -32,24 +36,41 @@ fn a_removed_parent_takes_every_level_with_it() {
 #[test]
 fn each_side_of_a_child_uses_its_own_spec() {
     let sandbox = three_levels();
-    sandbox.repo.write("apps/web.yaml", application("web", "api"));
+    sandbox
+        .repo
+        .write("apps/web.yaml", application("web", "api"));
     let report = sandbox.report(&["--no-cluster"]);
     assert_eq!(
         report.changes(),
-        ["team: modified Application/web", "web: added ConfigMap/api", "web: removed ConfigMap/web"]
+        [
+            "team: modified Application/web",
+            "web: added ConfigMap/api",
+            "web: removed ConfigMap/web"
+        ]
     );
-    assert_eq!(report.app("web")["specChanges"][0]["pointer"], "/spec/source/path");
+    assert_eq!(
+        report.app("web")["specChanges"][0]["pointer"],
+        "/spec/source/path"
+    );
     assert!(!report.findings().contains(&"unmanaged"));
 }
 
 #[test]
 fn a_child_that_moves_to_another_parent_keeps_its_resources() {
     let sandbox = three_levels();
-    sandbox.repo.remove("apps/web.yaml").write("apps/keep.yaml", "");
-    sandbox.repo.write("teams/web.yaml", application("web", "web"));
+    sandbox
+        .repo
+        .remove("apps/web.yaml")
+        .write("apps/keep.yaml", "");
+    sandbox
+        .repo
+        .write("teams/web.yaml", application("web", "web"));
     assert_eq!(
         sandbox.report(&["--no-cluster"]).changes(),
-        ["root: added Application/web", "team: removed Application/web"]
+        [
+            "root: added Application/web",
+            "team: removed Application/web"
+        ]
     );
 }
 
@@ -62,7 +83,13 @@ fn cutting_the_recursion_is_a_warning() {
     assert_contains(&flat.warnings(), "--no-recursive");
 
     let shallow = sandbox.report(&["--no-cluster", "--apps", "root.yaml", "--max-depth", "1"]);
-    assert_eq!(shallow.changes(), ["root: removed Application/team", "team: removed Application/web"]);
+    assert_eq!(
+        shallow.changes(),
+        [
+            "root: removed Application/team",
+            "team: removed Application/web"
+        ]
+    );
     assert_contains(&shallow.warnings(), "--max-depth 1");
 }
 
@@ -73,11 +100,23 @@ fn a_self_managing_app_renders_with_the_spec_that_it_gives_itself() {
     let root = parent("root", "root", &argocd.namespace);
     argocd.store(&tracked(&root, "root", "root"));
     sandbox.repo.write("root/root.yaml", &root);
-    sandbox.repo.write("root/nested/cm.yaml", config_map("nested", "1")).commit();
-    sandbox.repo.write("root/root.yaml", format!("{root}    directory: {{recurse: true}}\n"));
+    sandbox
+        .repo
+        .write("root/nested/cm.yaml", config_map("nested", "1"))
+        .commit();
+    sandbox.repo.write(
+        "root/root.yaml",
+        format!("{root}    directory: {{recurse: true}}\n"),
+    );
 
     let report = sandbox.report(&[]);
-    assert_eq!(report.changes(), ["root: added ConfigMap/nested", "root: modified Application/root"]);
+    assert_eq!(
+        report.changes(),
+        [
+            "root: added ConfigMap/nested",
+            "root: modified Application/root"
+        ]
+    );
     assert_eq!(report.warnings(), "");
 }
 
@@ -85,13 +124,28 @@ fn a_self_managing_app_renders_with_the_spec_that_it_gives_itself() {
 fn apps_that_render_each_other_terminate() {
     let sandbox = Sandbox::new();
     let argocd = sandbox.argocd();
-    let (a, b) = (parent("a", "a", &argocd.namespace), parent("b", "b", &argocd.namespace));
-    argocd.store(&tracked(&a, "a", "b")).store(&tracked(&b, "b", "a"));
-    sandbox.repo.write("a/b.yaml", b).write("b/a.yaml", a).commit();
-    sandbox.repo.write("a/cm.yaml", config_map("a", "1")).write("b/cm.yaml", config_map("b", "1"));
+    let (a, b) = (
+        parent("a", "a", &argocd.namespace),
+        parent("b", "b", &argocd.namespace),
+    );
+    argocd
+        .store(&tracked(&a, "a", "b"))
+        .store(&tracked(&b, "b", "a"));
+    sandbox
+        .repo
+        .write("a/b.yaml", b)
+        .write("b/a.yaml", a)
+        .commit();
+    sandbox
+        .repo
+        .write("a/cm.yaml", config_map("a", "1"))
+        .write("b/cm.yaml", config_map("b", "1"));
 
     let report = sandbox.report(&[]);
-    assert_eq!(report.changes(), ["a: added ConfigMap/a", "b: added ConfigMap/b"]);
+    assert_eq!(
+        report.changes(),
+        ["a: added ConfigMap/a", "b: added ConfigMap/b"]
+    );
     assert_eq!(report.warnings(), "");
 }
 
@@ -99,16 +153,30 @@ fn apps_that_render_each_other_terminate() {
 fn an_app_that_already_runs_is_adopted_without_its_resources_showing_as_new() {
     let sandbox = Sandbox::new();
     let argocd = sandbox.argocd();
-    argocd.store(&parent("root", "apps", "$ARGOCD")).store(&application("web", "web"));
-    sandbox.repo.write("apps/keep.yaml", "").write("web/cm.yaml", config_map("web", "1")).commit();
-    sandbox.repo.write("apps/web.yaml", application("web", "web"));
-    assert_eq!(sandbox.report(&[]).changes(), ["root: added Application/web"]);
+    argocd
+        .store(&parent("root", "apps", "$ARGOCD"))
+        .store(&application("web", "web"));
+    sandbox
+        .repo
+        .write("apps/keep.yaml", "")
+        .write("web/cm.yaml", config_map("web", "1"))
+        .commit();
+    sandbox
+        .repo
+        .write("apps/web.yaml", application("web", "web"));
+    assert_eq!(
+        sandbox.report(&[]).changes(),
+        ["root: added Application/web"]
+    );
 }
 
 #[test]
 fn the_children_of_a_broken_parent_still_diff() {
     let sandbox = three_levels();
-    sandbox.repo.write("apps/broken.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: {\n");
+    sandbox.repo.write(
+        "apps/broken.yaml",
+        "apiVersion: v1\nkind: ConfigMap\nmetadata: {\n",
+    );
     sandbox.repo.write("web/cm.yaml", config_map("web", "2"));
     let report = sandbox.report(&["--no-cluster"]);
     assert_eq!(report.assert_code(2).failed(), ["team"]);
@@ -119,9 +187,18 @@ fn the_children_of_a_broken_parent_still_diff() {
 #[test]
 fn mending_the_base_is_no_failure() {
     let sandbox = three_levels();
-    sandbox.repo.write("web/cm.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: {\n").commit();
+    sandbox
+        .repo
+        .write(
+            "web/cm.yaml",
+            "apiVersion: v1\nkind: ConfigMap\nmetadata: {\n",
+        )
+        .commit();
     sandbox.repo.write("web/cm.yaml", config_map("web", "2"));
     let report = sandbox.report(&["--no-cluster"]);
-    assert_eq!(report.assert_code(1).changes(), ["web: added ConfigMap/web"]);
+    assert_eq!(
+        report.assert_code(1).changes(),
+        ["web: added ConfigMap/web"]
+    );
     assert_contains(report.finding("base-broken"), "web/cm.yaml");
 }

@@ -4,7 +4,8 @@ use super::edited_web;
 use crate::support::manifests::documents;
 use crate::support::{Sandbox, application, assert_contains, assert_lacks, config_map};
 
-const SECRET: &str = "apiVersion: v1\nkind: Secret\nmetadata: {name: db}\nstringData: {password: CANARY}\n";
+const SECRET: &str =
+    "apiVersion: v1\nkind: Secret\nmetadata: {name: db}\nstringData: {password: CANARY}\n";
 
 #[test]
 fn a_failure_beats_a_finding_which_beats_a_difference() {
@@ -13,7 +14,9 @@ fn a_failure_beats_a_finding_which_beats_a_difference() {
     sandbox.repo.write("web/again.yaml", config_map("web", "3"));
     assert_eq!(code(&["--fail-on", "error"]), Some(1));
     assert_eq!(code(&["--fail-on", "info", "--exit-code=false"]), Some(3));
-    sandbox.repo.write("apps/broken.yaml", application("broken", "nowhere"));
+    sandbox
+        .repo
+        .write("apps/broken.yaml", application("broken", "nowhere"));
     assert_eq!(code(&["--fail-on", "repeated-resource"]), Some(2));
     sandbox.repo.commit();
     assert_eq!(code(&[]), Some(0));
@@ -22,9 +25,16 @@ fn a_failure_beats_a_finding_which_beats_a_difference() {
 #[test]
 fn affected_shows_the_chain_of_files_and_starts_no_tool() {
     let sandbox = edited_web();
-    sandbox.repo.write("web/kustomization.yaml", "resources: [../base]\n");
-    sandbox.repo.write("base/kustomization.yaml", "resources: [cm.yaml]\n");
-    sandbox.repo.write("base/cm.yaml", config_map("base", "1")).commit();
+    sandbox
+        .repo
+        .write("web/kustomization.yaml", "resources: [../base]\n");
+    sandbox
+        .repo
+        .write("base/kustomization.yaml", "resources: [cm.yaml]\n");
+    sandbox
+        .repo
+        .write("base/cm.yaml", config_map("base", "1"))
+        .commit();
     sandbox.repo.write("base/cm.yaml", config_map("base", "2"));
     sandbox.only_tools(&["git"]);
 
@@ -46,16 +56,30 @@ fn render_prints_the_target_side_with_secrets_masked() {
     assert_eq!(objects[0]["data"]["value"], "2");
     assert_eq!(objects[1]["metadata"]["namespace"], "default");
     assert_lacks(&output.text(), "CANARY");
-    assert_contains(&sandbox.run(&["render", "web", "--no-cluster", "--show-secrets"]).stdout, "CANARY");
+    assert_contains(
+        &sandbox
+            .run(&["render", "web", "--no-cluster", "--show-secrets"])
+            .stdout,
+        "CANARY",
+    );
 }
 
 #[test]
 fn render_writes_one_file_per_resource_inside_its_folder() {
     let sandbox = edited_web();
-    sandbox.repo.write("web/odd.yaml", config_map("../../up", "1") + &config_map("..-..-up", "2"));
+    sandbox.repo.write(
+        "web/odd.yaml",
+        config_map("../../up", "1") + &config_map("..-..-up", "2"),
+    );
     let folder = sandbox.path("out");
-    sandbox.command(&["render", "--no-cluster", "--output-dir"]).args([&folder]).run().assert_code(0);
-    let value = |name: &str| documents(&sandbox.read(&format!("out/argocd/web/{name}")))[0]["data"]["value"].clone();
+    sandbox
+        .command(&["render", "--no-cluster", "--output-dir"])
+        .args([&folder])
+        .run()
+        .assert_code(0);
+    let value = |name: &str| {
+        documents(&sandbox.read(&format!("out/argocd/web/{name}")))[0]["data"]["value"].clone()
+    };
     assert_eq!(value("configmap_default_web.yaml"), "2");
     assert_eq!(value("configmap_default_..-..-up.yaml"), "1");
     assert_eq!(value("configmap_default_..-..-up_2.yaml"), "2");
@@ -64,7 +88,9 @@ fn render_writes_one_file_per_resource_inside_its_folder() {
 #[test]
 fn render_prints_what_it_can_and_fails_for_the_rest() {
     let sandbox = edited_web();
-    sandbox.repo.write("apps/broken.yaml", application("broken", "nowhere"));
+    sandbox
+        .repo
+        .write("apps/broken.yaml", application("broken", "nowhere"));
     let output = sandbox.run(&["render", "--no-cluster"]);
     output.assert_fails_with(&["argocd/broken", "nowhere"]);
     assert_eq!(documents(&output.stdout).len(), 1);
@@ -82,11 +108,19 @@ fn render_needs_no_base_branch() {
 fn the_demo_needs_nothing_but_git_and_adds_a_chart_where_helm_is() {
     let sandbox = Sandbox::new();
     let with_helm = sandbox.report(&["demo"]);
-    assert!(with_helm.assert_code(0).changes().contains(&"web: modified ConfigMap/nginx".to_owned()));
+    assert!(
+        with_helm
+            .assert_code(0)
+            .changes()
+            .contains(&"web: modified ConfigMap/nginx".to_owned())
+    );
 
     sandbox.only_tools(&["git"]);
     let plain = sandbox.report(&["demo"]);
-    assert_eq!(plain.assert_code(0).changes().len(), with_helm.changes().len() - 1);
+    assert_eq!(
+        plain.assert_code(0).changes().len(),
+        with_helm.changes().len() - 1
+    );
     assert_eq!(plain.warnings(), "");
 }
 
@@ -94,8 +128,16 @@ fn the_demo_needs_nothing_but_git_and_adds_a_chart_where_helm_is() {
 fn the_demo_keeps_its_sample_but_overwrites_nothing() {
     let sandbox = Sandbox::new();
     let changes = sandbox.report(&["demo", "../sample"]).changes();
-    assert_eq!(sandbox.report(&["-C", "../sample", "--no-cluster"]).assert_code(1).changes(), changes);
-    sandbox.run(&["demo", "../sample"]).assert_fails_with(&["not empty"]);
+    assert_eq!(
+        sandbox
+            .report(&["-C", "../sample", "--no-cluster"])
+            .assert_code(1)
+            .changes(),
+        changes
+    );
+    sandbox
+        .run(&["demo", "../sample"])
+        .assert_fails_with(&["not empty"]);
 }
 
 #[test]

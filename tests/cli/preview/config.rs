@@ -4,8 +4,14 @@ use crate::support::{Sandbox, application, assert_contains, config_map};
 
 fn configured(config: impl AsRef<[u8]>) -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.repo.write(".argocd-diff.yaml", config).write("apps/web.yaml", application("web", "web"));
-    sandbox.repo.write("web/cm.yaml", config_map("web", "1")).commit();
+    sandbox
+        .repo
+        .write(".argocd-diff.yaml", config)
+        .write("apps/web.yaml", application("web", "web"));
+    sandbox
+        .repo
+        .write("web/cm.yaml", config_map("web", "1"))
+        .commit();
     sandbox.repo.write("web/cm.yaml", config_map("web", "2"));
     sandbox
 }
@@ -14,7 +20,11 @@ fn configured(config: impl AsRef<[u8]>) -> Sandbox {
 fn a_flag_beats_a_variable_which_beats_the_file() {
     let sandbox = configured("no-cluster: true\nexit-code: false\n");
     sandbox.run(&[]).assert_code(0);
-    sandbox.command(&[]).env("ARGOCD_DIFF_EXIT_CODE", "").run().assert_code(0);
+    sandbox
+        .command(&[])
+        .env("ARGOCD_DIFF_EXIT_CODE", "")
+        .run()
+        .assert_code(0);
     sandbox.set_env("ARGOCD_DIFF_EXIT_CODE", "1");
     sandbox.run(&[]).assert_code(1);
     sandbox.run(&["--exit-code=false"]).assert_code(0);
@@ -23,16 +33,27 @@ fn a_flag_beats_a_variable_which_beats_the_file() {
 #[test]
 fn the_file_serves_every_command_from_any_folder() {
     let sandbox = configured("noCluster: true\napps: [apps]\n");
-    let listed = sandbox.command(&["affected", "-o", "name"]).current_dir(sandbox.path("repo/web")).run();
+    let listed = sandbox
+        .command(&["affected", "-o", "name"])
+        .current_dir(sandbox.path("repo/web"))
+        .run();
     assert_eq!(listed.assert_code(0).stdout, "argocd/web\n");
 }
 
 #[test]
 fn a_branch_cannot_loosen_its_own_checks() {
     let sandbox = configured("no-cluster: true\nfail-on: [repeated-resource]\n");
-    sandbox.repo.write("web/again.yaml", config_map("web", "3")).write(".argocd-diff.yaml", "no-cluster: true\n");
-    assert_contains(&sandbox.report(&[]).assert_code(3).warnings(), "edits .argocd-diff.yaml");
-    sandbox.run(&["--config", ".argocd-diff.yaml"]).assert_code(1);
+    sandbox
+        .repo
+        .write("web/again.yaml", config_map("web", "3"))
+        .write(".argocd-diff.yaml", "no-cluster: true\n");
+    assert_contains(
+        &sandbox.report(&[]).assert_code(3).warnings(),
+        "edits .argocd-diff.yaml",
+    );
+    sandbox
+        .run(&["--config", ".argocd-diff.yaml"])
+        .assert_code(1);
 }
 
 #[test]
@@ -48,15 +69,27 @@ fn a_bad_setting_is_an_error_that_names_the_file_and_the_way_out() {
         ("no-cluster: [", "line"),
     ];
     for (setting, advice) in cases {
-        configured(setting).run(&[]).assert_fails_with(&[".argocd-diff.yaml on main", advice]);
+        configured(setting)
+            .run(&[])
+            .assert_fails_with(&[".argocd-diff.yaml on main", advice]);
     }
 }
 
 #[test]
 fn the_file_is_read_as_editors_save_it() {
     let clean = "# Settings\r\nno-cluster: yes\r\nexit-code: no\r\n";
-    let utf16: Vec<u8> = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_be_bytes).collect();
-    for saved in [clean.as_bytes(), format!("\u{feff}{clean}").as_bytes(), &utf16] {
-        assert_contains(&configured(saved).run(&[]).assert_code(0).stdout, "1 to change");
+    let utf16: Vec<u8> = format!("\u{feff}{clean}")
+        .encode_utf16()
+        .flat_map(u16::to_be_bytes)
+        .collect();
+    for saved in [
+        clean.as_bytes(),
+        format!("\u{feff}{clean}").as_bytes(),
+        &utf16,
+    ] {
+        assert_contains(
+            &configured(saved).run(&[]).assert_code(0).stdout,
+            "1 to change",
+        );
     }
 }

@@ -7,26 +7,41 @@ fn running_web() -> (Sandbox, ArgoCd) {
     let sandbox = Sandbox::new();
     let argocd = sandbox.argocd();
     argocd.store(&application("web", "web"));
-    sandbox.repo.write("apps/web.yaml", application("web", "web"));
-    sandbox.repo.write("apps/elsewhere.yaml", application("elsewhere", "web"));
+    sandbox
+        .repo
+        .write("apps/web.yaml", application("web", "web"));
+    sandbox
+        .repo
+        .write("apps/elsewhere.yaml", application("elsewhere", "web"));
     sandbox.repo.write("web/cm.yaml", config_map("web", "1"));
-    sandbox.repo.write("api/cm.yaml", config_map("api", "1")).commit();
+    sandbox
+        .repo
+        .write("api/cm.yaml", config_map("api", "1"))
+        .commit();
     (sandbox, argocd)
 }
 
 #[test]
 fn a_new_file_is_previewed() {
     let (sandbox, _argocd) = running_web();
-    sandbox.repo.write("apps/api.yaml", application("api", "api"));
+    sandbox
+        .repo
+        .write("apps/api.yaml", application("api", "api"));
     let report = sandbox.report(&[]);
-    assert_eq!(report.assert_code(1).changes(), ["api: added ConfigMap/api"]);
+    assert_eq!(
+        report.assert_code(1).changes(),
+        ["api: added ConfigMap/api"]
+    );
     assert_contains(report.finding("unmanaged"), "apps/api.yaml");
 }
 
 #[test]
 fn a_new_file_that_cannot_be_previewed_is_only_a_warning() {
     let (sandbox, _argocd) = running_web();
-    sandbox.repo.write("examples/app.yaml", application("example", "no-such-folder"));
+    sandbox.repo.write(
+        "examples/app.yaml",
+        application("example", "no-such-folder"),
+    );
     let report = sandbox.report(&[]);
     assert!(report.assert_code(1).failed().is_empty());
     assert_contains(&report.warnings(), "no-such-folder");
@@ -36,16 +51,23 @@ fn a_new_file_that_cannot_be_previewed_is_only_a_warning() {
 fn a_deleted_file_removes_its_app_and_a_renamed_one_changes_nothing() {
     let (sandbox, _argocd) = running_web();
     sandbox.repo.remove("apps/web.yaml");
-    assert_eq!(sandbox.report(&[]).changes(), ["web: removed ConfigMap/web"]);
+    assert_eq!(
+        sandbox.report(&[]).changes(),
+        ["web: removed ConfigMap/web"]
+    );
 
-    sandbox.repo.write("bootstrap/web.yaml", application("web", "web"));
+    sandbox
+        .repo
+        .write("bootstrap/web.yaml", application("web", "web"));
     sandbox.report(&[]).assert_code(0);
 }
 
 #[test]
 fn an_edit_to_an_app_that_the_cluster_lacks_is_not_passed_over_in_silence() {
     let (sandbox, _argocd) = running_web();
-    sandbox.repo.write("apps/elsewhere.yaml", application("elsewhere", "api"));
+    sandbox
+        .repo
+        .write("apps/elsewhere.yaml", application("elsewhere", "api"));
     let report = sandbox.report(&[]);
     assert!(report.assert_code(0).apps().is_empty());
     assert_contains(&report.warnings(), "apps/elsewhere.yaml");
@@ -54,7 +76,9 @@ fn an_edit_to_an_app_that_the_cluster_lacks_is_not_passed_over_in_silence() {
 #[test]
 fn a_file_that_stops_parsing_is_an_error_and_not_a_removal() {
     let (sandbox, _argocd) = running_web();
-    sandbox.repo.write("apps/web.yaml", application("web", "[web"));
+    sandbox
+        .repo
+        .write("apps/web.yaml", application("web", "[web"));
     let report = sandbox.report(&[]);
     assert_eq!(report.assert_code(2).failed(), ["web"]);
     assert_contains(&report.errors(), "apps/web.yaml");
@@ -65,7 +89,13 @@ fn a_file_that_stops_parsing_is_an_error_and_not_a_removal() {
 fn a_change_to_the_finalizers_alone_is_a_difference() {
     let (sandbox, _argocd) = running_web();
     let finalizer = "metadata:\n  finalizers: [resources-finalizer.argocd.argoproj.io]\n";
-    sandbox.repo.write("apps/web.yaml", application("web", "web").replace("metadata:\n", finalizer));
+    sandbox.repo.write(
+        "apps/web.yaml",
+        application("web", "web").replace("metadata:\n", finalizer),
+    );
     let report = sandbox.report(&[]);
-    assert_eq!(report.assert_code(1).app("web")["specChanges"][0]["pointer"], "/metadata/finalizers");
+    assert_eq!(
+        report.assert_code(1).app("web")["specChanges"][0]["pointer"],
+        "/metadata/finalizers"
+    );
 }

@@ -20,15 +20,21 @@ fn parent(name: &str, path: &str, namespace: &str) -> String {
 /// The marks that Argo CD puts on a child that `owner` has synced.
 fn tracked(child: &str, name: &str, owner: &str) -> String {
     let id = format!("{owner}:argoproj.io/Application:$ARGOCD/{name}");
-    let annotations = format!("metadata:\n  annotations: {{argocd.argoproj.io/tracking-id: '{id}'}}\n");
+    let annotations =
+        format!("metadata:\n  annotations: {{argocd.argoproj.io/tracking-id: '{id}'}}\n");
     child.replace("metadata:\n", &annotations)
 }
 
 /// The app `web` in `apps/web.yaml`, whose ConfigMap has an uncommitted edit.
 fn edited_web() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.repo.write("apps/web.yaml", application("web", "web"));
-    sandbox.repo.write("web/cm.yaml", config_map("web", "1")).commit();
+    sandbox
+        .repo
+        .write("apps/web.yaml", application("web", "web"));
+    sandbox
+        .repo
+        .write("web/cm.yaml", config_map("web", "1"))
+        .commit();
     sandbox.repo.write("web/cm.yaml", config_map("web", "2"));
     sandbox
 }

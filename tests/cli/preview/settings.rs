@@ -14,31 +14,42 @@ fn resources_get_the_destinations_namespace_unless_they_have_none_or_their_own()
          ---\napiVersion: v1\nkind: Service\nmetadata: {name: service, namespace: own}\n",
     );
     let report = sandbox.report(&["--no-cluster"]);
-    let namespaces = ["ClusterRole/role", "Service/service", "ConfigMap/web"].map(|name| &report.resource(name)["namespace"]);
+    let namespaces = ["ClusterRole/role", "Service/service", "ConfigMap/web"]
+        .map(|name| &report.resource(name)["namespace"]);
     assert_eq!(namespaces, ["", "own", "default"]);
 }
 
 #[test]
 fn the_last_of_repeated_resources_counts() {
     let sandbox = edited_web();
-    sandbox.repo.write("web/later.yaml", config_map("web", "last"));
+    sandbox
+        .repo
+        .write("web/later.yaml", config_map("web", "last"));
     let report = sandbox.report(&["--no-cluster"]);
-    assert_eq!(report.resource("ConfigMap/web")["new"]["data"]["value"], "last");
+    assert_eq!(
+        report.resource("ConfigMap/web")["new"]["data"]["value"],
+        "last"
+    );
     assert_eq!(report.findings(), ["repeated-resource"]);
 }
 
 #[test]
 fn an_annotation_that_is_no_string_fails_the_app() {
     let sandbox = edited_web();
-    let annotated = config_map("web", "1").replace("metadata:\n", "metadata:\n  annotations: {wave: 1}\n");
+    let annotated =
+        config_map("web", "1").replace("metadata:\n", "metadata:\n  annotations: {wave: 1}\n");
     sandbox.repo.write("web/cm.yaml", annotated);
-    assert_contains(&sandbox.report(&["--no-cluster"]).assert_code(2).errors(), "wave in the annotations of ConfigMap web");
+    assert_contains(
+        &sandbox.report(&["--no-cluster"]).assert_code(2).errors(),
+        "wave in the annotations of ConfigMap web",
+    );
 }
 
 #[test]
 fn a_change_to_an_excluded_kind_is_counted_and_explained() {
     let sandbox = edited_web();
-    let settings = format!("{ARGOCD_CM}data: {{resource.exclusions: '[{{kinds: [ConfigMap]}}]'}}\n");
+    let settings =
+        format!("{ARGOCD_CM}data: {{resource.exclusions: '[{{kinds: [ConfigMap]}}]'}}\n");
     let settings = sandbox.write("argocd-cm.yaml", settings);
     let report = sandbox.report(&["--no-cluster", "--apps", "apps", "--apps", &settings]);
     assert_eq!(report.assert_code(0).json["summary"]["hiddenChanges"], 1);
@@ -51,7 +62,10 @@ fn an_edit_to_argocd_cm_is_a_warning() {
     let argocd = sandbox.argocd();
     argocd.store(&parent("argocd", "argocd", "$ARGOCD"));
     sandbox.repo.write("argocd/cm.yaml", ARGOCD_CM).commit();
-    sandbox.repo.write("argocd/cm.yaml", format!("{ARGOCD_CM}data: {{helm.enable: 'false'}}\n"));
+    sandbox.repo.write(
+        "argocd/cm.yaml",
+        format!("{ARGOCD_CM}data: {{helm.enable: 'false'}}\n"),
+    );
     assert_contains(&sandbox.report(&[]).warnings(), "edits argocd-cm");
 }
 
@@ -60,9 +74,19 @@ fn a_project_that_the_same_change_adds_is_the_one_that_judges_its_app() {
     let sandbox = Sandbox::new();
     let argocd = sandbox.argocd();
     argocd.store(&parent("root", "apps", "$ARGOCD"));
-    sandbox.repo.write("apps/keep.yaml", "").write("web/cm.yaml", config_map("web", "1")).commit();
-    sandbox.repo.write("apps/web.yaml", application("web", "web").replace("project: default", "project: team"));
-    assert_contains(sandbox.report(&[]).finding("project-denied"), "does not exist");
+    sandbox
+        .repo
+        .write("apps/keep.yaml", "")
+        .write("web/cm.yaml", config_map("web", "1"))
+        .commit();
+    sandbox.repo.write(
+        "apps/web.yaml",
+        application("web", "web").replace("project: default", "project: team"),
+    );
+    assert_contains(
+        sandbox.report(&[]).finding("project-denied"),
+        "does not exist",
+    );
 
     sandbox.repo.write(
         "apps/project.yaml",
@@ -75,7 +99,13 @@ fn a_project_that_the_same_change_adds_is_the_one_that_judges_its_app() {
 #[test]
 fn a_hydrator_is_previewed_by_its_dry_source() {
     let sandbox = edited_web();
-    let hydrated = application("web", "web").replace("  source:\n", "  sourceHydrator:\n   syncSource: {targetBranch: env, path: out}\n   drySource:\n");
+    let hydrated = application("web", "web").replace(
+        "  source:\n",
+        "  sourceHydrator:\n   syncSource: {targetBranch: env, path: out}\n   drySource:\n",
+    );
     let apps = sandbox.write("apps.yaml", hydrated);
-    assert_eq!(sandbox.report(&["--no-cluster", "--apps", &apps]).changes(), ["web: modified ConfigMap/web"]);
+    assert_eq!(
+        sandbox.report(&["--no-cluster", "--apps", &apps]).changes(),
+        ["web: modified ConfigMap/web"]
+    );
 }
