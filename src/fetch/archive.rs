@@ -174,40 +174,11 @@ fn only_folder(root: &Path) -> Result<PathBuf> {
 }
 
 #[cfg(test)]
-pub mod tests {
+mod tests {
     use std::io::Write;
 
-    use flate2::Compression;
-    use flate2::write::GzEncoder;
-
     use super::*;
-
-    /// Sets the raw fields, because the tar crate refuses to write a hostile name.
-    fn header(kind: EntryType, path: &str, target: &str, size: u64) -> tar::Header {
-        let mut header = tar::Header::new_gnu();
-        header.as_old_mut().name[..path.len()].copy_from_slice(path.as_bytes());
-        header.as_old_mut().linkname[..target.len()].copy_from_slice(target.as_bytes());
-        header.set_entry_type(kind);
-        header.set_size(size);
-        header.set_cksum();
-        header
-    }
-
-    /// A gzipped archive. Content that starts with `->` makes a symlink.
-    pub fn archive(entries: &[(&str, &str)]) -> Vec<u8> {
-        let mut builder = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::fast()));
-        for (path, content) in entries {
-            let (header, content) = match content.strip_prefix("->") {
-                Some(target) => (header(EntryType::Symlink, path, target, 0), ""),
-                None => (
-                    header(EntryType::Regular, path, "", content.len() as u64),
-                    *content,
-                ),
-            };
-            builder.append(&header, content.as_bytes()).unwrap();
-        }
-        builder.into_inner().unwrap().finish().unwrap()
-    }
+    use crate::fetch::testing::{archive, header};
 
     fn failure(bytes: &[u8]) -> String {
         unpack(bytes, Root::Top).err().unwrap().message

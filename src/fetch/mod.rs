@@ -15,6 +15,8 @@ mod helm;
 pub mod http;
 mod location;
 mod oci;
+#[cfg(test)]
+mod testing;
 
 use std::sync::Arc;
 

@@ -10,7 +10,7 @@ mod local;
 mod matching;
 mod secret;
 #[cfg(test)]
-pub mod tests;
+mod tests;
 
 use std::sync::{Arc, OnceLock};
 

@@ -5,8 +5,6 @@ mod hosts;
 mod message;
 mod retry;
 #[cfg(test)]
-pub mod stub;
-#[cfg(test)]
 mod tests;
 mod tls;
 

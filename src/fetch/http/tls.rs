@@ -121,3 +121,38 @@ impl ServerCertVerifier for Verifier {
             .supported_schemes()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rcgen::{BasicConstraints, CertificateParams, IsCa, KeyPair};
+
+    use super::*;
+
+    /// As `openssl req -x509` makes it.
+    fn self_signed(last_year: i32) -> CertificateDer<'static> {
+        let mut params = CertificateParams::new(["charts.test".to_owned()]).unwrap();
+        params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+        params.not_after = rcgen::date_time_ymd(last_year, 1, 1);
+        params.self_signed(&KeyPair::generate().unwrap()).unwrap().into()
+    }
+
+    fn accepts(trusted: &CertificateDer<'static>, shown: &CertificateDer, name: &str) -> bool {
+        let verifier = Verifier {
+            insecure: false,
+            trusted: vec![trusted.clone()],
+            platform: OnceLock::new(),
+            provider: Arc::new(crypto::aws_lc_rs::default_provider()),
+        };
+        let name = ServerName::try_from(name).unwrap();
+        verifier.verify_server_cert(shown, &[], &name, &[], UnixTime::now()).is_ok()
+    }
+
+    #[test]
+    fn a_self_signed_authority_serves_only_if_trusted_current_and_named() {
+        let (current, expired) = (self_signed(2100), self_signed(2001));
+        assert!(accepts(&current, &current, "charts.test"));
+        assert!(!accepts(&current, &current, "other.test"));
+        assert!(!accepts(&current, &self_signed(2100), "charts.test"));
+        assert!(!accepts(&expired, &expired, "charts.test"));
+    }
+}
