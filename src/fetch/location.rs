@@ -154,8 +154,9 @@ fn with_scheme(written: &str) -> Option<String> {
     if written.contains("://") {
         // In `ext::https://…` the scheme is not where the URL starts.
         (first_segment.matches(':').count() == 1).then(|| written.to_owned())
-    } else if first_segment.contains('@') {
-        Some(format!("ssh://{}", written.replacen(':', "/", 1)))
+    } else if let Some((user, _)) = first_segment.split_once('@') {
+        // A colon there would make git read the start as a host or a remote helper.
+        (!user.contains(':')).then(|| format!("ssh://{}", written.replacen(':', "/", 1)))
     } else if first_segment.ends_with(':') {
         None
     } else {
@@ -250,6 +251,7 @@ mod tests {
             "git@host$(program):repo",
             "ext::program",
             "ext::program git@host",
+            "other.test:git@trusted.test",
             "ext::https://host/repo",
             "fd::7",
             "file:///srv/repo",

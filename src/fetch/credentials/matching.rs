@@ -152,6 +152,7 @@ impl RepositorySecrets {
 fn is_offered(secret: &RepositorySecret, scope: Scope) -> bool {
     let is_artifact = scope.source.origin() == SourceOrigin::Artifact;
     (secret.kind == "helm" || (secret.kind == "oci" && is_artifact))
+        && scope.project.permits_source(&secret.url)
 }
 
 fn without_oci(url: &str) -> &str {

@@ -57,8 +57,12 @@ pub fn serve_to_certified_clients(folder: PathBuf, authority: &Authority) -> Str
     roots.add(certificate(&authority.pem())).unwrap();
     let identity = authority.issue("files");
     let key = PrivateKeyDer::from_pem_slice(identity.key.as_bytes()).unwrap();
-    let config = ServerConfig::builder()
-        .with_client_cert_verifier(WebPkiClientVerifier::builder(roots.into()).build().unwrap())
+    let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
+    let verifier = WebPkiClientVerifier::builder_with_provider(roots.into(), Arc::clone(&provider));
+    let config = ServerConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()
+        .unwrap()
+        .with_client_cert_verifier(verifier.build().unwrap())
         .with_single_cert(vec![certificate(&identity.certificate)], key);
     let config = Arc::new(config.unwrap());
     let address = serve(move |socket| {
