@@ -95,17 +95,26 @@ pub fn assert_fails<T>(outcome: Result<T>, part: &str) {
 }
 
 pub fn authorization(request: &Request) -> &str {
-    request.headers.get("authorization").map_or("", String::as_str)
+    request
+        .headers
+        .get("authorization")
+        .map_or("", String::as_str)
 }
 
 pub fn paths(stub: &Stub) -> Vec<String> {
-    stub.requests().into_iter().map(|request| request.path).collect()
+    stub.requests()
+        .into_iter()
+        .map(|request| request.path)
+        .collect()
 }
 
 /// Whether a stub was asked something, and never with a credential.
 pub fn saw_no_credential(stub: &Stub) -> bool {
     let requests = stub.requests();
-    !requests.is_empty() && requests.iter().all(|request| authorization(request).is_empty())
+    !requests.is_empty()
+        && requests
+            .iter()
+            .all(|request| authorization(request).is_empty())
 }
 
 /// A packaged chart named `web`, whose `Chart.yaml` holds only its version.
@@ -113,30 +122,29 @@ pub fn chart(version: &str) -> Vec<u8> {
     archive(&[("web/Chart.yaml", version)])
 }
 
-    /// Sets the raw fields, because the tar crate refuses to write a hostile name.
-    pub fn header(kind: EntryType, path: &str, target: &str, size: u64) -> tar::Header {
-        let mut header = tar::Header::new_gnu();
-        header.as_old_mut().name[..path.len()].copy_from_slice(path.as_bytes());
-        header.as_old_mut().linkname[..target.len()].copy_from_slice(target.as_bytes());
-        header.set_entry_type(kind);
-        header.set_size(size);
-        header.set_cksum();
-        header
-    }
+/// Sets the raw fields, because the tar crate refuses to write a hostile name.
+pub fn header(kind: EntryType, path: &str, target: &str, size: u64) -> tar::Header {
+    let mut header = tar::Header::new_gnu();
+    header.as_old_mut().name[..path.len()].copy_from_slice(path.as_bytes());
+    header.as_old_mut().linkname[..target.len()].copy_from_slice(target.as_bytes());
+    header.set_entry_type(kind);
+    header.set_size(size);
+    header.set_cksum();
+    header
+}
 
-    /// A gzipped archive. Content that starts with `->` makes a symlink.
-    pub fn archive(entries: &[(&str, &str)]) -> Vec<u8> {
-        let mut builder = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::fast()));
-        for (path, content) in entries {
-            let (header, content) = match content.strip_prefix("->") {
-                Some(target) => (header(EntryType::Symlink, path, target, 0), ""),
-                None => (
-                    header(EntryType::Regular, path, "", content.len() as u64),
-                    *content,
-                ),
-            };
-            builder.append(&header, content.as_bytes()).unwrap();
-        }
-        builder.into_inner().unwrap().finish().unwrap()
+/// A gzipped archive. Content that starts with `->` makes a symlink.
+pub fn archive(entries: &[(&str, &str)]) -> Vec<u8> {
+    let mut builder = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::fast()));
+    for (path, content) in entries {
+        let (header, content) = match content.strip_prefix("->") {
+            Some(target) => (header(EntryType::Symlink, path, target, 0), ""),
+            None => (
+                header(EntryType::Regular, path, "", content.len() as u64),
+                *content,
+            ),
+        };
+        builder.append(&header, content.as_bytes()).unwrap();
     }
-
+    builder.into_inner().unwrap().finish().unwrap()
+}

@@ -6,35 +6,69 @@ use crate::fetch::testing::{options, secret};
 
 /// Its user name is its own name, so a test can tell which Secret was chosen.
 fn login(kind: &str, name: &str, url: &str, fields: &[(&str, &str)]) -> Resource {
-    secret(kind, name, url, &[&[("username", name), ("password", "p")], fields].concat())
+    secret(
+        kind,
+        name,
+        url,
+        &[&[("username", name), ("password", "p")], fields].concat(),
+    )
 }
 
 fn credentials(secrets: &[Resource]) -> Credentials {
-    Credentials::new(RepoCreds::Cluster, Vec::new(), options(secrets).control_plane)
+    Credentials::new(
+        RepoCreds::Cluster,
+        Vec::new(),
+        options(secrets).control_plane,
+    )
 }
 
 fn user(access: Access) -> String {
-    access.secrets.login.map(|login| login.username).unwrap_or_default()
+    access
+        .secrets
+        .login
+        .map(|login| login.username)
+        .unwrap_or_default()
 }
 
 fn for_source(credentials: &Credentials, url: &str, project: &str) -> Access {
     credentials.for_source(&Location::parse(url).unwrap(), &Project::unknown(project))
 }
 
-fn for_dependency(credentials: &Credentials, url: &str, source_url: &str, project: &Project) -> String {
+fn for_dependency(
+    credentials: &Credentials,
+    url: &str,
+    source_url: &str,
+    project: &Project,
+) -> String {
     let source = Source {
         repo_url: source_url.to_owned(),
         ..Source::default()
     };
-    user(credentials.for_dependency(&Location::parse(url).unwrap(), Scope { project, source: &source }))
+    user(credentials.for_dependency(
+        &Location::parse(url).unwrap(),
+        Scope {
+            project,
+            source: &source,
+        },
+    ))
 }
 
 #[test]
 fn the_projects_secret_beats_an_unscoped_one_and_others_are_unused() {
     let credentials = credentials(&[
         login("repository", "any", "https://host.test/a.git", &[]),
-        login("repository", "blue", "https://host.test/a", &[("project", "blue")]),
-        login("repository", "blue-b", "https://host.test/b", &[("project", "blue")]),
+        login(
+            "repository",
+            "blue",
+            "https://host.test/a",
+            &[("project", "blue")],
+        ),
+        login(
+            "repository",
+            "blue-b",
+            "https://host.test/b",
+            &[("project", "blue")],
+        ),
         login("repository", "ssh", "git@host.test:c.git", &[]),
     ]);
     for (url, project, expected) in [
@@ -45,7 +79,11 @@ fn the_projects_secret_beats_an_unscoped_one_and_others_are_unused() {
         ("ssh://git@host.test/c", "red", "ssh"),
         ("https://host.test/c", "red", ""),
     ] {
-        assert_eq!(user(for_source(&credentials, url, project)), expected, "{url}");
+        assert_eq!(
+            user(for_source(&credentials, url, project)),
+            expected,
+            "{url}"
+        );
     }
     let access = for_source(&credentials, "https://host.test/a", "red");
     assert_eq!(access.repo_url, "https://host.test/a.git");
@@ -55,15 +93,36 @@ fn the_projects_secret_beats_an_unscoped_one_and_others_are_unused() {
 fn the_longest_template_serves_a_repository_without_credentials() {
     let credentials = credentials(&[
         login("repo-creds", "short", "https://host.test", &[]),
-        login("repo-creds", "long", "https://host.test/org", &[("proxy", "http://b.test")]),
+        login(
+            "repo-creds",
+            "long",
+            "https://host.test/org",
+            &[("proxy", "http://b.test")],
+        ),
         login("repository", "own", "https://host.test/org/own", &[]),
-        secret("repository", "bare", "https://host.test/org/bare", &[
-            ("insecure", "true"), ("enableOCI", "true"), ("proxy", "http://a.test"),
-        ]),
+        secret(
+            "repository",
+            "bare",
+            "https://host.test/org/bare",
+            &[
+                ("insecure", "true"),
+                ("enableOCI", "true"),
+                ("proxy", "http://a.test"),
+            ],
+        ),
     ]);
-    for (path, expected) in [("x", "short"), ("org/x", "long"), ("organs", "long"), ("org/own", "own")] {
+    for (path, expected) in [
+        ("x", "short"),
+        ("org/x", "long"),
+        ("organs", "long"),
+        ("org/own", "own"),
+    ] {
         let url = format!("https://host.test/{path}");
-        assert_eq!(user(for_source(&credentials, &url, "default")), expected, "{url}");
+        assert_eq!(
+            user(for_source(&credentials, &url, "default")),
+            expected,
+            "{url}"
+        );
     }
     let bare = for_source(&credentials, "https://host.test/org/bare", "default");
     assert!(bare.transport.insecure && !bare.enable_oci);
@@ -74,7 +133,12 @@ fn the_longest_template_serves_a_repository_without_credentials() {
 #[test]
 fn a_template_serves_no_other_server_that_shares_its_prefix() {
     let secrets = [
-        login("repo-creds", "web", "https://host.test", &[("type", "helm")]),
+        login(
+            "repo-creds",
+            "web",
+            "https://host.test",
+            &[("type", "helm")],
+        ),
         login("repo-creds", "ssh", "git@host.test", &[]),
         login("repo-creds", "registry", "host.test", &[("type", "helm")]),
     ];
@@ -90,24 +154,49 @@ fn a_template_serves_no_other_server_that_shares_its_prefix() {
         assert!(access.advice.hint.contains("--allow-host"), "{url}");
         let names = ["web", "ssh", "registry"];
         assert!(!names.contains(&user(access).as_str()), "{url}");
-        assert!(!names.contains(&for_dependency(&strict, url, "", &project).as_str()), "{url}");
+        assert!(
+            !names.contains(&for_dependency(&strict, url, "", &project).as_str()),
+            "{url}"
+        );
     }
     let allowed = vec!["host.test:8443".to_owned()];
     let lenient = Credentials::new(RepoCreds::Cluster, allowed, options(&secrets).control_plane);
-    assert_eq!(user(for_source(&lenient, "https://host.test:8443/repo", "default")), "web");
+    assert_eq!(
+        user(for_source(
+            &lenient,
+            "https://host.test:8443/repo",
+            "default"
+        )),
+        "web"
+    );
 }
 
 #[test]
 fn dependencies_are_offered_only_what_argo_cd_offers() {
     let helm = ("type", "helm");
     let credentials = credentials(&[
-        login("repository", "named", "https://a.test/x", &[helm, ("name", "x"), ("project", "other")]),
+        login(
+            "repository",
+            "named",
+            "https://a.test/x",
+            &[helm, ("name", "x"), ("project", "other")],
+        ),
         login("repository", "nameless", "https://a.test/y", &[helm]),
         login("repository", "git", "https://a.test/z", &[("name", "z")]),
         login("repo-creds", "first", "https://b.test", &[helm]),
         login("repo-creds", "second", "https://b.test/org", &[helm]),
-        login("repository", "registry", "c.test/org", &[helm, ("name", "c"), ("enableOCI", "true")]),
-        login("repository", "artifacts", "oci://d.test/org", &[("type", "oci")]),
+        login(
+            "repository",
+            "registry",
+            "c.test/org",
+            &[helm, ("name", "c"), ("enableOCI", "true")],
+        ),
+        login(
+            "repository",
+            "artifacts",
+            "oci://d.test/org",
+            &[("type", "oci")],
+        ),
     ]);
     let project = Project::unknown("default");
     for (url, source, expected) in [
@@ -123,11 +212,23 @@ fn dependencies_are_offered_only_what_argo_cd_offers() {
         ("oci://d.test/org", "", ""),
         ("oci://d.test/org", "oci://d.test/org/app", "artifacts"),
     ] {
-        assert_eq!(for_dependency(&credentials, url, source, &project), expected, "{url}");
+        assert_eq!(
+            for_dependency(&credentials, url, source, &project),
+            expected,
+            "{url}"
+        );
     }
-    let narrow = Project::new(&Resource::new(json!({"spec": {"sourceRepos": ["https://b.test"]}})));
-    assert_eq!(for_dependency(&credentials, "https://a.test/x", "", &narrow), "");
-    assert_eq!(for_dependency(&credentials, "https://b.test/x", "", &narrow), "first");
+    let narrow = Project::new(&Resource::new(
+        json!({"spec": {"sourceRepos": ["https://b.test"]}}),
+    ));
+    assert_eq!(
+        for_dependency(&credentials, "https://a.test/x", "", &narrow),
+        ""
+    );
+    assert_eq!(
+        for_dependency(&credentials, "https://b.test/x", "", &narrow),
+        "first"
+    );
 }
 
 #[test]
@@ -148,7 +249,12 @@ fn a_repository_lends_its_credential_only_within_its_server() {
 #[test]
 fn a_cloud_credential_is_named_as_unsupported() {
     let url = "https://host.test/repo";
-    let credentials = credentials(&[secret("repository", "gcp", url, &[("gcpServiceAccountKey", "{}")])]);
+    let credentials = credentials(&[secret(
+        "repository",
+        "gcp",
+        url,
+        &[("gcpServiceAccountKey", "{}")],
+    )]);
     let advice = for_source(&credentials, url, "default").advice;
     assert!(advice.reason.contains("Google Cloud"));
     assert!(advice.hint.contains("--repo-creds local"));

@@ -195,6 +195,10 @@ impl Environment {
 
     /// Paths are relative to the private folder, because ssh splits and expands those in options.
     fn set_up_ssh(&mut self, credentials: &Credentials, access: &Access) -> Result<()> {
+        if which::which("ssh").is_err() {
+            return Err(Error::new("cannot run ssh: not found")
+                .with_hint("install an OpenSSH client, or put its folder on PATH"));
+        }
         let mut options = vec![
             "BatchMode=yes".to_owned(),
             "ConnectTimeout=10".into(),

@@ -20,13 +20,20 @@ fn private_listing(request: &Request) -> Reply {
 }
 
 fn moved(to: &str) -> Reply {
-    Reply::new(301, "").header("Location", &format!("{to}/info/refs?service=git-upload-pack"))
+    Reply::new(301, "").header(
+        "Location",
+        &format!("{to}/info/refs?service=git-upload-pack"),
+    )
 }
 
 fn main_branch(fetcher: &Fetcher, url: &str) -> Result<String> {
     let location = Location::parse_git(url)?;
-    let access = fetcher.credentials.for_source(&location, &Project::unknown("default"));
-    let refs = fetcher.refs(&access).map_err(|error| access.explain(error))?;
+    let access = fetcher
+        .credentials
+        .for_source(&location, &Project::unknown("default"));
+    let refs = fetcher
+        .refs(&access)
+        .map_err(|error| access.explain(error))?;
     Ok(refs.resolve("main", Naming::Git)?.commit)
 }
 
@@ -57,7 +64,10 @@ fn a_credential_does_not_follow_a_redirect_to_another_host() {
         } else {
             assert_eq!(outcome.unwrap(), COMMIT);
         }
-        assert_eq!(main_branch(&allowing(&other, &secrets), &url).unwrap(), COMMIT);
+        assert_eq!(
+            main_branch(&allowing(&other, &secrets), &url).unwrap(),
+            COMMIT
+        );
     }
 }
 
@@ -65,14 +75,18 @@ fn a_credential_does_not_follow_a_redirect_to_another_host() {
 fn a_login_in_the_url_is_used_and_never_shown() {
     let server = Stub::start(|request| match request.path.starts_with("/repo/") {
         true => private_listing(request),
-        false => Reply::new(403, format!("planted-password {BASIC}")).header("Content-Type", "text/plain"),
+        false => Reply::new(403, format!("planted-password {BASIC}"))
+            .header("Content-Type", "text/plain"),
     });
     let url = |name| format!("http://robot:planted-password@{}/{name}", host(&server));
     let fetcher = Fetcher::new(options(&[]));
     assert_eq!(main_branch(&fetcher, &url("repo")).unwrap(), COMMIT);
     let text = failure(fetch(&fetcher, &url("echo"), "", "main"));
     assert!(text.contains("403") && text.contains("***"), "{text}");
-    assert!(!text.contains("planted") && !text.contains(&BASIC[6..]), "{text}");
+    assert!(
+        !text.contains("planted") && !text.contains(&BASIC[6..]),
+        "{text}"
+    );
 }
 
 #[test]
@@ -93,12 +107,36 @@ fn git_is_retried_for_a_fault_and_not_for_a_refusal() {
 #[test]
 fn a_submodules_url_is_relative_to_its_parent() {
     for (parent, url, expected) in [
-        ("https://host.test/org/app.git", "../lib.git", "https://host.test/org/lib.git"),
-        ("https://host.test/org/app/", "./lib", "https://host.test/org/app/lib"),
-        ("https://host.test/app", "../../other.test/lib", "https://host.test/other.test/lib"),
-        ("git@host.test:org/app.git", "../../team/lib", "git@host.test:team/lib"),
-        ("ssh://git@host.test:2222/org/app", "../lib", "ssh://git@host.test:2222/org/lib"),
-        ("https://host.test/app", "git@other.test:lib", "git@other.test:lib"),
+        (
+            "https://host.test/org/app.git",
+            "../lib.git",
+            "https://host.test/org/lib.git",
+        ),
+        (
+            "https://host.test/org/app/",
+            "./lib",
+            "https://host.test/org/app/lib",
+        ),
+        (
+            "https://host.test/app",
+            "../../other.test/lib",
+            "https://host.test/other.test/lib",
+        ),
+        (
+            "git@host.test:org/app.git",
+            "../../team/lib",
+            "git@host.test:team/lib",
+        ),
+        (
+            "ssh://git@host.test:2222/org/app",
+            "../lib",
+            "ssh://git@host.test:2222/org/lib",
+        ),
+        (
+            "https://host.test/app",
+            "git@other.test:lib",
+            "git@other.test:lib",
+        ),
     ] {
         assert_eq!(absolute_url(parent, url), expected);
     }

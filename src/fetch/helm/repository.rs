@@ -125,20 +125,8 @@ impl<'a> Repository<'a> {
         } else {
             self.request(url)?
         };
-        self.fetcher
-            .http
-            .send(&request)?
-            .successful()
-            .map_err(|error| {
-                if is_withheld && self.access.has_credential() && failure::is_refusal(&error) {
-                    error.with_hint(format!(
-                        "the index points to another host; if it needs the repository's credential \
-                     and you trust it, pass --allow-host {endpoint}"
-                    ))
-                } else {
-                    error
-                }
-            })
+        let bytes = self.fetcher.http.send(&request)?.successful();
+        bytes.map_err(|error| self.explain_elsewhere(error, is_withheld, &endpoint))
     }
 
     /// Some indexes only list charts that live in a registry, as `oci://host/name:version`.
@@ -159,7 +147,18 @@ impl<'a> Repository<'a> {
         } else {
             credentials.anonymous(&location).under(self.access)
         };
-        Registry::new(self.fetcher, &access, name)?.chart(reference)
+        let bytes = Registry::new(self.fetcher, &access, name)?.chart(reference);
+        bytes.map_err(|error| self.explain_elsewhere(error, !is_trusted, &location.endpoint))
+    }
+
+    fn explain_elsewhere(&self, error: Error, is_withheld: bool, endpoint: &Endpoint) -> Error {
+        if !(is_withheld && self.access.has_credential() && failure::is_refusal(&error)) {
+            return error;
+        }
+        error.with_hint(format!(
+            "the index points to another host; if it needs the repository's credential and you \
+             trust it, pass --allow-host {endpoint}"
+        ))
     }
 }
 

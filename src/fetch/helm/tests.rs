@@ -14,11 +14,15 @@ const VERSIONS: [&str; 5] = ["1.2.0", "1.10.0", "1.2.5", "v2.0.0", "3.0.0-rc.1"]
 
 /// Serves the chart `web`. The index puts `prefix` before each file's name.
 fn repository(prefix: &str, is_private: bool) -> Stub {
-    let release = |version| json!({"version": version, "urls": [format!("{prefix}web-{version}.tgz")]});
+    let release =
+        |version| json!({"version": version, "urls": [format!("{prefix}web-{version}.tgz")]});
     let index = yaml::to_string(&json!({"entries": {"web": VERSIONS.map(release)}}));
     Stub::start(move |request| {
         let file = request.path.rsplit('/').next().unwrap();
-        match file.strip_prefix("web-").and_then(|name| name.strip_suffix(".tgz")) {
+        match file
+            .strip_prefix("web-")
+            .and_then(|name| name.strip_suffix(".tgz"))
+        {
             _ if is_private && authorization(request) != BASIC => Reply::new(401, ""),
             Some(version) => Reply::new(200, chart(version)).header("Content-Encoding", "gzip"),
             None => Reply::new(200, index.clone()),
@@ -37,7 +41,10 @@ fn dependencies(fetcher: &Fetcher, declared: &Value, lock: Option<&Value>) -> Re
         source: &Source::default(),
     };
     let archives = fetcher.chart_dependencies(declared.as_array().unwrap(), lock, scope)?;
-    Ok(archives.into_iter().map(|archive| archive.version).collect())
+    Ok(archives
+        .into_iter()
+        .map(|archive| archive.version)
+        .collect())
 }
 
 #[test]
@@ -68,8 +75,14 @@ fn an_index_and_a_chart_are_downloaded_once_per_run() {
         fetch(&fetcher, &url, "web", revision).unwrap().revision
     });
     assert_eq!(revisions, ["1.10.0", "1.10.0", "1.10.0", "1"]);
-    assert_eq!(paths(&stub), ["/stable/index.yaml", "/stable/web-1.10.0.tgz"]);
-    assert_fails(fetch(&fetcher, &url, "wbe", "1.x"), "no chart named \"wbe\"");
+    assert_eq!(
+        paths(&stub),
+        ["/stable/index.yaml", "/stable/web-1.10.0.tgz"]
+    );
+    assert_fails(
+        fetch(&fetcher, &url, "wbe", "1.x"),
+        "no chart named \"wbe\"",
+    );
 }
 
 #[test]
@@ -99,7 +112,15 @@ fn a_cached_private_chart_is_served_only_to_its_credential() {
     let secrets = [secret("repository", "charts", &stub.url, &LOGIN)];
     let run = |mode, secrets: &[_]| {
         let cache = Cache::open(folder.path());
-        version_of(&Fetcher::new(FetchOptions { mode, cache, ..options(secrets) }), &stub, "1.2.0")
+        version_of(
+            &Fetcher::new(FetchOptions {
+                mode,
+                cache,
+                ..options(secrets)
+            }),
+            &stub,
+            "1.2.0",
+        )
     };
     run(RepoCreds::Cluster, &secrets).unwrap();
     run(RepoCreds::Cluster, &secrets).unwrap();
@@ -114,16 +135,25 @@ fn an_index_cannot_send_the_login_to_another_host() {
     let index = repository(&format!("{}/", files.url), true);
     let secrets = [secret("repository", "charts", &index.url, &LOGIN)];
     let hint = format!("--allow-host {}", host(&files));
-    assert_fails(version_of(&Fetcher::new(options(&secrets)), &index, "1.2.0"), &hint);
+    assert_fails(
+        version_of(&Fetcher::new(options(&secrets)), &index, "1.2.0"),
+        &hint,
+    );
     assert!(saw_no_credential(&files));
-    assert_eq!(version_of(&allowing(&files, &secrets), &index, "1.2.0").unwrap(), "1.2.0");
+    assert_eq!(
+        version_of(&allowing(&files, &secrets), &index, "1.2.0").unwrap(),
+        "1.2.0"
+    );
 }
 
 #[test]
 fn an_index_cannot_name_a_local_file() {
     let stub = repository("file:///", false);
     let fetcher = Fetcher::new(FetchOptions::anonymous());
-    assert_fails(version_of(&fetcher, &stub, "1.2.0"), "not an http or https URL");
+    assert_fails(
+        version_of(&fetcher, &stub, "1.2.0"),
+        "not an http or https URL",
+    );
 }
 
 #[test]
@@ -140,22 +170,50 @@ fn a_lock_is_checked_against_the_digest_that_helm_wrote() {
     let digest = "sha256:85951001f269f5c79fbbfcedb013ab5517ab54c8ce2583ec475b8167d1aa6ad9";
     let lock = json!({"dependencies": [locked, locked], "digest": digest});
     let (fetcher, mut declared) = (Fetcher::new(FetchOptions::anonymous()), declared.unwrap());
-    assert!(dependencies(&fetcher, &declared, Some(&lock)).unwrap().is_empty());
+    assert!(
+        dependencies(&fetcher, &declared, Some(&lock))
+            .unwrap()
+            .is_empty()
+    );
 
     declared[1]["version"] = "1.3".into();
-    assert_fails(dependencies(&fetcher, &declared, Some(&lock)), "out of sync");
+    assert_fails(
+        dependencies(&fetcher, &declared, Some(&lock)),
+        "out of sync",
+    );
 }
 
 #[test]
 fn a_plain_http_dependency_has_a_credential_only_through_its_alias() {
     let stub = repository("", true);
     let fields = [&LOGIN[..], &[("type", "helm"), ("name", "stable")]].concat();
-    let fetcher = Fetcher::new(options(&[secret("repository", "charts", &stub.url, &fields)]));
+    let fetcher = Fetcher::new(options(&[secret(
+        "repository",
+        "charts",
+        &stub.url,
+        &fields,
+    )]));
     let web = |repository: &str, version| json!({"name": "web", "version": version, "repository": repository});
 
-    let aliased = json!([web("@stable", "~1.2.0"), web("alias:stable", "1.2.5"), web("@stable", "2.x")]);
-    assert_eq!(dependencies(&fetcher, &aliased, None).unwrap(), ["1.2.5", "v2.0.0"]);
-    assert_fails(dependencies(&fetcher, &json!([web(&stub.url, "1.2.0")]), None), "http:// dependency");
-    assert_fails(dependencies(&fetcher, &json!([web("@other", "1.2.0")]), None), "named \"other\"");
-    assert_fails(dependencies(&fetcher, &json!([web("stable", "1.2.0")]), None), "no repository definition");
+    let aliased = json!([
+        web("@stable", "~1.2.0"),
+        web("alias:stable", "1.2.5"),
+        web("@stable", "2.x")
+    ]);
+    assert_eq!(
+        dependencies(&fetcher, &aliased, None).unwrap(),
+        ["1.2.5", "v2.0.0"]
+    );
+    assert_fails(
+        dependencies(&fetcher, &json!([web(&stub.url, "1.2.0")]), None),
+        "http:// dependency",
+    );
+    assert_fails(
+        dependencies(&fetcher, &json!([web("@other", "1.2.0")]), None),
+        "named \"other\"",
+    );
+    assert_fails(
+        dependencies(&fetcher, &json!([web("stable", "1.2.0")]), None),
+        "no repository definition",
+    );
 }

@@ -52,7 +52,10 @@ fn a_lasting_fault_is_an_error_after_four_attempts() {
     let breaking = Stub::start(|_| testing::Reply::new(200, "half of this").cut_short());
     assert_fails(send(&get(&breaking.url)), "broke off");
 
-    let closed = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let closed = TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap();
     assert_fails(send(&get(&format!("http://{closed}"))), "cannot reach");
 }
 
@@ -60,7 +63,10 @@ fn a_lasting_fault_is_an_error_after_four_attempts() {
 fn a_refusal_is_not_retried_and_quotes_nothing_secret() {
     for status in [401, 403, 404] {
         let stub = Stub::start(move |_| testing::Reply::new(status, "planted"));
-        let url = format!("http://me:planted@{}/file?signature=planted", testing::host(&stub));
+        let url = format!(
+            "http://me:planted@{}/file?signature=planted",
+            testing::host(&stub)
+        );
         let text = testing::failure(send(&get(&url)));
         assert!(text.contains(&format!("/file answered {status}")), "{text}");
         assert!(!text.contains("planted"), "{text}");
@@ -77,7 +83,12 @@ fn a_long_retry_after_is_reported_rather_than_cut_short() {
 
 #[test]
 fn retry_after_is_seconds_or_a_date() {
-    let read = |text: &str| retry::retry_after(&HeaderMap::from_iter([(RETRY_AFTER, text.parse().unwrap())]));
+    let read = |text: &str| {
+        retry::retry_after(&HeaderMap::from_iter([(
+            RETRY_AFTER,
+            text.parse().unwrap(),
+        )]))
+    };
     assert_eq!(read("7"), Some(Duration::from_secs(7)));
     assert_eq!(read("Sun, 06 Nov 1994 08:49:37 GMT"), Some(Duration::ZERO));
     assert!(read("Fri, 01 Jan 2100 00:00:00 GMT").unwrap() > Duration::from_secs(3600));
@@ -94,7 +105,9 @@ fn secrets_follow_a_redirect_only_within_their_server() {
     });
     let request = Request::post(parse_url(&own.url).unwrap(), "text/plain", "planted")
         .authorization(Some(BASIC))
-        .and_then(|request| request.secret_header(HeaderName::from_static("private-token"), "planted"));
+        .and_then(|request| {
+            request.secret_header(HeaderName::from_static("private-token"), "planted")
+        });
     assert_eq!(send(&request.unwrap()).unwrap(), b"moved");
 
     assert_eq!(authorization(&own.requests()[1]), BASIC);
@@ -155,5 +168,8 @@ fn the_next_page_is_found_among_other_links() {
         url: parse_url("https://host.test/list").unwrap(),
         body: (),
     };
-    assert_eq!(reply.next_page().unwrap().as_str(), "https://host.test/list?last=a,b");
+    assert_eq!(
+        reply.next_page().unwrap().as_str(),
+        "https://host.test/list?last=a,b"
+    );
 }

@@ -8,6 +8,7 @@ use rustls::crypto::{self, CryptoProvider};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
+use rustls::sign::{CertifiedKey, SingleCertAndKey};
 use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, SignatureScheme};
 
 use super::Transport;
@@ -21,7 +22,7 @@ pub fn config(transport: &Transport) -> Result<ClientConfig> {
         platform: OnceLock::new(),
         provider: Arc::clone(&provider),
     };
-    let builder = ClientConfig::builder_with_provider(provider)
+    let builder = ClientConfig::builder_with_provider(Arc::clone(&provider))
         .with_safe_default_protocol_versions()?
         .dangerous()
         .with_custom_certificate_verifier(Arc::new(verifier));
@@ -31,9 +32,11 @@ pub fn config(transport: &Transport) -> Result<ClientConfig> {
     }
     let key = PrivateKeyDer::from_pem_slice(identity.as_bytes())
         .map_err(|_| Error::new("the TLS client key is not an unencrypted PEM key"))?;
-    builder
-        .with_client_auth_cert(certificates(identity), key)
-        .context("cannot use the TLS client certificate")
+    let key = provider.key_provider.load_private_key(key);
+    let key = key.context("cannot use the TLS client key")?;
+    // `with_client_auth_cert` refuses the version 1 certificates of a plain `openssl x509 -req`.
+    let identity = SingleCertAndKey::from(CertifiedKey::new(certificates(identity), key));
+    Ok(builder.with_client_cert_resolver(Arc::new(identity)))
 }
 
 fn certificates(pem: &str) -> Vec<CertificateDer<'static>> {
@@ -101,6 +104,9 @@ impl ServerCertVerifier for Verifier {
         certificate: &CertificateDer<'_>,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        if self.insecure {
+            return Ok(HandshakeSignatureValid::assertion());
+        }
         let algorithms = &self.provider.signature_verification_algorithms;
         crypto::verify_tls12_signature(message, certificate, signature, algorithms)
     }
@@ -111,6 +117,9 @@ impl ServerCertVerifier for Verifier {
         certificate: &CertificateDer<'_>,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        if self.insecure {
+            return Ok(HandshakeSignatureValid::assertion());
+        }
         let algorithms = &self.provider.signature_verification_algorithms;
         crypto::verify_tls13_signature(message, certificate, signature, algorithms)
     }
@@ -133,7 +142,10 @@ mod tests {
         let mut params = CertificateParams::new(["charts.test".to_owned()]).unwrap();
         params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         params.not_after = rcgen::date_time_ymd(last_year, 1, 1);
-        params.self_signed(&KeyPair::generate().unwrap()).unwrap().into()
+        params
+            .self_signed(&KeyPair::generate().unwrap())
+            .unwrap()
+            .into()
     }
 
     fn accepts(trusted: &CertificateDer<'static>, shown: &CertificateDer, name: &str) -> bool {
@@ -144,7 +156,9 @@ mod tests {
             provider: Arc::new(crypto::aws_lc_rs::default_provider()),
         };
         let name = ServerName::try_from(name).unwrap();
-        verifier.verify_server_cert(shown, &[], &name, &[], UnixTime::now()).is_ok()
+        verifier
+            .verify_server_cert(shown, &[], &name, &[], UnixTime::now())
+            .is_ok()
     }
 
     #[test]

@@ -19,7 +19,10 @@ fn contents(request: &Request) -> Reply {
             .header("Link", r#"</v2/org/app/tags/list?last=latest>; rel="next""#),
         "tags/list?last=latest" => Reply::json(200, &json!({"tags": ["1.1.0_build", "2.0.0"]})),
         path if path.starts_with("blobs/") => Reply::new(200, layer()),
-        _ => Reply::json(200, &json!({"layers": [{"mediaType": TAR_GZIP, "digest": sha256(&layer())}]})),
+        _ => Reply::json(
+            200,
+            &json!({"layers": [{"mediaType": TAR_GZIP, "digest": sha256(&layer())}]}),
+        ),
     }
 }
 
@@ -27,7 +30,10 @@ fn contents(request: &Request) -> Reply {
 fn guarded(realm: Option<String>) -> Stub {
     Stub::start(move |request| {
         let own = format!("http://{}", request.headers["host"]);
-        let challenge = format!(r#"Bearer realm="{}/token",service="registry""#, realm.as_ref().unwrap_or(&own));
+        let challenge = format!(
+            r#"Bearer realm="{}/token",service="registry""#,
+            realm.as_ref().unwrap_or(&own)
+        );
         match authorization(request) {
             _ if request.path.starts_with("/token") => token_service(request),
             "Bearer granted" => contents(request),
@@ -37,7 +43,13 @@ fn guarded(realm: Option<String>) -> Stub {
 }
 
 fn token_service(request: &Request) -> Reply {
-    let token = if authorization(request) == BASIC { "granted" } else { "anonymous" };
+    let form = String::from_utf8_lossy(&request.body);
+    let is_traded = form.contains("grant_type=refresh_token") && form.contains("token=identity");
+    let token = if authorization(request) == BASIC || is_traded {
+        "granted"
+    } else {
+        "anonymous"
+    };
     Reply::json(200, &json!({"access_token": token}))
 }
 
@@ -51,7 +63,12 @@ fn secrets(registry: &Stub) -> [Resource; 1] {
 }
 
 fn pull(registry: &Stub, revision: &str) -> Result<Fetched> {
-    fetch(&Fetcher::new(options(&secrets(registry))), &url(registry), "", revision)
+    fetch(
+        &Fetcher::new(options(&secrets(registry))),
+        &url(registry),
+        "",
+        revision,
+    )
 }
 
 #[test]
@@ -76,9 +93,18 @@ fn a_constraint_reads_every_page_of_tags_with_one_token() {
 fn a_token_service_on_another_host_needs_the_users_consent() {
     let service = Stub::start(token_service);
     let registry = guarded(Some(service.url.clone()));
-    assert_fails(pull(&registry, "1.0.0"), &format!("--allow-host {}", host(&service)));
+    assert_fails(
+        pull(&registry, "1.0.0"),
+        &format!("--allow-host {}", host(&service)),
+    );
     assert!(saw_no_credential(&service));
-    fetch(&allowing(&service, &secrets(&registry)), &url(&registry), "", "1.0.0").unwrap();
+    fetch(
+        &allowing(&service, &secrets(&registry)),
+        &url(&registry),
+        "",
+        "1.0.0",
+    )
+    .unwrap();
 }
 
 #[test]
@@ -86,8 +112,12 @@ fn blob_storage_and_foreign_pages_get_no_credential() {
     let storage = Stub::start(contents);
     let target = storage.url.clone();
     let registry = Stub::start(move |request| match request.path.as_str() {
-        _ if authorization(request) != BASIC => Reply::new(401, "").header("WWW-Authenticate", "Basic realm=x"),
-        path if path.contains("/blobs/") => Reply::new(307, "").header("Location", &format!("{target}{path}")),
+        _ if authorization(request) != BASIC => {
+            Reply::new(401, "").header("WWW-Authenticate", "Basic realm=x")
+        }
+        path if path.contains("/blobs/") => {
+            Reply::new(307, "").header("Location", &format!("{target}{path}"))
+        }
         path if path.contains("/tags/") => Reply::json(200, &json!({"tags": null}))
             .header("Link", &format!("<{target}{path}?last=latest>; rel=next")),
         _ => contents(request),
@@ -103,14 +133,21 @@ fn content_must_match_its_digest() {
         true => Reply::new(200, archive(&[("app.yaml", "swapped")])),
         false => contents(request),
     });
-    assert_fails(pull(&registry, "1.0.0"), &format!("when asked for {}", sha256(&layer())));
+    assert_fails(
+        pull(&registry, "1.0.0"),
+        &format!("when asked for {}", sha256(&layer())),
+    );
     let digest = sha256(b"another manifest");
-    assert_fails(pull(&registry, &digest), &format!("when asked for {digest}"));
+    assert_fails(
+        pull(&registry, &digest),
+        &format!("when asked for {digest}"),
+    );
 }
 
 #[test]
 fn a_list_of_tags_that_loops_is_an_error() {
-    let registry = Stub::start(|_| Reply::json(200, &json!({})).header("Link", "<?again>; rel=next"));
+    let registry =
+        Stub::start(|_| Reply::json(200, &json!({})).header("Link", "<?again>; rel=next"));
     assert_fails(pull(&registry, "1.x"), "never ends");
 }
 
@@ -127,10 +164,15 @@ fn a_revision_cannot_reach_another_path() {
 #[test]
 fn an_artifact_has_exactly_one_allowed_content_layer() {
     let content = |config: &str, types: &[&str]| {
-        let layers: Vec<Value> = types.iter().map(|kind| json!({"mediaType": kind})).collect();
+        let layers: Vec<Value> = types
+            .iter()
+            .map(|kind| json!({"mediaType": kind}))
+            .collect();
         let text = json!({"config": {"mediaType": config}, "layers": layers}).to_string();
         let manifest = Manifest::parse(text.as_bytes(), "tag")?;
-        manifest.content_layer().map(|layer| layer.media_type.clone())
+        manifest
+            .content_layer()
+            .map(|layer| layer.media_type.clone())
     };
     let helm = "application/vnd.cncf.helm.config.v1+json";
     assert_eq!(content("", &["text/plain", TAR_GZIP]).unwrap(), TAR_GZIP);
@@ -138,15 +180,34 @@ fn an_artifact_has_exactly_one_allowed_content_layer() {
     assert_fails(content("", &[TAR_GZIP, CHART]), "2 content layers");
     assert_fails(content("", &[]), "0 content layers");
     assert_fails(content("", &["text/plain"; 11]), "at most 10");
-    assert_fails(content("", &["application/vnd.docker.image.rootfs.diff.tar.gzip"]), "not one that Argo CD allows");
+    assert_fails(
+        content("", &["application/vnd.docker.image.rootfs.diff.tar.gzip"]),
+        "not one that Argo CD allows",
+    );
 }
 
 #[test]
 fn a_challenge_may_quote_commas_or_nothing() {
-    let challenge = r#"bearer Realm="https://a.test/token", service=a.test,scope="repository:a:pull,push""#;
+    let challenge =
+        r#"bearer Realm="https://a.test/token", service=a.test,scope="repository:a:pull,push""#;
     let parameters = auth::bearer_parameters(challenge).unwrap();
     assert_eq!(parameters["realm"], "https://a.test/token");
     assert_eq!(parameters["service"], "a.test");
     assert_eq!(parameters["scope"], "repository:a:pull,push");
     assert!(auth::bearer_parameters(r#"Basic realm="a""#).is_none());
+}
+
+#[test]
+fn a_docker_identity_token_is_traded_for_an_access_token() {
+    let registry = guarded(None);
+    let fetcher = Fetcher::new(options(&[]));
+    let mut access = fetcher
+        .credentials
+        .anonymous(&Location::parse(&url(&registry)).unwrap());
+    access.plain_http = true;
+    access.secrets.refresh_token = Some("identity".into());
+    Registry::new(&fetcher, &access, "org/app")
+        .unwrap()
+        .manifest("1.0.0")
+        .unwrap();
 }

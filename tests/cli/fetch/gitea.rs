@@ -82,11 +82,24 @@ impl Gitea {
     /// The first user to sign up becomes the administrator.
     fn create_user(&mut self, public_key: &str) {
         let health = format!("{}/api/healthz", self.url);
-        self.daemon.wait_until(|| self.client.get(&health).send().is_ok());
-        let form = [("user_name", USER), ("email", "robot@example.test"), ("password", PASSWORD), ("retype", PASSWORD)];
-        self.client.post(format!("{}/user/sign_up", self.url)).form(&form).send().unwrap();
+        self.daemon
+            .wait_until(|| self.client.get(&health).send().is_ok());
+        let form = [
+            ("user_name", USER),
+            ("email", "robot@example.test"),
+            ("password", PASSWORD),
+            ("retype", PASSWORD),
+        ];
+        self.client
+            .post(format!("{}/user/sign_up", self.url))
+            .form(&form)
+            .send()
+            .unwrap();
         self.post("/user/keys", &json!({"title": "test", "key": public_key}));
-        let token = self.post(&format!("/users/{USER}/tokens"), &json!({"name": "test", "scopes": ["all"]}));
+        let token = self.post(
+            &format!("/users/{USER}/tokens"),
+            &json!({"name": "test", "scopes": ["all"]}),
+        );
         self.token = token["sha1"].as_str().unwrap().to_owned();
     }
 
@@ -98,8 +111,14 @@ impl Gitea {
     /// Makes an Argo CD trust the server's certificate and host key.
     pub fn introduce_to(&self, argocd: &ArgoCd) {
         argocd
-            .store_config_map("argocd-tls-certs-cm", &[("127.0.0.1", &self.authority.pem())])
-            .store_config_map("argocd-ssh-known-hosts-cm", &[("ssh_known_hosts", &self.known_host)]);
+            .store_config_map(
+                "argocd-tls-certs-cm",
+                &[("127.0.0.1", &self.authority.pem())],
+            )
+            .store_config_map(
+                "argocd-ssh-known-hosts-cm",
+                &[("ssh_known_hosts", &self.known_host)],
+            );
     }
 
     /// Any request, as [`USER`]. `path` starts at the server's root.
@@ -134,7 +153,10 @@ impl Gitea {
 
     /// Adds a packaged chart to the owner's Helm repository.
     pub fn publish_chart(&self, owner: &str, package: &Path) {
-        let request = self.request(Method::POST, &format!("/api/packages/{owner}/helm/api/charts"));
+        let request = self.request(
+            Method::POST,
+            &format!("/api/packages/{owner}/helm/api/charts"),
+        );
         succeed(request.body(fs::read(package).unwrap()));
     }
 
@@ -163,7 +185,9 @@ fn succeed(request: RequestBuilder) -> String {
 /// Gives the private key and the public one.
 fn generate_ssh_key(path: &Path) -> (String, String) {
     let mut keygen = Command::new("ssh-keygen");
-    keygen.args(["-q", "-t", "ed25519", "-N", "", "-C", "test", "-f"]).arg(path);
+    keygen
+        .args(["-q", "-t", "ed25519", "-N", "", "-C", "test", "-f"])
+        .arg(path);
     assert!(keygen.status().unwrap().success());
     let read = |path: &Path| fs::read_to_string(path).unwrap();
     (read(path), read(&path.with_extension("pub")))

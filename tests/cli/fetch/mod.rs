@@ -26,7 +26,11 @@ fn with_cluster() -> (Sandbox, ArgoCd) {
 
 /// Stores a repository Secret with Gitea's login.
 fn store_login(argocd: &ArgoCd, name: &str, url: &str, fields: &[(&str, &str)]) {
-    argocd.store_secret("repository", name, &[&[("url", url)], &LOGIN[..], fields].concat());
+    argocd.store_secret(
+        "repository",
+        name,
+        &[&[("url", url)], &LOGIN[..], fields].concat(),
+    );
 }
 
 fn chart(url: &str, version: &str) -> Value {
@@ -44,7 +48,11 @@ fn local(path: &str) -> Value {
 
 /// Writes the app `web` under `apps`. A list makes it an app with several sources.
 fn write_app(sandbox: &Sandbox, source: Value) {
-    let key = if source.is_array() { "sources" } else { "source" };
+    let key = if source.is_array() {
+        "sources"
+    } else {
+        "source"
+    };
     let app = json!({
         "apiVersion": "argoproj.io/v1alpha1",
         "kind": "Application",
@@ -66,7 +74,9 @@ fn bump(sandbox: &Sandbox, [old, new]: [&str; 2], write: impl Fn(&str)) {
 }
 
 fn bump_source(sandbox: &Sandbox, revisions: [&str; 2], source: impl Fn(&str) -> Value) {
-    bump(sandbox, revisions, |revision| write_app(sandbox, source(revision)));
+    bump(sandbox, revisions, |revision| {
+        write_app(sandbox, source(revision))
+    });
 }
 
 /// The app `web` changes one ConfigMap's value, and nothing else.

@@ -52,10 +52,25 @@ pub static ARTIFACT: LazyLock<Artifact> = LazyLock::new(|| {
     let (gitea, sandbox) = (Gitea::shared(), Sandbox::new());
     let name = format!("{}/{}/manifests", gitea.host, gitea.new_organisation());
     let digests = VERSIONS.map(|version| {
-        sandbox.repo.write("deploy/web.yaml", config_map("web", version));
+        sandbox
+            .repo
+            .write("deploy/web.yaml", config_map("web", version));
         let reference = format!("{name}:{version}");
-        let push = sandbox.program("oras", &["push", &reference, "deploy", "--format=go-template={{.digest}}"]);
-        push.args(login_flags(gitea)).run().assert_code(0).stdout.trim().to_owned()
+        let push = sandbox.program(
+            "oras",
+            &[
+                "push",
+                &reference,
+                "deploy",
+                "--format=go-template={{.digest}}",
+            ],
+        );
+        push.args(login_flags(gitea))
+            .run()
+            .assert_code(0)
+            .stdout
+            .trim()
+            .to_owned()
     });
     Artifact {
         url: format!("oci://{name}"),
@@ -67,14 +82,24 @@ pub static REPOSITORY: LazyLock<Repository> = LazyLock::new(|| {
     let (gitea, sandbox) = (Gitea::shared(), Sandbox::new());
     let owner = gitea.new_organisation();
     let (app, library) = (&sandbox.repo, Repo::init(sandbox.path("repo/vendor")));
-    app.write(".gitmodules", "[submodule \"vendor\"]\npath = vendor\nurl = ../library.git\n")
-        .write("deploy/kustomization.yaml", "resources: [web.yaml]\n");
+    app.write(
+        ".gitmodules",
+        "[submodule \"vendor\"]\npath = vendor\nurl = ../library.git\n",
+    )
+    .write("deploy/kustomization.yaml", "resources: [web.yaml]\n");
     let commits = VERSIONS.map(|version| {
-        library.write("vendored.yaml", config_map("vendored", version)).commit();
+        library
+            .write("vendored.yaml", config_map("vendored", version))
+            .commit();
         app.write("deploy/web.yaml", config_map("web", version))
             .write("values.yaml", format!("colour: shade-{version}\n"))
             .commit()
-            .git(&["tag", "--annotate", "--message=Release", &format!("v{version}")]);
+            .git(&[
+                "tag",
+                "--annotate",
+                "--message=Release",
+                &format!("v{version}"),
+            ]);
         app.git(&["rev-parse", "HEAD"])
     });
     gitea.publish_repository(&owner, "library", &library);
@@ -88,10 +113,17 @@ pub static REPOSITORY: LazyLock<Repository> = LazyLock::new(|| {
 
 /// Packages the chart `web` in the sandbox's folder `site`. Its value `colour` replaces the version.
 pub fn package_chart(sandbox: &Sandbox, version: &str) -> String {
-    sandbox.write("web/Chart.yaml", format!("{{apiVersion: v2, name: web, version: {version}}}"));
+    sandbox.write(
+        "web/Chart.yaml",
+        format!("{{apiVersion: v2, name: web, version: {version}}}"),
+    );
+    sandbox.write("web/values.yaml", "{}");
     let template = config_map("web", "{{ .Values.colour | default .Chart.Version }}");
     sandbox.write("web/templates/web.yaml", template);
-    sandbox.program("helm", &["package", "../web", "--destination=../site"]).run().assert_code(0);
+    sandbox
+        .program("helm", &["package", "../web", "--destination=../site"])
+        .run()
+        .assert_code(0);
     let package = sandbox.path(&format!("site/web-{version}.tgz"));
     package.to_str().unwrap().to_owned()
 }

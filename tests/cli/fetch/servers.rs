@@ -66,12 +66,16 @@ pub fn serve_to_certified_clients(folder: PathBuf, authority: &Authority) -> Str
         .with_single_cert(vec![certificate(&identity.certificate)], key);
     let config = Arc::new(config.unwrap());
     let address = serve(move |socket| {
-        let mut stream = StreamOwned::new(ServerConnection::new(Arc::clone(&config)).unwrap(), socket);
+        let mut stream =
+            StreamOwned::new(ServerConnection::new(Arc::clone(&config)).unwrap(), socket);
         let target = read_target(&mut stream)?;
         let file = fs::read(folder.join(target[1..].split('?').next().unwrap()));
         let (status, body) = file.map_or((404, Vec::new()), |body| (200, body));
         let length = body.len();
-        write!(stream, "HTTP/1.1 {status} Files\r\nConnection: close\r\nContent-Length: {length}\r\n\r\n")?;
+        write!(
+            stream,
+            "HTTP/1.1 {status} Files\r\nConnection: close\r\nContent-Length: {length}\r\n\r\n"
+        )?;
         stream.write_all(&body)?;
         stream.conn.send_close_notify();
         stream.flush()
@@ -97,5 +101,7 @@ fn read_target(stream: &mut impl Read) -> io::Result<String> {
     let lines = BufReader::new(stream).lines().map_while(Result::ok);
     let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
     let target = head.first().and_then(|line| line.split(' ').nth(1));
-    target.map(str::to_owned).ok_or(io::ErrorKind::InvalidData.into())
+    target
+        .map(str::to_owned)
+        .ok_or(io::ErrorKind::InvalidData.into())
 }
