@@ -13,7 +13,7 @@ mod schema;
 mod service;
 mod structured;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod three_way;
 
 use serde_json::Value;
