@@ -31,23 +31,8 @@ pub fn canonicalize(value: &mut Value, ty: Type) {
                 *text = joined;
             }
         }
-        Value::Number(number) => {
-            if let Some(whole) = as_whole(number) {
-                *value = whole.into();
-            }
-        }
         _ => {}
     }
-}
-
-/// Makes `1.0` equal to `1`, which is all that Argo CD does to a custom resource.
-pub fn canonicalize_numbers(value: &mut Value) {
-    canonicalize(value, Type::unknown());
-}
-
-fn as_whole(number: &serde_json::Number) -> Option<i64> {
-    let float = number.as_f64().filter(|_| number.is_f64())?;
-    (float.fract() == 0.0 && float.abs() < i64::MAX as f64).then_some(float as i64)
 }
 
 fn canonicalize_fields(fields: &mut Map<String, Value>, ty: Type) {

@@ -22,7 +22,8 @@ pub use canonical::canonicalize;
 pub use field_set::ARGOCD_MANAGER;
 pub use schema::{Schemas, Type};
 
-use crate::manifest::ResourceId;
+use super::normalize::LAST_APPLIED;
+use crate::manifest::{ResourceId, yaml};
 use field_set::{FieldSet, is_argocd_apply};
 use structured::Ownership;
 
@@ -75,7 +76,7 @@ impl<'a> Case<'a> {
         base: Option<Desired>,
         ty: Type<'a>,
     ) -> Self {
-        let last_applied = stored["metadata"]["annotations"][normalize::LAST_APPLIED].as_str();
+        let last_applied = stored["metadata"]["annotations"][LAST_APPLIED].as_str();
         let last_applied = last_applied.and_then(|text| serde_json::from_str(text).ok());
         let mut case = Self {
             id,
@@ -88,7 +89,7 @@ impl<'a> Case<'a> {
         };
         for object in case.objects_mut() {
             normalize::strip_bookkeeping(object);
-            canonical::canonicalize_numbers(object);
+            yaml::normalize_numbers(object);
         }
         case
     }
@@ -188,6 +189,7 @@ impl<'a> Case<'a> {
     ) -> Value {
         let owned = FieldSet::owned(&answered, is_argocd_apply);
         normalize::strip_bookkeeping(&mut answered);
+        yaml::normalize_numbers(&mut answered);
         normalize(&mut answered, &self.id, self.ty);
         let predicted = self.predict(desired);
         let answer = dry_run::Answer {

@@ -1,12 +1,9 @@
 //! What Argo CD does to each object before it compares any.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD as BASE64;
 use serde_json::{Map, Value};
 
+use crate::diff::normalize::{LAST_APPLIED, fold_string_data};
 use crate::manifest::ResourceId;
-
-pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// The metadata that the server maintains, which no manifest can change.
 const BOOKKEEPING: [&str; 6] = [
@@ -59,30 +56,9 @@ pub fn copy_identity(object: &mut Value, source: &Value) {
 /// Evens out the spellings that Secrets and Endpoints allow.
 pub fn normalize_kind(object: &mut Value, id: &ResourceId) {
     match (id.group.as_str(), id.kind.as_str(), object) {
-        ("", "Secret", Value::Object(secret)) => encode_string_data(secret),
+        ("", "Secret", Value::Object(secret)) => fold_string_data(secret),
         ("", "Endpoints", endpoints) => sort_subsets(endpoints),
         _ => {}
-    }
-}
-
-fn encode_string_data(secret: &mut Map<String, Value>) {
-    let is_map = |name| {
-        secret
-            .get(name)
-            .is_none_or(|v| v.is_null() || v.is_object())
-    };
-    if !is_map("data") || !is_map("stringData") {
-        return;
-    }
-    let Some(Value::Object(plain)) = secret.remove("stringData") else {
-        return;
-    };
-    for (key, value) in plain {
-        secret.entry("data").or_insert(Value::Null)[key] = match value {
-            Value::String(text) => BASE64.encode(text).into(),
-            Value::Null => "".into(),
-            other => other,
-        };
     }
 }
 

@@ -4,7 +4,6 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::diff::changes;
-use crate::manifest::yaml;
 
 pub static SCHEMAS: LazyLock<Schemas> = LazyLock::new(|| {
     let document = yaml::parse_first(include_str!("test_schemas.yaml")).unwrap();
@@ -31,7 +30,7 @@ impl Scene {
     fn stored(&self) -> Value {
         let mut live = object(self.live);
         if let Some(applied) = self.applied {
-            live["metadata"]["annotations"][normalize::LAST_APPLIED] = object(applied).to_string().into();
+            live["metadata"]["annotations"][LAST_APPLIED] = object(applied).to_string().into();
         }
         live["metadata"]["managedFields"] = managed_fields(self.owners);
         live

@@ -5,6 +5,12 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use rustls::{ServerConfig, ServerConnection, StreamOwned};
+
+use super::tls::Identity;
+
 #[derive(Clone, Debug)]
 pub struct Request {
     pub method: String,
@@ -63,7 +69,7 @@ impl Reply {
         }
     }
 
-    fn deliver(self, mut stream: &TcpStream) -> io::Result<()> {
+    fn deliver(self, mut stream: impl Read + Write) -> io::Result<()> {
         let body = match self.delivery {
             Delivery::Whole => &self.body[..],
             Delivery::CutShort => &self.body[..self.body.len() / 2],
@@ -87,16 +93,35 @@ pub struct Stub {
 
 impl Stub {
     pub fn start(answer: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Self {
+        Self::serve("http", |stream| stream, answer)
+    }
+
+    /// The same over TLS, for clients that insist on it.
+    pub fn start_tls(identity: &Identity, answer: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Self {
+        let certificate = CertificateDer::from_pem_slice(identity.certificate.as_bytes()).unwrap();
+        let key = PrivateKeyDer::from_pem_slice(identity.key.as_bytes()).unwrap();
+        let config = ServerConfig::builder().with_no_client_auth();
+        let config = Arc::new(config.with_single_cert(vec![certificate], key).unwrap());
+        let secure = move |stream| StreamOwned::new(ServerConnection::new(Arc::clone(&config)).unwrap(), stream);
+        Self::serve("https", secure, answer)
+    }
+
+    fn serve<S: Read + Write>(
+        scheme: &str,
+        wrap: impl Fn(TcpStream) -> S + Send + Sync + 'static,
+        answer: impl Fn(&Request) -> Reply + Send + Sync + 'static,
+    ) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let stub = Self {
-            url: format!("http://{}", listener.local_addr().unwrap()),
+            url: format!("{scheme}://{}", listener.local_addr().unwrap()),
             requests: Arc::default(),
         };
         let requests = Arc::clone(&stub.requests);
         let serve = Arc::new(move |stream: TcpStream| {
-            let request = read_request(&stream)?;
+            let mut stream = wrap(stream);
+            let request = read_request(&mut stream)?;
             requests.lock().unwrap().push(request.clone());
-            answer(&request).deliver(&stream)
+            answer(&request).deliver(stream)
         });
         std::thread::spawn(move || {
             for stream in listener.incoming().flatten() {
@@ -113,7 +138,7 @@ impl Stub {
     }
 }
 
-fn read_request(stream: &TcpStream) -> io::Result<Request> {
+fn read_request(stream: impl Read) -> io::Result<Request> {
     let mut reader = BufReader::new(stream);
     let lines = reader.by_ref().lines().map_while(Result::ok);
     let head: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
