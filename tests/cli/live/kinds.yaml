@@ -214,7 +214,6 @@ apiVersion: storage.k8s.io/v1
 kind: StorageClass
 metadata: {name: $NS}
 provisioner: example.test/disk
-parameters: {}
 ---
 apiVersion: storage.k8s.io/v1
 kind: CSIDriver
