@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::desired::{self, Stamper, has_compare_option};
 use super::destination::Destination;
+use super::differences::Differences;
 use super::dry_run::DryRuns;
-use super::origin::{self, Origins};
 use super::prediction::{Existing, Predictor, Types};
 use super::refusal::Prerequisite;
 use super::survey::Survey;
@@ -18,7 +18,7 @@ use crate::diff::{self, Comparison};
 use crate::error::Result;
 use crate::manifest::{Resource, ResourceId};
 use crate::parallel;
-use crate::report::{Finding, FindingCode, Origin, ResourceDiff};
+use crate::report::{Finding, FindingCode, ResourceDiff};
 
 pub struct AppComparison<'a> {
     differ: &'a Differ,
@@ -30,14 +30,6 @@ pub struct AppComparison<'a> {
     options: diff::Options,
     base: BTreeMap<ResourceId, &'a Resource>,
     target: BTreeMap<ResourceId, &'a Resource>,
-}
-
-/// The resources that differ, before and after the sync.
-#[derive(Default)]
-struct Differences {
-    old: Vec<Resource>,
-    new: Vec<Resource>,
-    origins: HashMap<ResourceId, Origins>,
 }
 
 impl<'a> AppComparison<'a> {
@@ -91,14 +83,14 @@ impl<'a> AppComparison<'a> {
 
         let mut differences = Differences::default();
         for (existing, states) in existing.iter().zip(states) {
-            differences.modify(existing, states);
+            differences.modify(existing.target.id(), states, existing.origin());
         }
         self.add_missing(&mut differences, &missing, &types, dry_runs.as_ref());
         self.remove_extra(&mut differences, &survey.extra);
         dry_runs.map(DryRuns::finish).transpose()?;
 
         self.record_prerequisites(&differences);
-        let mut comparison = differences.compare(&self.options);
+        let mut comparison = differences.compare(&self.volatile(), &self.options);
         let ignored = self.ignored_findings(&predictor, &existing, &comparison)?;
         comparison.findings.extend(ignored);
         comparison
@@ -141,32 +133,24 @@ impl<'a> AppComparison<'a> {
         let threads = dry_runs.map_or(1, |_| parallel::WAITING);
         for mut created in parallel::map(missing, threads, create) {
             let is_in_base = self.base.contains_key(&created.id());
-            let origin = if is_in_base {
-                Origin::Drift
-            } else {
-                Origin::Change
-            };
             tracking::remove_annotations(created.value_mut());
-            differences
-                .origins
-                .insert(created.id(), Origins::Whole(origin));
-            differences.new.push(created);
+            differences.add(created, is_in_base);
         }
     }
 
     fn remove_extra(&self, differences: &mut Differences, extra: &[Resource]) {
         for mut object in extra.iter().cloned() {
             let is_in_base = self.base.contains_key(&object.id());
-            let origin = if is_in_base {
-                Origin::Change
-            } else {
-                Origin::Drift
-            };
             tracking::remove_annotations(object.value_mut());
-            differences
-                .origins
-                .insert(object.id(), Origins::Whole(origin));
-            differences.old.push(object);
+            differences.remove(object, is_in_base);
+        }
+    }
+
+    /// How two renders of the target differ.
+    fn volatile(&self) -> Vec<ResourceDiff> {
+        match self.request.target_again {
+            [] => Vec::new(),
+            again => diff::compare(again, self.request.target, &self.options).resources,
         }
     }
 
@@ -182,7 +166,7 @@ impl<'a> AppComparison<'a> {
             .iter()
             .filter(|resource| !desired::is_compared(resource));
         let mut provided: Vec<_> = differences
-            .new
+            .applied()
             .iter()
             .chain(hooks)
             .filter_map(Prerequisite::provided_by)
@@ -277,39 +261,5 @@ impl<'a> AppComparison<'a> {
             && !has_compare_option(app, "ServerSideDiff=false");
         let warning = "Argo CD is set to server-side diff, so its verdict may differ from this one; use --server-side";
         (is_server_side && !self.request.server_side).then(|| warning.to_owned())
-    }
-}
-
-impl Differences {
-    fn modify(&mut self, existing: &Existing, states: States) {
-        if states.live != states.target {
-            self.origins.insert(
-                existing.target.id(),
-                Origins::of(&states, existing.origin()),
-            );
-            self.old.push(Resource::new(states.live));
-            self.new.push(Resource::new(states.target));
-        }
-    }
-
-    /// `--ignore` rules silence drift, but not a conflict.
-    fn compare(self, options: &diff::Options) -> Comparison {
-        let mut comparison = diff::compare(&self.old, &self.new, options);
-        let label = |resource: &mut ResourceDiff| {
-            if let Some(origins) = self.origins.get(&resource.id()) {
-                origins.label(resource);
-            }
-        };
-        comparison
-            .resources
-            .iter_mut()
-            .chain(&mut comparison.ignored)
-            .for_each(label);
-        let conflicts = comparison.unfiltered().filter_map(origin::conflict);
-        let findings: Vec<_> = conflicts
-            .chain(comparison.resources.iter().filter_map(origin::drift))
-            .collect();
-        comparison.findings.extend(findings);
-        comparison
     }
 }

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::origin::{is_same, overlap};
-use super::{desired, wording};
+use super::desired;
+use super::origin::{field_names, is_same, overlap};
 use crate::diff::argocd_ignore::{Jq, Rules};
 use crate::diff::{self, Options};
 use crate::error::Result;
@@ -54,11 +54,7 @@ fn fields_beyond(all: &[Change], remaining: &[Change]) -> Option<String> {
             .iter()
             .any(|other| overlap(change, other) || is_same(change, other))
     };
-    wording::list(
-        all.iter()
-            .filter(|change| !remains(change))
-            .map(|change| &change.path),
-    )
+    field_names(all.iter().filter(|change| !remains(change)))
 }
 
 /// Hooks are never compared with the cluster, so a change to one would otherwise go unmentioned.

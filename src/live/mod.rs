@@ -6,6 +6,7 @@
 mod comparison;
 mod desired;
 mod destination;
+mod differences;
 mod dry_run;
 mod ignored;
 mod inventory;
@@ -16,9 +17,10 @@ mod reader;
 mod refusal;
 mod schemas;
 mod survey;
-mod wording;
 
 use std::sync::Arc;
+
+pub use differences::compare_replaced;
 
 use crate::argocd::overrides::Overrides;
 use crate::argocd::tracking::Tracking;
@@ -48,6 +50,8 @@ pub struct Request<'a> {
     /// Empty for an app that is new or broken on the base: all its differences are then changes.
     pub base: &'a [Resource],
     pub target: &'a [Resource],
+    /// A second render of the target, if its values may vary; else empty.
+    pub target_again: &'a [Resource],
     /// What the app's `status.resources` lists.
     pub recorded: &'a [ResourceId],
     pub options: &'a diff::Options,

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Mutex;
 
 use super::refusal::Prerequisite;
-use super::wording;
 use crate::argocd::Application;
 use crate::manifest::ResourceId;
 use crate::once::lock;
 use crate::report::Finding;
+use crate::wording::some_of;
 
 /// A prerequisite in the cluster at this URL.
 type Need = (String, Prerequisite);
@@ -70,7 +70,7 @@ impl Notices {
                     .insert(app.name.clone());
             }
         }
-        let line = |(warning, apps)| Some(format!("{}: {warning}", wording::list(apps)?));
-        warnings.into_iter().filter_map(line).collect()
+        let line = |(warning, apps)| format!("{}: {warning}", some_of(&Vec::from_iter(apps)));
+        warnings.into_iter().map(line).collect()
     }
 }

@@ -4,8 +4,7 @@ use std::collections::HashMap;
 
 use crate::diff::{self, predict::States};
 use crate::report::{Change, Finding, FindingCode, Origin, ResourceDiff, ResourceStatus};
-
-use super::wording;
+use crate::wording::some_of;
 
 /// Where a resource's differences come from.
 pub enum Origins {
@@ -39,12 +38,19 @@ impl Origins {
         }
     }
 
-    pub fn label(&self, resource: &mut ResourceDiff) {
+    /// The base and the target differ in `volatile` fields whatever the branch does, so those are
+    /// no conflict.
+    pub fn label(&self, resource: &mut ResourceDiff, volatile: &[Change]) {
         for change in &mut resource.changes {
             change.origin = match self {
                 Self::Whole(origin) => *origin,
                 Self::ByField(fields) => fields.origin(change),
             };
+            if change.origin == Origin::Conflict
+                && volatile.iter().any(|other| other.path == change.path)
+            {
+                change.origin = Origin::Drift;
+            }
         }
         resource.origin = match self {
             Self::Whole(origin) => *origin,
@@ -128,12 +134,31 @@ pub fn conflict(resource: &ResourceDiff) -> Option<Finding> {
     Some(Finding::new(FindingCode::Conflict, message).about(&resource.id()))
 }
 
+/// Likewise for `volatile`, given how two renders of it differ.
+pub fn volatile(resource: &ResourceDiff, between_renders: &ResourceDiff) -> Option<Finding> {
+    let varies = |change: &&Change| {
+        between_renders
+            .changes
+            .iter()
+            .any(|other| overlap(change, other))
+    };
+    let fields = field_names(resource.changes.iter().filter(varies))?;
+    let message = format!("every render gives another {fields}, so the app is never in sync");
+    Some(Finding::new(FindingCode::Volatile, message).about(&resource.id()))
+}
+
+/// For a message; `None` if there are no changes.
+pub fn field_names<'a>(changes: impl Iterator<Item = &'a Change>) -> Option<String> {
+    let paths: Vec<_> = changes.map(|change| &change.path).collect();
+    (!paths.is_empty()).then(|| some_of(&paths))
+}
+
 fn fields_from(resource: &ResourceDiff, origin: Origin) -> Option<String> {
     let changes = resource
         .changes
         .iter()
         .filter(|change| change.origin == origin);
-    wording::list(changes.map(|change| &change.path))
+    field_names(changes)
 }
 
 #[cfg(test)]

@@ -7,8 +7,7 @@ use crate::cluster::{ApiError, ApiErrorKind};
 use crate::error::{Error, Result};
 use crate::manifest::{Resource, ResourceId};
 use crate::report::{Finding, FindingCode};
-
-use super::wording;
+use crate::wording::some_of;
 
 /// What a sync may put in place before the resource that needs it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -149,8 +148,9 @@ fn failure(resource: &Resource, mut error: ApiError) -> Error {
 fn withheld(error: &ApiError) -> String {
     let fields = error.causes.iter().map(|cause| cause.field.as_str());
     let reason = "its words are withheld, since they may quote the Secret";
-    match wording::list(fields.filter(|field| !field.is_empty())) {
-        Some(fields) => format!("see {fields} ({reason})"),
-        None => reason.to_owned(),
+    let fields: Vec<_> = fields.filter(|field| !field.is_empty()).collect();
+    match fields.is_empty() {
+        true => reason.to_owned(),
+        false => format!("see {} ({reason})", some_of(&fields)),
     }
 }

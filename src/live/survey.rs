@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use super::Request;
 use super::desired::{self, Stamper};
 use super::destination::Destination;
 use super::inventory::{self, Search};
-use super::{Request, wording};
 use crate::error::Result;
 use crate::manifest::{Resource, ResourceId};
+use crate::wording::some_of;
 
 pub struct Survey {
     /// Whatever exists of the resources that either side renders or the app tracks.
@@ -89,11 +90,12 @@ fn blind_spots(request: &Request, search: &Search) -> Vec<String> {
         ("you may not list", &search.forbidden_kinds),
         ("the cluster failed to list", &search.failed_kinds),
     ];
-    let warning = |(cause, kinds)| {
-        let kinds = wording::list(kinds)?;
-        Some(format!(
+    let gaps = gaps.into_iter().filter(|(_, kinds)| !kinds.is_empty());
+    let warnings = gaps.map(|(cause, kinds)| {
+        let kinds = some_of(&Vec::from_iter(kinds));
+        format!(
             "{cause} {kinds}, so leftovers of these kinds that neither branch renders are not shown"
-        ))
-    };
-    gaps.into_iter().filter_map(warning).collect()
+        )
+    });
+    warnings.collect()
 }

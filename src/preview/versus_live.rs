@@ -7,11 +7,12 @@ use super::definition::node_id;
 use super::desired::Desired;
 use super::outcome::{Outcome, RenderedApp};
 use super::pair::Pair;
-use crate::diff::{self, Comparison};
+use crate::diff::Comparison;
 use crate::error::{Error, Result};
-use crate::live::Request;
+use crate::live::{self, Request};
 use crate::manifest::Resource;
-use crate::report::{AppKind, Mode, Origin};
+use crate::render::Side;
+use crate::report::{AppKind, Mode};
 
 pub fn compare(
     comparer: &Comparer<'_>,
@@ -33,13 +34,27 @@ fn resources(
 ) -> Result<Comparison> {
     let engine = comparer.pass.engine;
     let listed = engine.catalog.listed.get(&outcome.plan.id);
+    // What the base put in another cluster says nothing about drift in this one.
+    let server = &latest.place.destination.server;
+    let has_moved = outcome
+        .render(Side::Base)
+        .is_some_and(|base| base.place.destination.server != *server);
+    let target_again = match latest.rendered.may_vary {
+        true => comparer.second_render(outcome, Side::Target),
+        false => Vec::new(),
+    };
     comparer.differ.compare(Request {
         app: &latest.app,
         cluster: latest.place.cluster.as_ref().map_err(Error::clone)?,
-        server: &latest.place.destination.server,
+        server,
         filter: &engine.resource_filter,
-        base: &desired.base.managed,
+        base: if has_moved {
+            &[]
+        } else {
+            &desired.base.managed
+        },
         target: &desired.target.managed,
+        target_again: &target_again,
         recorded: listed.map_or(&[], |listed| &listed.resources),
         options: &comparer.options.diff,
         server_side: comparer.options.mode == Mode::ServerSide,
@@ -63,39 +78,7 @@ fn generated_apps(
     let live: Vec<_> = owned
         .map(|(_, listed)| written_part(&listed.object))
         .collect();
-
-    let mut comparison = diff::compare(&live, &target, options);
-    let (edited, drifted) = (
-        diff::compare(&base, &target, options),
-        diff::compare(&live, &base, options),
-    );
-    for resource in &mut comparison.resources {
-        let id = resource.id();
-        let touches = |other: &Comparison, pointer: &str| {
-            let mut same = other.resources.iter().filter(|one| one.id() == id);
-            same.any(|one| {
-                one.changes.is_empty()
-                    || one
-                        .changes
-                        .iter()
-                        .any(|change| overlap(&change.pointer, pointer))
-            })
-        };
-        let origin = |pointer: &str| match (touches(&edited, pointer), touches(&drifted, pointer)) {
-            (true, true) if !pointer.is_empty() => Origin::Conflict,
-            (true, _) => Origin::Change,
-            (false, _) => Origin::Drift,
-        };
-        resource.origin = origin("");
-        for change in &mut resource.changes {
-            change.origin = origin(&change.pointer);
-        }
-    }
-    comparison
-}
-
-fn overlap(one: &str, other: &str) -> bool {
-    one.split('/').zip(other.split('/')).all(|(a, b)| a == b)
+    live::compare_replaced(&live, &base, &target, options)
 }
 
 /// The fields of an Application that its set writes.

@@ -32,17 +32,35 @@ fn without_pointers(pointers: &[&str], mut object: Value) -> Value {
 }
 
 fn without_jq(expression: &str, mut object: Value) -> Value {
-    remove_fields(&[], &[expression.to_owned()], &mut [&mut object], &InProcess).unwrap();
+    remove_fields(
+        &[],
+        &[expression.to_owned()],
+        &mut [&mut object],
+        &InProcess,
+    )
+    .unwrap();
     object
 }
 
 #[test]
 fn pointers_are_removed_one_by_one() {
     let list = json!({"a": [0, 1, 2, 3]});
-    assert_eq!(without_pointers(&["/a/0", "/a/1"], list.clone()), json!({"a": [1, 3]}));
-    assert_eq!(without_pointers(&["/a/-1"], list.clone()), json!({"a": [0, 1, 2]}));
-    assert_eq!(without_pointers(&["/a/*", "/a/9", "/b/c", "", "a"], list.clone()), list);
-    assert_eq!(without_pointers(&["/x~1y~0"], json!({"x/y~": 1, "0": 2})), json!({"0": 2}));
+    assert_eq!(
+        without_pointers(&["/a/0", "/a/1"], list.clone()),
+        json!({"a": [1, 3]})
+    );
+    assert_eq!(
+        without_pointers(&["/a/-1"], list.clone()),
+        json!({"a": [0, 1, 2]})
+    );
+    assert_eq!(
+        without_pointers(&["/a/*", "/a/9", "/b/c", "", "a"], list.clone()),
+        list
+    );
+    assert_eq!(
+        without_pointers(&["/x~1y~0"], json!({"x/y~": 1, "0": 2})),
+        json!({"0": 2})
+    );
 }
 
 #[test]
@@ -63,7 +81,11 @@ fn expressions_delete_what_jq_deletes() {
         (".absent[]?.v", object.clone()),
     ];
     for (expression, expected) in cases {
-        assert_eq!(without_jq(expression, object.clone()), expected, "{expression}");
+        assert_eq!(
+            without_jq(expression, object.clone()),
+            expected,
+            "{expression}"
+        );
     }
 }
 
@@ -71,16 +93,30 @@ fn expressions_delete_what_jq_deletes() {
 fn an_expression_that_raises_an_error_removes_nothing() {
     let object = json!({"a": 1});
     for expression in [".a, .absent[]", ".a, 7", r#".a, error("no")"#] {
-        assert_eq!(without_jq(expression, object.clone()), object, "{expression}");
+        assert_eq!(
+            without_jq(expression, object.clone()),
+            object,
+            "{expression}"
+        );
     }
 }
 
 #[test]
 fn an_invalid_expression_fails_even_if_nothing_matches() {
-    for (expression, reason) in [(".a[", "expected"), ("nonsense", "`nonsense` is not defined")] {
-        let rules = [rule(json!({"kind": "Other", "jqPathExpressions": [expression]}))];
-        let error = Rules::new(&rules, &Overrides::default()).remove(&mut [], &InProcess).unwrap_err();
-        assert!(error.message.starts_with("spec.ignoreDifferences: "), "{error}");
+    for (expression, reason) in [
+        (".a[", "expected"),
+        ("nonsense", "`nonsense` is not defined"),
+    ] {
+        let rules = [rule(
+            json!({"kind": "Other", "jqPathExpressions": [expression]}),
+        )];
+        let error = Rules::new(&rules, &Overrides::default())
+            .remove(&mut [], &InProcess)
+            .unwrap_err();
+        assert!(
+            error.message.starts_with("spec.ignoreDifferences: "),
+            "{error}"
+        );
         assert!(error.message.contains(reason), "{error}");
     }
 }
@@ -92,17 +128,29 @@ fn an_apps_rule_matches_by_globs_and_exact_names() {
         Rules::new(&[rule(written)], &Overrides::default()).may_ignore(&id("apps", "Deployment"))
     };
     assert!(matches(json!({"group": "*", "kind": "Deploy*"})));
-    assert!(matches(json!({"group": "apps", "kind": "*", "name": "web", "namespace": "prod"})));
+    assert!(matches(
+        json!({"group": "apps", "kind": "*", "name": "web", "namespace": "prod"})
+    ));
     assert!(!matches(json!({"kind": "Deployment"})));
-    assert!(!matches(json!({"group": "apps", "kind": "Deployment", "name": "w*"})));
-    assert!(!matches(json!({"group": "apps", "kind": "Deployment", "namespace": "test"})));
+    assert!(!matches(
+        json!({"group": "apps", "kind": "Deployment", "name": "w*"})
+    ));
+    assert!(!matches(
+        json!({"group": "apps", "kind": "Deployment", "namespace": "test"})
+    ));
 }
 
 #[test]
 fn managers_in_argocd_cm_need_an_exact_key() {
     let trusts = |key: &str| {
         let ignore_differences = rule(json!({"managedFieldsManagers": ["operator"]}));
-        let overrides = overriding(key, Override { ignore_differences, ..Override::default() });
+        let overrides = overriding(
+            key,
+            Override {
+                ignore_differences,
+                ..Override::default()
+            },
+        );
         Rules::new(&[], &overrides).managers(&id("", "Service")) == ["operator"]
     };
     assert!(trusts("/Service") && trusts("*/*"));
@@ -114,7 +162,9 @@ fn compare_options_decide_on_status_and_aggregated_rules() {
     let kept = |overrides: Overrides| {
         let mut role = json!({"aggregationRule": {}, "rules": [{}], "status": {}});
         let objects = &mut [(&id(RBAC_GROUP, "ClusterRole"), &mut role)];
-        Rules::new(&[], &overrides).remove(objects, &InProcess).unwrap();
+        Rules::new(&[], &overrides)
+            .remove(objects, &InProcess)
+            .unwrap();
         ["rules", "status"].map(|name| role.get(name).is_some())
     };
     assert_eq!(kept(Overrides::default()), [true, false]);
@@ -133,9 +183,14 @@ fn a_rollouts_template_is_a_pod_spec() {
         {"name": "b", "resources": {}},
     ]});
     let mut rollout = json!({"spec": {"template": {"spec": pod}}});
-    KnownTypes::of(&id("argoproj.io", "Rollout"), &Overrides::default()).normalize(&mut rollout, &SCHEMAS);
-    let containers = json!([{"name": "a", "resources": {"limits": {"cpu": "500m"}}}, {"name": "b"}]);
-    assert_eq!(rollout["spec"]["template"]["spec"], json!({"containers": containers}));
+    KnownTypes::of(&id("argoproj.io", "Rollout"), &Overrides::default())
+        .normalize(&mut rollout, &SCHEMAS);
+    let containers =
+        json!([{"name": "a", "resources": {"limits": {"cpu": "500m"}}}, {"name": "b"}]);
+    assert_eq!(
+        rollout["spec"]["template"]["spec"],
+        json!({"containers": containers})
+    );
 }
 
 #[test]
@@ -144,10 +199,23 @@ fn known_type_fields_cross_lists() {
         field: field.to_owned(),
         type_name: type_name.to_owned(),
     };
-    let known_type_fields = vec![field("jobs.every", "meta/v1/Duration"), field("size", "core/Quantity")];
-    let overrides = overriding("example.com/Plan", Override { known_type_fields, ..Override::default() });
+    let known_type_fields = vec![
+        field("jobs.every", "meta/v1/Duration"),
+        field("size", "core/Quantity"),
+    ];
+    let overrides = overriding(
+        "example.com/Plan",
+        Override {
+            known_type_fields,
+            ..Override::default()
+        },
+    );
     let jobs = |lengths: [&str; 5]| lengths.map(|every| json!({"every": every}));
-    let mut plan = json!({"size": "1024Mi", "jobs": jobs(["90m", "1.5s", "2160h", "0.5s", "soon"])});
+    let mut plan =
+        json!({"size": "1024Mi", "jobs": jobs(["90m", "1.5s", "2160h", "0.5s", "soon"])});
     KnownTypes::of(&id("example.com", "Plan"), &overrides).normalize(&mut plan, &SCHEMAS);
-    assert_eq!(plan, json!({"size": "1Gi", "jobs": jobs(["1h30m0s", "1.5s", "2160h0m0s", "500ms", "soon"])}));
+    assert_eq!(
+        plan,
+        json!({"size": "1Gi", "jobs": jobs(["1h30m0s", "1.5s", "2160h0m0s", "500ms", "soon"])})
+    );
 }

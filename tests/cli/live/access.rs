@@ -8,12 +8,17 @@ const READ_ALL: &str = "[{apiGroups: ['*'], resources: ['*'], verbs: [get, list]
 const AS_USER: [&str; 3] = ["--live", "--context", "user"];
 
 fn config_maps(count: usize, value: &str) -> String {
-    (0..count).map(|number| config_map(&format!("map-{number}"), value)).collect()
+    (0..count)
+        .map(|number| config_map(&format!("map-{number}"), value))
+        .collect()
 }
 
 fn writes(user: &User) -> Vec<String> {
     let is_read = |request: &String| request.starts_with("get ") || request.starts_with("list ");
-    user.requests().into_iter().filter(|request| !is_read(request)).collect()
+    user.requests()
+        .into_iter()
+        .filter(|request| !is_read(request))
+        .collect()
 }
 
 #[test]
@@ -28,18 +33,34 @@ fn the_audit_log_shows_only_reads_and_dry_runs() {
     assert!(!writes.is_empty());
     for request in writes {
         assert!(request.starts_with("patch "), "{request}");
-        assert_contains(&request, "?dryRun=All&force=true&fieldManager=argocd-controller");
+        assert_contains(
+            &request,
+            "?dryRun=All&force=true&fieldManager=argocd-controller",
+        );
     }
 }
 
 #[test]
 fn many_objects_are_listed_once_and_the_schema_is_cached() {
     let app = Deployed::synced(&config_maps(20, "1"));
-    app.add_app("second").sandbox.repo.write("second/new.yaml", config_map("new", "1"));
-    let count = |part: &str| app.argocd.admin.requests().iter().filter(|it| it.contains(part)).count();
+    app.add_app("second")
+        .sandbox
+        .repo
+        .write("second/new.yaml", config_map("new", "1"));
+    let count = |part: &str| {
+        app.argocd
+            .admin
+            .requests()
+            .iter()
+            .filter(|it| it.contains(part))
+            .count()
+    };
     app.report(&["--live"]).assert_code(1);
     assert_eq!(count("/configmaps/map-"), 0);
-    assert_eq!(count(&format!("list /api/v1/namespaces/{}/configmaps", app.name)), 1);
+    assert_eq!(
+        count(&format!("list /api/v1/namespaces/{}/configmaps", app.name)),
+        1
+    );
     assert_eq!(count("list /api/v1/serviceaccounts"), 1);
     app.report(&["--live"]).assert_code(1);
     assert_eq!(count("/openapi/v3/api/v1"), 1);
@@ -51,7 +72,11 @@ fn read_rights_in_the_apps_namespace_are_enough() {
     app.store("{apiVersion: v1, kind: ServiceAccount, metadata: {name: leftover}}");
     app.add_user(READ_ALL);
     let report = app.edit(&deployment("web:2", "")).report(&AS_USER);
-    let expected = ["modified Deployment/web", "removed ConfigMap/web", "removed ServiceAccount/leftover"];
+    let expected = [
+        "modified Deployment/web",
+        "removed ConfigMap/web",
+        "removed ServiceAccount/leftover",
+    ];
     assert_eq!(app.changes(&report), expected);
     assert_contains(&report.warnings(), "you may not list");
 
@@ -72,20 +97,36 @@ fn an_object_that_may_not_be_read_fails_the_app() {
     let app = Deployed::synced(&deployment("web:1", ""));
     app.add_user("[{apiGroups: [''], resources: [configmaps], verbs: [get, list]}]");
     let report = app.report(&AS_USER);
-    assert_contains(&report.assert_code(2).errors(), "cannot read the live Deployment web");
+    assert_contains(
+        &report.assert_code(2).errors(),
+        "cannot read the live Deployment web",
+    );
 }
 
 #[test]
 fn an_app_is_compared_with_its_own_destination_or_not_at_all() {
     let app = Deployed::synced(&deployment("web:2", ""));
     let url = "https://remote.example.test";
-    app.argocd.store_secret("cluster", "remote", &[("name", "remote"), ("server", url), ("config", "{}")]);
+    app.argocd.store_secret(
+        "cluster",
+        "remote",
+        &[("name", "remote"), ("server", url), ("config", "{}")],
+    );
     app.configure("spec: {destination: {server: null, name: remote}}");
     let unreachable = app.report(&["--live"]);
-    assert_eq!(unreachable.assert_code(2).app(&app.name)["errors"][0]["side"], "live");
+    assert_eq!(
+        unreachable.assert_code(2).app(&app.name)["errors"][0]["side"],
+        "live"
+    );
 
     let remote = ApiServer::second();
-    remote.store("", &format!("{{apiVersion: v1, kind: Namespace, metadata: {{name: {}}}}}", app.name));
+    remote.store(
+        "",
+        &format!(
+            "{{apiVersion: v1, kind: Namespace, metadata: {{name: {}}}}}",
+            app.name
+        ),
+    );
     remote.store_object(&app.name, &app.stamped(&deployment("web:1", ""))[0]);
     app.sandbox.add_context("far", &remote.new_admin());
     let report = app.report(&["--live", "--destination", "remote=far"]);

@@ -22,7 +22,12 @@ impl Deployed {
         let mut app = documents(&application(&name, "app")).remove(0);
         app["spec"]["destination"]["namespace"] = name.as_str().into();
         argocd.store_object(&app);
-        Self { sandbox, argocd, name, app }
+        Self {
+            sandbox,
+            argocd,
+            name,
+            app,
+        }
     }
 
     /// `manifests` are on the base branch, and applied on the client side.
@@ -54,7 +59,9 @@ impl Deployed {
 
     /// Replaces the app's manifests in the working tree.
     pub fn edit(&self, manifests: &str) -> &Self {
-        self.sandbox.repo.write("app/all.yaml", manifests.replace("$NS", &self.name));
+        self.sandbox
+            .repo
+            .write("app/all.yaml", manifests.replace("$NS", &self.name));
         self
     }
 
@@ -66,9 +73,16 @@ impl Deployed {
     /// The objects as a sync sends them: with a namespace, and marked as the app's.
     pub fn stamped(&self, manifests: &str) -> Vec<Value> {
         let mut objects = documents(&manifests.replace("$NS", &self.name));
-        for object in objects.iter_mut().filter(|it| it["kind"] != "CustomResourceDefinition") {
+        for object in objects
+            .iter_mut()
+            .filter(|it| it["kind"] != "CustomResourceDefinition")
+        {
             let text = |pointer| object.pointer(pointer).and_then(Value::as_str);
-            let group = text("/apiVersion").unwrap().rsplit_once('/').unwrap_or_default().0;
+            let group = text("/apiVersion")
+                .unwrap()
+                .rsplit_once('/')
+                .unwrap_or_default()
+                .0;
             let namespace = text("/metadata/namespace").unwrap_or(&self.name);
             let (kind, name) = (text("/kind").unwrap(), text("/metadata/name").unwrap());
             let id = format!("{}:{group}/{kind}:{namespace}/{name}", self.name);
@@ -81,7 +95,8 @@ impl Deployed {
     pub fn store(&self, manifests: &str) -> &Self {
         for mut object in self.stamped(manifests) {
             let applied = object.to_string();
-            object["metadata"]["annotations"]["kubectl.kubernetes.io/last-applied-configuration"] = applied.into();
+            object["metadata"]["annotations"]["kubectl.kubernetes.io/last-applied-configuration"] =
+                applied.into();
             self.server().store_object(&self.name, &object);
         }
         self
@@ -114,7 +129,10 @@ impl Deployed {
     /// Adds the context `user`, who may read Argo CD's namespace and has `rules` in the app's.
     pub fn add_user(&self, rules: &str) -> User {
         let user = self.server().new_user();
-        user.grant(Some(&self.argocd.namespace), "[{apiGroups: ['*'], resources: ['*'], verbs: [get, list]}]");
+        user.grant(
+            Some(&self.argocd.namespace),
+            "[{apiGroups: ['*'], resources: ['*'], verbs: [get, list]}]",
+        );
         user.grant(Some(&self.name), rules);
         self.sandbox.add_context("user", &user);
         user
@@ -123,12 +141,18 @@ impl Deployed {
     /// Reports on the app whether or not the working tree reaches it.
     #[track_caller]
     pub fn report(&self, args: &[&str]) -> Report {
-        self.sandbox.command(&["--all", "--base", "main"]).args(args).report()
+        self.sandbox
+            .command(&["--all", "--base", "main"])
+            .args(args)
+            .report()
     }
 
     /// As `Report::changes`, without the app's name.
     pub fn changes(&self, report: &Report) -> Vec<String> {
         let changes = report.changes();
-        changes.iter().map(|line| line.split_once(": ").unwrap().1.to_owned()).collect()
+        changes
+            .iter()
+            .map(|line| line.split_once(": ").unwrap().1.to_owned())
+            .collect()
     }
 }

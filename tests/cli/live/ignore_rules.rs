@@ -12,14 +12,19 @@ fn scaled() -> Deployed {
 }
 
 fn ignore(app: &Deployed, rule: &str) {
-    app.configure(&format!("spec: {{ignoreDifferences: [{{group: apps, kind: Deployment, {rule}}}]}}"));
+    app.configure(&format!(
+        "spec: {{ignoreDifferences: [{{group: apps, kind: Deployment, {rule}}}]}}"
+    ));
 }
 
 #[test]
 fn each_kind_of_rule_hides_the_field() {
     let app = scaled();
     app.report(&["--live"]).assert_code(1);
-    let entries = &app.server().get(&format!("/apis/apps/v1/namespaces/{}/deployments/web", app.name))["metadata"];
+    let entries = &app.server().get(&format!(
+        "/apis/apps/v1/namespaces/{}/deployments/web",
+        app.name
+    ))["metadata"];
     let manager = &entries["managedFields"][0]["manager"];
     for rule in [
         "jsonPointers: [/spec/replicas]",
@@ -28,7 +33,11 @@ fn each_kind_of_rule_hides_the_field() {
     ] {
         ignore(&app, rule);
         for mode in ["--live", "--server-side"] {
-            assert_eq!(app.report(&[mode]).assert_code(0).findings(), [""; 0], "{rule} {mode}");
+            assert_eq!(
+                app.report(&[mode]).assert_code(0).findings(),
+                [""; 0],
+                "{rule} {mode}"
+            );
         }
     }
 }
@@ -37,8 +46,14 @@ fn each_kind_of_rule_hides_the_field() {
 fn argocd_cm_sets_rules_in_either_key_style() {
     let app = scaled();
     for setting in [
-        ("resource.customizations.ignoreDifferences.apps_Deployment", "jsonPointers: [/spec/replicas]"),
-        ("resource.customizations", "'*/Deploy*': {ignoreDifferences: 'jqPathExpressions: [.spec.replicas]'}"),
+        (
+            "resource.customizations.ignoreDifferences.apps_Deployment",
+            "jsonPointers: [/spec/replicas]",
+        ),
+        (
+            "resource.customizations",
+            "'*/Deploy*': {ignoreDifferences: 'jqPathExpressions: [.spec.replicas]'}",
+        ),
     ] {
         app.argocd.set_config(&[setting]);
         app.report(&["--live"]).assert_code(0);
@@ -49,12 +64,21 @@ fn argocd_cm_sets_rules_in_either_key_style() {
 fn a_sync_overwrites_ignored_fields_unless_told_to_respect_them() {
     let app = scaled();
     ignore(&app, "jsonPointers: [/spec/replicas]");
-    let report = app.edit(&deployment("web:2", "replicas: 1")).report(&["--live"]);
+    let report = app
+        .edit(&deployment("web:2", "replicas: 1"))
+        .report(&["--live"]);
     assert_eq!(fields(&report), [format!("{IMAGE}: change")]);
-    assert_contains(report.finding("ignored-by-argocd"), "will also overwrite spec.replicas");
+    assert_contains(
+        report.finding("ignored-by-argocd"),
+        "will also overwrite spec.replicas",
+    );
 
     app.configure("spec: {syncPolicy: {syncOptions: [RespectIgnoreDifferences=true]}}");
-    assert!(!app.report(&["--live"]).findings().contains(&"ignored-by-argocd"));
+    assert!(
+        !app.report(&["--live"])
+            .findings()
+            .contains(&"ignored-by-argocd")
+    );
 }
 
 #[test]
@@ -66,24 +90,42 @@ fn an_ignored_change_is_shown_between_branches_and_named_against_the_cluster() {
     let between_branches = app.report(&[]);
     assert_eq!(fields(&between_branches), ["/spec/replicas: change"]);
     assert_eq!(between_branches.finding("ignored-by-argocd"), expected);
-    assert_eq!(app.report(&["--live"]).assert_code(0).finding("ignored-by-argocd"), expected);
+    assert_eq!(
+        app.report(&["--live"])
+            .assert_code(0)
+            .finding("ignored-by-argocd"),
+        expected
+    );
 }
 
 #[test]
 fn an_endless_expression_is_skipped_with_a_warning() {
     let app = scaled();
-    app.argocd.set_params(&[("controller.ignore.normalizer.jq.timeout", "200ms")]);
-    ignore(&app, "jqPathExpressions: ['.spec | until(false; .)', 'def deeper: 1 + deeper; .[deeper]']");
+    app.argocd
+        .set_params(&[("controller.ignore.normalizer.jq.timeout", "200ms")]);
+    ignore(
+        &app,
+        "jqPathExpressions: ['.spec | until(false; .)', 'def deeper: 1 + deeper; .[deeper]']",
+    );
     let report = app.report(&["--live"]);
     assert_eq!(fields(&report), ["/spec/replicas: drift"]);
-    assert_eq!(report.warnings().matches("ran out of time or memory").count(), 2);
+    assert_eq!(
+        report
+            .warnings()
+            .matches("ran out of time or memory")
+            .count(),
+        2
+    );
 }
 
 #[test]
 fn an_invalid_expression_fails_the_app() {
     let app = scaled();
     ignore(&app, "name: another, jqPathExpressions: ['.spec[']");
-    assert_contains(&app.report(&["--live"]).assert_code(2).errors(), "`.spec[` is invalid");
+    assert_contains(
+        &app.report(&["--live"]).assert_code(2).errors(),
+        "`.spec[` is invalid",
+    );
 }
 
 #[test]
@@ -92,9 +134,16 @@ fn aggregated_rules_are_ignored_only_on_request() {
         "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: $NS}, rules: [],
           aggregationRule: {clusterRoleSelectors: [{matchLabels: {into: $NS}}]}}",
     );
-    let path = format!("/apis/rbac.authorization.k8s.io/v1/clusterroles/{}", app.name);
-    app.patch_path(&path, "rules: [{apiGroups: [''], resources: [pods], verbs: [get]}]");
+    let path = format!(
+        "/apis/rbac.authorization.k8s.io/v1/clusterroles/{}",
+        app.name
+    );
+    app.patch_path(
+        &path,
+        "rules: [{apiGroups: [''], resources: [pods], verbs: [get]}]",
+    );
     assert_eq!(fields(&app.report(&["--live"])), ["/rules: drift"]);
-    app.argocd.set_config(&[("resource.compareoptions", "ignoreAggregatedRoles: true")]);
+    app.argocd
+        .set_config(&[("resource.compareoptions", "ignoreAggregatedRoles: true")]);
     app.report(&["--live"]).assert_code(0);
 }

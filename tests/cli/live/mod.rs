@@ -31,5 +31,7 @@ const IMAGE: &str = "/spec/template/spec/containers/0/image";
 fn fields(report: &crate::support::Report) -> Vec<String> {
     let text = |value: &serde_json::Value| value.as_str().unwrap().to_owned();
     let fields = report.fields();
-    fields.map(|field| format!("{}: {}", text(&field["pointer"]), text(&field["origin"]))).collect()
+    fields
+        .map(|field| format!("{}: {}", text(&field["pointer"]), text(&field["origin"])))
+        .collect()
 }

@@ -37,7 +37,9 @@ fn server_side_syncs_are_predicted() {
 /// Syncs every kind and expects no difference; then edits at random, round after round.
 fn check_predictions(app: &Deployed, apply: &[&str]) {
     let mut manifests = documents(&KINDS.replace("$NS", &app.name));
-    let definition = manifests.iter().find(|it| it["kind"] == "CustomResourceDefinition");
+    let definition = manifests
+        .iter()
+        .find(|it| it["kind"] == "CustomResourceDefinition");
     app.server().store_object("", definition.unwrap());
     app.commit(KINDS);
     let mut live = sync(app, apply, &manifests);
@@ -53,7 +55,11 @@ fn check_predictions(app: &Deployed, apply: &[&str]) {
         let report = app.report(&["--live", "--show-secrets"]);
         report.assert_code(1);
         let mut predicted = live;
-        predicted.extend(report.resources().map(|resource| comparable(&resource["new"])));
+        predicted.extend(
+            report
+                .resources()
+                .map(|resource| comparable(&resource["new"])),
+        );
         live = sync(app, apply, &manifests);
         for (name, object) in &live {
             assert_eq!(predicted[name], *object, "{name} with seed {seed}");
@@ -63,7 +69,10 @@ fn check_predictions(app: &Deployed, apply: &[&str]) {
 }
 
 fn joined(manifests: &[Value]) -> String {
-    manifests.iter().map(|object| format!("---\n{object}\n")).collect()
+    manifests
+        .iter()
+        .map(|object| format!("---\n{object}\n"))
+        .collect()
 }
 
 /// Returns the objects as the server then has them.
@@ -72,10 +81,17 @@ fn sync(app: &Deployed, apply: &[&str], manifests: &[Value]) -> BTreeMap<String,
     for object in &mut objects {
         // kubectl drops it from a cluster-scoped object.
         let metadata = object["metadata"].as_object_mut().unwrap();
-        metadata.entry("namespace").or_insert(app.name.as_str().into());
+        metadata
+            .entry("namespace")
+            .or_insert(app.name.as_str().into());
     }
     let applied: Value = serde_json::from_str(&app.kubectl(apply, &objects)).unwrap();
-    applied["items"].as_array().unwrap().iter().map(comparable).collect()
+    applied["items"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(comparable)
+        .collect()
 }
 
 fn edit_at_random(manifests: &mut [Value], seed: u64) {
@@ -85,7 +101,11 @@ fn edit_at_random(manifests: &mut [Value], seed: u64) {
         let fields = edits[&name_of(object)].as_object();
         for (pointer, values) in fields.into_iter().flatten() {
             if random.bool() {
-                set(object, pointer, random.choice(values.as_array().unwrap()).unwrap());
+                set(
+                    object,
+                    pointer,
+                    random.choice(values.as_array().unwrap()).unwrap(),
+                );
             }
         }
     }
@@ -102,7 +122,11 @@ fn set(object: &mut Value, pointer: &str, value: &Value) {
 
 fn name_of(object: &Value) -> String {
     let text = |value: &Value| value.as_str().unwrap().to_owned();
-    format!("{}/{}", text(&object["kind"]), text(&object["metadata"]["name"]))
+    format!(
+        "{}/{}",
+        text(&object["kind"]),
+        text(&object["metadata"]["name"])
+    )
 }
 
 /// The object by name, without what a report leaves out.
@@ -113,6 +137,9 @@ fn comparable(object: &Value) -> (String, Value) {
         "annotations": {"kubectl.kubernetes.io/last-applied-configuration": null},
     }});
     json_patch::merge(&mut object, &bookkeeping);
-    object.as_object_mut().unwrap().retain(|_, value| !value.is_null());
+    object
+        .as_object_mut()
+        .unwrap()
+        .retain(|_, value| !value.is_null());
     (name_of(&object), object)
 }

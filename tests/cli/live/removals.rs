@@ -4,7 +4,9 @@ use super::deployed::Deployed;
 use crate::support::{assert_contains, config_map};
 
 fn annotated(kind: &str, name: &str, annotations: &str) -> String {
-    format!("---\n{{apiVersion: v1, kind: {kind}, metadata: {{name: {name}, annotations: {{{annotations}}}}}}}\n")
+    format!(
+        "---\n{{apiVersion: v1, kind: {kind}, metadata: {{name: {name}, annotations: {{{annotations}}}}}}}\n"
+    )
 }
 
 #[test]
@@ -14,11 +16,26 @@ fn the_live_object_decides_whether_it_is_pruned() {
     app.configure("spec: {syncPolicy: {automated: {prune: true}}}");
     app.commit(&(kept.clone() + &config_map("spared", "1") + &config_map("waits", "1")));
     app.store(&kept);
-    app.store(&annotated("ConfigMap", "spared", "argocd.argoproj.io/sync-options: Prune=false"));
-    app.store(&annotated("ConfigMap", "waits", "argocd.argoproj.io/sync-options: Prune=confirm"));
+    app.store(&annotated(
+        "ConfigMap",
+        "spared",
+        "argocd.argoproj.io/sync-options: Prune=false",
+    ));
+    app.store(&annotated(
+        "ConfigMap",
+        "waits",
+        "argocd.argoproj.io/sync-options: Prune=confirm",
+    ));
     let report = app.edit(&kept).report(&["--live"]);
-    assert_eq!(app.changes(&report), ["removed ConfigMap/spared", "removed ConfigMap/waits"]);
-    assert!(report.resources().all(|resource| resource["origin"] == "change"));
+    assert_eq!(
+        app.changes(&report),
+        ["removed ConfigMap/spared", "removed ConfigMap/waits"]
+    );
+    assert!(
+        report
+            .resources()
+            .all(|resource| resource["origin"] == "change")
+    );
     let findings = report.app(&app.name)["findings"].to_string();
     assert_contains(&findings, "Prune=false");
     assert_contains(&findings, "confirm");
@@ -28,20 +45,35 @@ fn the_live_object_decides_whether_it_is_pruned() {
 fn leftovers_are_found_in_any_kind_and_namespace() {
     let app = Deployed::synced(&config_map("web", "1"));
     let elsewhere = app.server().new_namespace("elsewhere");
-    app.store(&format!("{{apiVersion: v1, kind: ServiceAccount, metadata: {{name: far, namespace: {elsewhere}}}}}"));
-    app.store("{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: $NS}}");
+    app.store(&format!(
+        "{{apiVersion: v1, kind: ServiceAccount, metadata: {{name: far, namespace: {elsewhere}}}}}"
+    ));
+    app.store(
+        "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: $NS}}",
+    );
     app.store("{apiVersion: v1, kind: Pod, metadata: {name: bare}, spec: {containers: [{name: a, image: a}]}}");
-    let expected = [&format!("removed ClusterRole/{}", app.name), "removed Pod/bare", "removed ServiceAccount/far"];
+    let expected = [
+        &format!("removed ClusterRole/{}", app.name),
+        "removed Pod/bare",
+        "removed ServiceAccount/far",
+    ];
     assert_eq!(app.changes(&app.report(&["--live"])), expected);
 }
 
 #[test]
 fn what_argocd_never_prunes_is_not_a_removal() {
     let app = Deployed::synced(&config_map("web", "1"));
-    app.argocd.set_config(&[("resource.exclusions", "[{apiGroups: [''], kinds: [ServiceAccount]}]")]);
+    app.argocd.set_config(&[(
+        "resource.exclusions",
+        "[{apiGroups: [''], kinds: [ServiceAccount]}]",
+    )]);
     app.store(&annotated("ServiceAccount", "excluded", ""));
     app.store(&annotated("Endpoints", "inferred-owner", ""));
-    app.store(&annotated("ConfigMap", "hook", "argocd.argoproj.io/hook: PreSync"));
+    app.store(&annotated(
+        "ConfigMap",
+        "hook",
+        "argocd.argoproj.io/hook: PreSync",
+    ));
     app.store(
         "{apiVersion: v1, kind: ConfigMap, metadata: {name: owned, ownerReferences: [
             {apiVersion: v1, kind: ConfigMap, name: web, uid: '1'}]}}",
@@ -58,12 +90,17 @@ fn an_untracked_object_is_left_behind() {
     app.commit(&(config_map("web", "1") + &config_map("by-hand", "1")));
     app.server().store(&app.name, &config_map("by-hand", "1"));
     let report = app.edit(&config_map("web", "1")).report(&["--live"]);
-    assert_contains(report.assert_code(0).finding("orphaned"), "does not track it");
+    assert_contains(
+        report.assert_code(0).finding("orphaned"),
+        "does not track it",
+    );
 }
 
 #[test]
 fn a_changed_hook_is_mentioned_but_not_compared() {
-    let hook = |phase| config_map("web", "1") + &annotated("ConfigMap", "hook", &format!("helm.sh/hook: {phase}"));
+    let hook = |phase| {
+        config_map("web", "1") + &annotated("ConfigMap", "hook", &format!("helm.sh/hook: {phase}"))
+    };
     let app = Deployed::synced(&hook("pre-install"));
     let report = app.edit(&hook("post-install")).report(&["--live"]);
     assert_contains(report.assert_code(0).finding("ignored-by-argocd"), "hook");
@@ -78,12 +115,20 @@ fn label_tracking_finds_leftovers_but_not_a_stateful_sets_claims() {
     let claim = "{apiVersion: v1, kind: PersistentVolumeClaim, spec: SPEC,
         metadata: {name: NAME, labels: {app.kubernetes.io/instance: $NS}}}";
     let app = Deployed::new();
-    app.argocd.set_config(&[("application.resourceTrackingMethod", "label")]);
+    app.argocd
+        .set_config(&[("application.resourceTrackingMethod", "label")]);
     let spec = "{accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}";
     let complete = |manifest: &str| manifest.replace("SPEC", spec).replace("$NS", &app.name);
     app.commit(&complete(set));
-    for manifest in [set, &claim.replace("NAME", "data-db-0"), &claim.replace("NAME", "old")] {
+    for manifest in [
+        set,
+        &claim.replace("NAME", "data-db-0"),
+        &claim.replace("NAME", "old"),
+    ] {
         app.server().store(&app.name, &complete(manifest));
     }
-    assert_eq!(app.changes(&app.report(&["--live"])), ["removed PersistentVolumeClaim/old"]);
+    assert_eq!(
+        app.changes(&app.report(&["--live"])),
+        ["removed PersistentVolumeClaim/old"]
+    );
 }

@@ -7,38 +7,73 @@ use super::{IMAGE, deployment, fields};
 use crate::support::{Report, assert_contains, assert_lacks, config_map};
 
 fn refused(report: &Report) -> Vec<&str> {
-    let findings = report.apps().iter().flat_map(|app| app["findings"].as_array().unwrap());
+    let findings = report
+        .apps()
+        .iter()
+        .flat_map(|app| app["findings"].as_array().unwrap());
     let refusals = findings.filter(|finding| finding["code"] == "dry-run-rejected");
-    refusals.map(|finding| finding["resource"].as_str().unwrap().rsplit('/').next().unwrap()).collect()
+    refusals
+        .map(|finding| {
+            finding["resource"]
+                .as_str()
+                .unwrap()
+                .rsplit('/')
+                .next()
+                .unwrap()
+        })
+        .collect()
 }
 
 #[test]
 fn a_refusal_is_a_finding_in_the_servers_words_beside_the_diff() {
     let app = Deployed::synced(&deployment("web:1", ""));
-    let report = app.edit(&deployment("web:2", "replicas: -1")).report(&["--server-side"]);
-    assert_contains(report.assert_code(1).finding("dry-run-rejected"), "must be greater than or equal to 0");
-    assert_eq!(fields(&report), ["/spec/replicas: change", &format!("{IMAGE}: change")]);
+    let report = app
+        .edit(&deployment("web:2", "replicas: -1"))
+        .report(&["--server-side"]);
+    assert_contains(
+        report.assert_code(1).finding("dry-run-rejected"),
+        "must be greater than or equal to 0",
+    );
+    assert_eq!(
+        fields(&report),
+        ["/spec/replicas: change", &format!("{IMAGE}: change")]
+    );
 
-    let report = app.edit(&deployment("web:1", "replica: 2")).report(&["--server-side"]);
-    assert_contains(report.finding("dry-run-rejected"), ".spec.replica: field not declared");
+    let report = app
+        .edit(&deployment("web:1", "replica: 2"))
+        .report(&["--server-side"]);
+    assert_contains(
+        report.finding("dry-run-rejected"),
+        ".spec.replica: field not declared",
+    );
 }
 
 #[test]
 fn a_new_resource_is_dry_run_too() {
     let app = Deployed::synced(&config_map("web", "1"));
     let service = "---\n{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {type: NodePort, ports: [{port: 80}]}}\n";
-    let report = app.edit(&(config_map("Not_A_Name", "1") + service)).report(&["--server-side"]);
+    let report = app
+        .edit(&(config_map("Not_A_Name", "1") + service))
+        .report(&["--server-side"]);
     assert_eq!(refused(&report), ["Not_A_Name"]);
     let spec = &report.resource("Service/web")["new"]["spec"];
-    assert_eq!(spec["ports"], json!([{"port": 80, "protocol": "TCP", "targetPort": 80}]));
+    assert_eq!(
+        spec["ports"],
+        json!([{"port": 80, "protocol": "TCP", "targetPort": 80}])
+    );
     assert_eq!(spec.get("clusterIP"), None);
 }
 
 #[test]
 fn an_error_about_a_secret_is_never_quoted() {
-    let secret = |rest| format!("{{apiVersion: v1, kind: Secret, metadata: {{name: login}}, {rest}}}");
+    let secret =
+        |rest| format!("{{apiVersion: v1, kind: Secret, metadata: {{name: login}}, {rest}}}");
     let app = Deployed::synced(&secret("stringData: {pin: planted}"));
-    for rest in ["stringData: {pin: 86420135}", "stringData: planted", "type: other, stringData: {pin: planted}"] {
+    for rest in [
+        "stringData: {pin: 86420135}",
+        "stringData: planted",
+        "type: other, stringData: {pin: planted}",
+    ] {
         let report = app.edit(&secret(rest)).report(&["--server-side", "-vv"]);
         assert_contains(report.finding("dry-run-rejected"), "withheld");
         for text in ["planted", "cGxhbnRlZ", "86420135"] {
@@ -67,9 +102,15 @@ spec:
   versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
 ";
     let app = Deployed::synced(&config_map("web", "1"));
-    assert_eq!(refused(&app.edit(needy).report(&["--server-side"])), ["homeless", "unknown"]);
+    assert_eq!(
+        refused(&app.edit(needy).report(&["--server-side"])),
+        ["homeless", "unknown"]
+    );
 
-    app.add_app("platform").sandbox.repo.write("platform/all.yaml", provided.replace("$NS", &app.name));
+    app.add_app("platform")
+        .sandbox
+        .repo
+        .write("platform/all.yaml", provided.replace("$NS", &app.name));
     let report = app.report(&["--server-side"]);
     assert_eq!(refused(report.assert_code(1)), [""; 0]);
     assert_contains(&report.warnings(), "could not be dry-run");
@@ -80,14 +121,22 @@ fn a_destination_that_the_sync_creates_is_no_refusal() {
     let app = Deployed::new();
     app.commit(&config_map("web", "1"));
     app.configure("spec: {destination: {namespace: $NS-new}, syncPolicy: {syncOptions: [CreateNamespace=true]}}");
-    assert_eq!(refused(app.report(&["--server-side"]).assert_code(1)), [""; 0]);
+    assert_eq!(
+        refused(app.report(&["--server-side"]).assert_code(1)),
+        [""; 0]
+    );
 }
 
 #[test]
 fn a_field_that_a_client_side_sync_will_delete_is_shown() {
     let app = Deployed::synced(&deployment("web:1", "replicas: 3, paused: true"));
-    let report = app.edit(&deployment("web:1", "")).report(&["--server-side"]);
-    assert_eq!(fields(&report), ["/spec/paused: change", "/spec/replicas: change"]);
+    let report = app
+        .edit(&deployment("web:1", ""))
+        .report(&["--server-side"]);
+    assert_eq!(
+        fields(&report),
+        ["/spec/paused: change", "/spec/replicas: change"]
+    );
 }
 
 #[test]
@@ -100,7 +149,12 @@ fn rights_that_the_user_may_not_grant_are_no_refusal() {
     };
     let app = Deployed::synced(&role("get"));
     app.add_user("[{apiGroups: ['*'], resources: ['*'], verbs: [get, list, patch]}]");
-    let report = app.edit(&role("delete")).report(&["--server-side", "--context", "user"]);
+    let report = app
+        .edit(&role("delete"))
+        .report(&["--server-side", "--context", "user"]);
     assert_eq!(refused(report.assert_code(1)), [""; 0]);
-    assert_contains(&report.warnings(), "Role web is predicted instead of dry-run");
+    assert_contains(
+        &report.warnings(),
+        "Role web is predicted instead of dry-run",
+    );
 }

@@ -12,7 +12,11 @@ use crate::support::{Reply, Stub, assert_contains, wait_until};
 /// Sends images to a mirror, adds a label, and refuses the tag `bad`.
 fn review(request: &Request) -> Reply {
     let mut review: Value = serde_json::from_slice(&request.body).unwrap();
-    let image = review["request"]["object"].pointer(IMAGE).unwrap().as_str().unwrap();
+    let image = review["request"]["object"]
+        .pointer(IMAGE)
+        .unwrap()
+        .as_str()
+        .unwrap();
     let patch = json!([
         {"op": "add", "path": "/metadata/labels", "value": {"injected": "yes"}},
         {"op": "add", "path": IMAGE, "value": format!("mirror/{}", image.trim_start_matches("mirror/"))},
@@ -43,7 +47,10 @@ fn install_webhook(app: &Deployed) {
             "rules": [{"apiGroups": ["apps"], "apiVersions": ["v1"], "operations": ["*"], "resources": ["deployments"]}],
         }],
     }));
-    let path = format!("/apis/apps/v1/namespaces/{}/deployments/web?dryRun=All", app.name);
+    let path = format!(
+        "/apis/apps/v1/namespaces/{}/deployments/web?dryRun=All",
+        app.name
+    );
     wait_until("the webhook is called", || {
         app.server().send("PATCH", &path, Some(&json!({})));
         !stub.requests().is_empty()
@@ -53,12 +60,18 @@ fn install_webhook(app: &Deployed) {
 #[test]
 fn admission_is_real_but_what_a_webhook_adds_shows_only_on_request() {
     let app = Deployed::new();
-    app.commit(&deployment("web:1", "")).store(&deployment("mirror/web:1", ""));
+    app.commit(&deployment("web:1", ""))
+        .store(&deployment("mirror/web:1", ""));
     install_webhook(&app);
-    assert_eq!(fields(&app.report(&["--live"])), [format!("{IMAGE}: drift")]);
+    assert_eq!(
+        fields(&app.report(&["--live"])),
+        [format!("{IMAGE}: drift")]
+    );
     app.report(&["--server-side"]).assert_code(0);
 
-    let report = app.edit(&deployment("web:2", "")).report(&["--server-side"]);
+    let report = app
+        .edit(&deployment("web:2", ""))
+        .report(&["--server-side"]);
     assert_eq!(fields(&report), [format!("{IMAGE}: change")]);
     assert_eq!(report.fields().next().unwrap()["new"], "mirror/web:2");
 
@@ -66,6 +79,8 @@ fn admission_is_real_but_what_a_webhook_adds_shows_only_on_request() {
     let expected = ["/metadata/labels: drift", &format!("{IMAGE}: change")];
     assert_eq!(fields(&app.report(&["--server-side"])), expected);
 
-    let report = app.edit(&deployment("web:bad", "")).report(&["--server-side"]);
+    let report = app
+        .edit(&deployment("web:bad", ""))
+        .report(&["--server-side"]);
     assert_contains(report.finding("dry-run-rejected"), "that tag is banned");
 }

@@ -97,12 +97,17 @@ impl Stub {
     }
 
     /// The same over TLS, for clients that insist on it.
-    pub fn start_tls(identity: &Identity, answer: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Self {
+    pub fn start_tls(
+        identity: &Identity,
+        answer: impl Fn(&Request) -> Reply + Send + Sync + 'static,
+    ) -> Self {
         let certificate = CertificateDer::from_pem_slice(identity.certificate.as_bytes()).unwrap();
         let key = PrivateKeyDer::from_pem_slice(identity.key.as_bytes()).unwrap();
         let config = ServerConfig::builder().with_no_client_auth();
         let config = Arc::new(config.with_single_cert(vec![certificate], key).unwrap());
-        let secure = move |stream| StreamOwned::new(ServerConnection::new(Arc::clone(&config)).unwrap(), stream);
+        let secure = move |stream| {
+            StreamOwned::new(ServerConnection::new(Arc::clone(&config)).unwrap(), stream)
+        };
         Self::serve("https", secure, answer)
     }
 
