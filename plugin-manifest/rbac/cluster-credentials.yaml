@@ -1,5 +1,5 @@
-# Added to preview.yaml: private sources, generators that read clusters or tokens, the cluster's
-# plugins and --use-cluster-secrets.
+# Added to preview.yaml: private sources, generators that read clusters or tokens, and
+# --use-cluster-secrets.
 #
 # RBAC cannot narrow a list by label, so this reveals every Secret in Argo CD's namespace.
 apiVersion: rbac.authorization.k8s.io/v1
@@ -9,7 +9,7 @@ metadata:
   namespace: argocd
 rules:
   - apiGroups: [""]
-    resources: [secrets, configmaps]
+    resources: [secrets]
     verbs: [get, list]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -11,10 +11,10 @@ rules:
   - apiGroups: [argoproj.io]
     resources: [applications, applicationsets, appprojects]
     verbs: [list]
+  # Argo CD's settings, trusted certificates and hosts, and plugin definitions.
   - apiGroups: [""]
     resources: [configmaps]
-    resourceNames: [argocd-cm, argocd-cmd-params-cm, argocd-ssh-known-hosts-cm, argocd-tls-certs-cm]
-    verbs: [get]
+    verbs: [get, list]
   # The repo server's image tells which helm and kustomize Argo CD uses.
   - apiGroups: [apps]
     resources: [deployments]

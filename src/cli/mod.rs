@@ -57,6 +57,9 @@ fn run_contained() -> Exit {
 }
 
 fn run() -> Result<Exit> {
+    if commands::completion::answer_if_asked() {
+        return Ok(Exit::Success);
+    }
     let cli = parse::arguments(Config::default());
     console::set_up(&cli.shared.general);
     process::handle_signals()?;
@@ -68,9 +71,9 @@ fn run() -> Result<Exit> {
         Some(Command::Render(args)) => commands::render::run(shared, args),
         Some(Command::Generate(args)) => commands::generate::run(shared, args),
         Some(Command::Demo(args)) => commands::demo::run(shared, args),
-        Some(Command::Doctor) => Err(Error::new("not built yet")),
-        Some(Command::Link(_)) => Err(Error::new("not built yet")),
-        Some(Command::Completion(_)) => Err(Error::new("not built yet")),
+        Some(Command::Doctor) => commands::doctor::run(shared),
+        Some(Command::Link(args)) => commands::link::run(args),
+        Some(Command::Completion(args)) => commands::completion::run(args),
         Some(Command::Cache(args)) => commands::cache::run(shared, args),
         Some(Command::Version) => commands::version::run(),
     }

@@ -34,22 +34,34 @@ pub fn run<T>(request: &Request<'_>, work: impl FnOnce(&Engine) -> Result<T>) ->
 
 fn start(request: &Request<'_>, cache: &Cache, spinner: &Arc<Spinner>) -> Result<Engine> {
     let args = request.args;
-    let mut plugins = args
-        .rendering
-        .plugin
-        .iter()
-        .map(|path| Plugin::from_file(path))
-        .collect::<Result<Vec<_>>>()?;
     // Found first, so that being in the wrong folder fails without waiting for a cluster.
     let repository = Repository::discover(args.sides.directory())?.with_cache(cache);
     let (repo, connection) = std::thread::scope(|scope| {
         let connection = parallel::spawn(scope, || {
-            (!args.cluster.no_cluster).then(|| connect(args, spinner))
+            let connect = || find_argocd(log_in(args, spinner)?, args, spinner);
+            (!args.cluster.no_cluster).then(connect)
         });
         (read_repo(request, repository), connection.join())
     });
-    let (repo, mut connection) = (repo?, connection.transpose()?);
-    plugins.extend(connection.iter_mut().flat_map(cluster_plugins));
+    engine(request, repo?, connection.transpose()?, cache, spinner)
+}
+
+pub fn engine(
+    request: &Request<'_>,
+    repo: ThisRepo,
+    connection: Option<Connection>,
+    cache: &Cache,
+    spinner: &Arc<Spinner>,
+) -> Result<Engine> {
+    let given = request.args.rendering.plugin.iter();
+    let mut plugins: Vec<Plugin> = given
+        .map(|path| Plugin::from_file(path))
+        .collect::<Result<_>>()?;
+    // A plugin that a ConfigMap beside Argo CD defines may claim any app.
+    let config_maps = connection
+        .iter()
+        .flat_map(|it| &it.installation.config_maps);
+    plugins.extend(config_maps.flat_map(Plugin::in_config_map));
     Engine::new(
         repo,
         connection,
@@ -57,7 +69,7 @@ fn start(request: &Request<'_>, cache: &Cache, spinner: &Arc<Spinner>) -> Result
     )
 }
 
-fn read_repo(request: &Request<'_>, repository: Repository) -> Result<ThisRepo> {
+pub fn read_repo(request: &Request<'_>, repository: Repository) -> Result<ThisRepo> {
     let args = &request.args.sides;
     let (base, target) = (args.base.as_deref(), args.target.as_deref());
     let sides = match Sides::resolve(&repository, base, target, args.no_merge) {
@@ -86,12 +98,16 @@ fn read_repo(request: &Request<'_>, repository: Repository) -> Result<ThisRepo> 
     Ok(repo)
 }
 
-fn connect(args: &SharedArgs, spinner: &Spinner) -> Result<Connection> {
-    let connect = args.cluster.connect_options();
-    let cluster = Cluster::connect(&connect)?;
+/// A login plugin may ask the user something, so the spinner keeps out of its way.
+pub fn log_in(args: &SharedArgs, spinner: &Spinner) -> Result<Cluster> {
+    let connected = spinner.suspend(|| Cluster::connect(&args.cluster.connect_options()));
+    connected.map_err(or_without_cluster)
+}
+
+pub fn find_argocd(cluster: Cluster, args: &SharedArgs, spinner: &Spinner) -> Result<Connection> {
     let mut options = args.installation_options();
     let installation = loop {
-        match Installation::read(&cluster, &options)? {
+        match Installation::read(&cluster, &options).map_err(or_without_cluster)? {
             Found::One(installation) => break *installation,
             Found::Several(namespaces) => {
                 options.namespace =
@@ -103,7 +119,7 @@ fn connect(args: &SharedArgs, spinner: &Spinner) -> Result<Connection> {
     let destinations = Destinations::new(
         cluster.clone(),
         namespace,
-        &connect,
+        &args.cluster.connect_options(),
         args.destination_options(),
     )?;
     Ok(Connection {
@@ -113,23 +129,13 @@ fn connect(args: &SharedArgs, spinner: &Spinner) -> Result<Connection> {
     })
 }
 
-/// The plugins that ConfigMaps beside Argo CD define. One of them may claim any app.
-fn cluster_plugins(connection: &mut Connection) -> Vec<Plugin> {
-    let installation = &mut connection.installation;
-    match connection
-        .cluster
-        .config_maps(&installation.settings.namespace)
-    {
-        Ok(config_maps) => config_maps.iter().flat_map(Plugin::in_config_map).collect(),
-        Err(error) => {
-            installation.warnings.push(format!(
-                "cannot list the ConfigMaps in {}, so it was assumed that they define no plugin: {}",
-                installation.settings.namespace,
-                Error::from(error)
-            ));
-            Vec::new()
-        }
-    }
+fn or_without_cluster(error: Error) -> Error {
+    let way_out = "take the apps from git with --no-cluster";
+    let hint = match &error.hint {
+        Some(hint) => format!("{hint}, or {way_out}"),
+        None => way_out.to_owned(),
+    };
+    error.with_hint(hint)
 }
 
 fn engine_options(

@@ -51,8 +51,6 @@ pub struct Access<'a> {
     pub resource: &'a str,
     /// Empty for every namespace.
     pub namespace: &'a str,
-    /// Empty for every object.
-    pub name: &'a str,
 }
 
 impl Cluster {
@@ -166,7 +164,6 @@ impl Cluster {
                 "group": access.group,
                 "resource": access.resource,
                 "namespace": access.namespace,
-                "name": access.name,
             }},
         });
         let path = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews";
@@ -259,7 +256,7 @@ impl Cluster {
         Ok(found.map(Resource::new))
     }
 
-    pub fn config_maps(&self, namespace: &str) -> ApiResult<Vec<Resource>> {
+    pub(super) fn config_maps(&self, namespace: &str) -> ApiResult<Vec<Resource>> {
         let options = ListOptions::in_namespace(namespace);
         let items = self.list(&ApiResource::config_maps(), &options)?;
         Ok(items.into_iter().map(Resource::new).collect())

@@ -15,10 +15,9 @@ use crate::error::{Context, Error, Result};
 use crate::manifest::Resource;
 use crate::parallel::spawn;
 
-const USUAL_NAMESPACE: &str = "argocd";
+pub const USUAL_NAMESPACE: &str = "argocd";
 const CONFIG: &str = "argocd-cm";
 const PARAMS: &str = "argocd-cmd-params-cm";
-const WITHOUT_CLUSTER: &str = "take the apps from git with --no-cluster";
 
 #[derive(Clone, Debug, Default)]
 pub struct InstallationOptions {
@@ -45,43 +44,34 @@ pub struct Installation {
     pub application_sets: Vec<Resource>,
     /// `None` when the user may not read them, or their CRD is absent.
     pub projects: Option<Vec<Resource>>,
+    /// All in Argo CD's namespace, where plugins are defined.
+    pub config_maps: Vec<Resource>,
     /// What could not be read, and what was assumed instead.
     pub warnings: Vec<String>,
 }
 
 impl Installation {
-    /// Errors name `--no-cluster` as a way out.
     pub fn read(cluster: &Cluster, options: &InstallationOptions) -> Result<Found> {
-        find(cluster, options).map_err(|error| {
-            let hint = match &error.hint {
-                Some(hint) => format!("{hint}, or {WITHOUT_CLUSTER}"),
-                None => WITHOUT_CLUSTER.to_owned(),
-            };
-            error.with_hint(hint)
-        })
-    }
-}
+        let chosen = options.application_namespaces.as_deref();
+        let chosen = chosen.map(Namespaces::chosen).transpose()?;
+        let read = |namespace| Replies::gather(cluster, namespace, chosen.as_ref(), options);
 
-fn find(cluster: &Cluster, options: &InstallationOptions) -> Result<Found> {
-    let chosen = options.application_namespaces.as_deref();
-    let chosen = chosen.map(Namespaces::chosen).transpose()?;
-    let read = |namespace| Replies::gather(cluster, namespace, chosen.as_ref(), options);
-
-    // The guess is nearly always right, and acting on it at once saves a round trip.
-    let mut replies = read(options.namespace.as_deref().unwrap_or(USUAL_NAMESPACE));
-    if options.namespace.is_none() && replies.lacks_config() {
-        match &*namespaces_with_config(cluster)? {
-            [] => {}
-            [only] if only == USUAL_NAMESPACE => {}
-            [only] => replies = Replies::gather(cluster, only, chosen.as_ref(), options),
-            several => return Ok(Found::Several(several.to_vec())),
+        // The guess is nearly always right, and acting on it at once saves a round trip.
+        let mut replies = read(options.namespace.as_deref().unwrap_or(USUAL_NAMESPACE));
+        if options.namespace.is_none() && replies.lacks_config() {
+            match &*namespaces_with_config(cluster)? {
+                [] => {}
+                [only] if only == USUAL_NAMESPACE => {}
+                [only] => replies = Replies::gather(cluster, only, chosen.as_ref(), options),
+                several => return Ok(Found::Several(several.to_vec())),
+            }
         }
+        let mut installation = replies.interpret()?;
+        if chosen.is_none() && !options.settings_only {
+            add_other_namespaces(cluster, &mut installation)?;
+        }
+        Ok(Found::One(Box::new(installation)))
     }
-    let mut installation = replies.interpret()?;
-    if chosen.is_none() && !options.settings_only {
-        add_other_namespaces(cluster, &mut installation)?;
-    }
-    Ok(Found::One(Box::new(installation)))
 }
 
 fn namespaces_with_config(cluster: &Cluster) -> Result<Vec<String>> {
@@ -116,6 +106,7 @@ struct Replies {
     served: Result<Served>,
     config: ApiResult<Option<Resource>>,
     params: ApiResult<Option<Resource>>,
+    config_maps: ApiResult<Vec<Resource>>,
     version: ApiResult<Option<String>>,
     applications: Listing,
     application_sets: Listing,
@@ -142,12 +133,14 @@ impl Replies {
             let projects = spawn(scope, || list(Kind::AppProject, &own));
             let config = spawn(scope, || cluster.config_map(namespace, CONFIG));
             let params = spawn(scope, || cluster.config_map(namespace, PARAMS));
+            let config_maps = spawn(scope, || cluster.config_maps(namespace));
             let version = spawn(scope, || repo_server::version(cluster, namespace));
             Self {
                 namespace: namespace.to_owned(),
                 served: cluster.capabilities(),
                 config: config.join(),
                 params: params.join(),
+                config_maps: config_maps.join(),
                 version: version.join(),
                 applications: applications.join(),
                 application_sets: application_sets.join(),
@@ -182,6 +175,7 @@ impl Replies {
             applications,
             application_sets: reader.application_sets(self.application_sets)?,
             projects: reader.projects(self.projects)?,
+            config_maps: reader.config_maps(self.config_maps)?,
             warnings: reader.warnings,
         })
     }
@@ -265,6 +259,12 @@ impl Reader<'_> {
         let assumed = "its defaults are assumed, under which no other namespace holds apps; \
                        name any that do with --application-namespaces";
         Ok(data(self.or_assume(reply, &what, assumed)?.flatten()))
+    }
+
+    fn config_maps(&mut self, reply: ApiResult<Vec<Resource>>) -> Result<Vec<Resource>> {
+        let what = format!("the ConfigMaps in {}", self.namespace);
+        let config_maps = self.or_assume(reply, &what, "none is assumed to define a plugin")?;
+        Ok(config_maps.unwrap_or_default())
     }
 
     /// The version only serves a warning, so no failure to read it ends the run.

@@ -18,11 +18,10 @@ mod repo_server;
 mod stored_credentials;
 mod transport;
 
-pub use applications::ListedApplication;
 pub use client::{Access, Cluster, Served};
 pub use destinations::{DestinationOptions, Destinations};
 pub use discovery::{ApiResource, Discovery};
 pub use error::{ApiError, ApiErrorKind, ApiResult};
-pub use installation::{Found, Installation, InstallationOptions};
+pub use installation::{Found, Installation, InstallationOptions, USUAL_NAMESPACE};
 pub use kubeconfig::{ConnectOptions, contexts};
 pub use list::ListOptions;

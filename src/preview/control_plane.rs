@@ -7,11 +7,9 @@ use super::app_files::{AppFiles, in_namespace};
 use super::pair::Pair;
 use super::registry::{self, CONFIG_MAP, Overlay, PARAMS_CONFIG_MAP, Registry};
 use crate::argocd::{Capabilities, Settings, string_map};
-use crate::cluster::{Cluster, Destinations, Installation};
+use crate::cluster::{Cluster, Destinations, Installation, USUAL_NAMESPACE};
 use crate::manifest::Resource;
 use crate::render::Side;
-
-const DEFAULT_NAMESPACE: &str = "argocd";
 
 /// The cluster that Argo CD runs in, and what was read from it.
 pub struct Connection {
@@ -57,7 +55,7 @@ impl ControlPlane {
         let mut warnings = Vec::new();
         let namespace = namespace
             .or_else(|| config_namespace(files))
-            .unwrap_or(DEFAULT_NAMESPACE);
+            .unwrap_or(USUAL_NAMESPACE);
         let settings = Arc::new(Settings {
             namespace: namespace.to_owned(),
             config: config_data(files, CONFIG_MAP, &mut warnings),

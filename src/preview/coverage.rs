@@ -8,6 +8,7 @@ use super::definition::Definer;
 use super::engine::{Engine, Scope, Settled};
 use super::outcome::Outcome;
 use super::registry;
+use super::this_repo::ThisRepo;
 use crate::argocd::repo_url;
 use crate::error::{Error, Result};
 use crate::render::Side;
@@ -65,32 +66,8 @@ fn check_repo(engine: &Engine, outcomes: &[Outcome]) -> Result<Option<String>> {
             && outcome.plan.definition.is_edited()
     };
     let seen = references(outcomes.iter().filter(|outcome| !is_presumed(outcome)));
-    let ours: Vec<_> = seen
-        .iter()
-        .filter(|(url, _)| repo.is_named_by(url))
-        .collect();
-    if ours
-        .iter()
-        .any(|(_, revision)| repo.tracks(revision) || revision.contains("{{"))
-    {
-        return Ok(None);
-    }
-    if !ours.is_empty() {
-        let revisions: BTreeSet<_> = ours
-            .iter()
-            .map(|(_, revision)| {
-                if revision.is_empty() {
-                    "HEAD"
-                } else {
-                    revision
-                }
-            })
-            .collect();
-        return Ok(Some(format!(
-            "no app follows {}: the apps of this repository follow {}; name another with --base or --track",
-            repo.tracked().collect::<Vec<_>>().join(" or "),
-            some_of(&Vec::from_iter(revisions)),
-        )));
+    if seen.iter().any(|(url, _)| repo.is_named_by(url)) {
+        return Ok(unfollowed(repo, &seen));
     }
     let error = unknown_repo(engine, &seen);
     // A repository may hold nothing but Applications of published charts.
@@ -113,7 +90,32 @@ fn check_repo(engine: &Engine, outcomes: &[Outcome]) -> Result<Option<String>> {
     }
 }
 
-fn unknown_repo(engine: &Engine, seen: &BTreeSet<(&str, &str)>) -> Error {
+/// Says so if the apps that name this repository all follow something other than the change.
+pub fn unfollowed(repo: &ThisRepo, seen: &BTreeSet<(&str, &str)>) -> Option<String> {
+    let ours = seen.iter().filter(|(url, _)| repo.is_named_by(url));
+    let revisions: BTreeSet<&str> = ours
+        .map(|&(_, revision)| {
+            if revision.is_empty() {
+                "HEAD"
+            } else {
+                revision
+            }
+        })
+        .collect();
+    if revisions
+        .iter()
+        .any(|revision| repo.tracks(revision) || revision.contains("{{"))
+    {
+        return None;
+    }
+    Some(format!(
+        "no app follows {}: the apps of this repository follow {}; name another with --base or --track",
+        repo.tracked().collect::<Vec<_>>().join(" or "),
+        some_of(&Vec::from_iter(revisions)),
+    ))
+}
+
+pub fn unknown_repo(engine: &Engine, seen: &BTreeSet<(&str, &str)>) -> Error {
     let own: BTreeSet<_> = engine
         .repo
         .urls

@@ -10,6 +10,7 @@ mod application;
 mod application_set;
 mod assemble;
 mod catalog;
+mod census;
 mod compare;
 mod control_plane;
 mod coverage;
@@ -38,6 +39,7 @@ mod this_repo;
 mod versus_live;
 
 pub use affected::Affected;
+pub use census::Census;
 pub use compare::CompareOptions;
 pub use control_plane::Connection;
 pub use engine::{Engine, Options, Scope};

@@ -2,8 +2,11 @@
 
 pub mod affected;
 pub mod cache;
+pub mod completion;
 pub mod demo;
+pub mod doctor;
 pub mod generate;
+pub mod link;
 pub mod preview;
 pub mod render;
 pub mod version;

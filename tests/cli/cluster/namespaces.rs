@@ -154,7 +154,7 @@ fn plain_names_need_rights_only_in_those_namespaces() {
 #[test]
 fn a_long_list_is_read_in_pages() {
     let sandbox = edited_web();
-    let argocd = sandbox.only_argocd("argocd");
+    let argocd = sandbox.argocd();
     for number in 0..500 {
         argocd.store(&application(&format!("idle-{number}"), "idle"));
     }

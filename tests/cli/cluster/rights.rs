@@ -23,6 +23,7 @@ fn a_preview_only_reads_and_leaves_secrets_alone() {
     get /api/v1/namespaces/argocd/configmaps/argocd-cmd-params-cm
     get /apis
     get /version
+    list /api/v1/namespaces/argocd/configmaps?limit=500
     list /apis/apps/v1/namespaces/argocd/deployments?limit=500
     list /apis/argoproj.io/v1alpha1/namespaces/argocd/applications?limit=500
     list /apis/argoproj.io/v1alpha1/namespaces/argocd/applicationsets?limit=500
@@ -55,6 +56,7 @@ fn every_other_refusal_is_a_warning_that_says_what_was_assumed() {
     for what in [
         "argocd-cm in",
         "argocd-cmd-params-cm in",
+        "the ConfigMaps in",
         "the Deployments in",
         "ApplicationSets",
         "the AppProjects in",

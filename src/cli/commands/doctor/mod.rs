@@ -1,0 +1,189 @@
+//! `doctor`: takes the first steps of a preview one at a time, and says how to mend each that fails.
+
+mod checklist;
+mod programs;
+mod rights;
+
+use std::sync::Arc;
+
+use self::checklist::{Check, Verdict};
+use crate::argocd::repo_url;
+use crate::cache::Cache;
+use crate::cli::args::SharedArgs;
+use crate::cli::console;
+use crate::cli::exit::Exit;
+use crate::cli::progress::Spinner;
+use crate::cli::session::{self, Request};
+use crate::cluster::USUAL_NAMESPACE;
+use crate::error::Result;
+use crate::git::{self, Repository};
+use crate::output;
+use crate::preview::{Census, Connection, Scope, ThisRepo};
+use crate::wording::count;
+
+pub fn run(args: &SharedArgs) -> Result<Exit> {
+    let request = Request {
+        args,
+        names: &[],
+        scope: Scope::Reached,
+    };
+    let cache = args.rendering.cache();
+    let spinner = Arc::new(Spinner::start(&args.general, "Checking"));
+
+    let (repo, repo_checks) = check_repository(&request, &cache);
+    let cluster = check_cluster(args, &spinner);
+    let settings = cluster
+        .connection
+        .as_ref()
+        .map(|it| &it.installation.settings);
+    let version = settings.and_then(|settings| settings.version.as_deref());
+    let tool_checks = programs::tools(&args.rendering, &cache, version);
+    let knows_apps = cluster.connection.is_some() || args.cluster.no_cluster;
+    let app_checks = repo.filter(|_| knows_apps).map(|repo| {
+        let engine = session::engine(&request, repo, cluster.connection, &cache, &spinner);
+        check_apps(engine.and_then(|engine| engine.census()))
+    });
+    spinner.clear();
+
+    let sections = [
+        ("Repository", repo_checks),
+        ("Cluster", cluster.checks),
+        ("Apps", Vec::from_iter(app_checks)),
+        ("Tools", tool_checks),
+        ("Rights", cluster.rights),
+        ("Links", programs::links()),
+    ];
+    output::print(&checklist::print(&sections, console::colors_stdout()))?;
+    let mut checks = sections.iter().flat_map(|(_, checks)| checks);
+    Ok(Exit::failed_if(
+        checks.any(|check| check.verdict == Verdict::Broken),
+    ))
+}
+
+fn check_repository(request: &Request<'_>, cache: &Cache) -> (Option<ThisRepo>, Vec<Check>) {
+    let repository = match Repository::discover(request.args.sides.directory()) {
+        Ok(repository) => repository.with_cache(cache),
+        Err(error) => {
+            return (
+                None,
+                vec![Check::from_error(Verdict::Broken, "checkout", error)],
+            );
+        }
+    };
+    let mut checks = vec![Check::good(
+        "checkout",
+        repository.root().display().to_string(),
+    )];
+    let repo = match session::read_repo(request, repository) {
+        Ok(repo) => repo,
+        Err(error) => {
+            checks.push(Check::from_error(Verdict::Broken, "base", error));
+            return (None, checks);
+        }
+    };
+    let urls = Vec::from_iter(
+        repo.urls
+            .iter()
+            .map(|url| repo_url::without_credentials(url)),
+    );
+    checks.push(match urls.is_empty() {
+        true => Check::new(Verdict::Weak, "known as", "it has no remote")
+            .remedy("give the URL that the apps use with --repo-url"),
+        false => Check::good("known as", urls.join("\n")),
+    });
+    checks.push(Check::good("base", describe(&repo.sides.base)));
+    let changed = count(repo.changed.len(), "changed file");
+    let target = format!("{}, with {changed}", describe(&repo.sides.target));
+    checks.push(Check::good("target", target));
+    checks.extend(weaknesses(&repo.warnings));
+    (Some(repo), checks)
+}
+
+fn describe(side: &git::Side) -> String {
+    match &side.commit {
+        Some(commit) => format!("{} ({commit:.7})", side.label),
+        None => side.label.clone(),
+    }
+}
+
+fn weaknesses(warnings: &[String]) -> impl Iterator<Item = Check> {
+    warnings
+        .iter()
+        .map(|warning| Check::new(Verdict::Weak, "", warning))
+}
+
+#[derive(Default)]
+struct ClusterFindings {
+    connection: Option<Connection>,
+    checks: Vec<Check>,
+    rights: Vec<Check>,
+}
+
+fn check_cluster(args: &SharedArgs, spinner: &Spinner) -> ClusterFindings {
+    let only = |check| ClusterFindings {
+        checks: vec![check],
+        ..ClusterFindings::default()
+    };
+    if args.cluster.no_cluster {
+        return only(Check::new(
+            Verdict::Optional,
+            "context",
+            "not used, since --no-cluster is set",
+        ));
+    }
+    let cluster = match session::log_in(args, spinner) {
+        Ok(cluster) => cluster,
+        Err(error) => return only(Check::from_error(Verdict::Broken, "context", error)),
+    };
+    let context = cluster.context().unwrap_or("this pod's service account");
+    let mut findings = only(Check::good(
+        "context",
+        format!("{context} at {}", cluster.server()),
+    ));
+    let mut namespace = args.cluster.argocd_namespace.clone();
+    match session::find_argocd(cluster.clone(), args, spinner) {
+        Ok(connection) => {
+            findings.checks.extend(describe_installation(&connection));
+            namespace = Some(connection.installation.settings.namespace.clone());
+            findings.connection = Some(connection);
+        }
+        Err(error) => findings
+            .checks
+            .push(Check::from_error(Verdict::Broken, "Argo CD", error)),
+    }
+    // That read has been tried already, so a dead server costs no second wait.
+    if cluster.capabilities().is_ok() {
+        findings.rights = rights::check(&cluster, namespace.as_deref().unwrap_or(USUAL_NAMESPACE));
+    }
+    findings
+}
+
+fn describe_installation(connection: &Connection) -> Vec<Check> {
+    let installation = &connection.installation;
+    let namespace = &installation.settings.namespace;
+    let kube_version = installation.capabilities.kube_version.iter();
+    let mut checks = Vec::from_iter(kube_version.map(|version| Check::good("Kubernetes", version)));
+    checks.push(match &installation.settings.version {
+        Some(version) => Check::good("Argo CD", format!("{version} in the namespace {namespace}")),
+        None => Check::new(Verdict::Weak, "Argo CD", format!("in the namespace {namespace}, version unknown"))
+            .remedy("no repo server's image tells it, so compare helm and kustomize with Argo CD's yourself"),
+    });
+    checks.extend(weaknesses(&installation.warnings));
+    checks
+}
+
+fn check_apps(census: Result<Census>) -> Check {
+    let census = match census {
+        Ok(census) => census,
+        Err(error) => return Check::from_error(Verdict::Broken, "this repo", error),
+    };
+    let found = format!(
+        "followed by {} of {}",
+        census.following,
+        count(census.known, "known app")
+    );
+    match census.gap {
+        Some(gap) => Check::new(Verdict::Weak, "this repo", found).remedy(gap),
+        None => Check::good("this repo", found),
+    }
+}
