@@ -7,19 +7,94 @@ use crate::support::{assert_contains, assert_lacks};
 
 #[test]
 fn fields_is_the_default() {
-    assert_snapshot!(two_edited_apps().run(&[]), @"");
+    assert_snapshot!(two_edited_apps().run(&[]), @r#"
+    main (751f33e) → working tree
+
+    ── api ~1 ──────────────────────────────────────────────────────────────────────────────────────────
+       why    api/config.yaml
+
+     ~ ConfigMap default/api
+       ~ data.value: slow → quick
+
+    ── web ~2 ──────────────────────────────────────────────────────────────────────────────────────────
+       why    web/config.yaml, web/secret.yaml
+
+     ~ ConfigMap default/web
+       ~ data.value: small → large
+
+     ~ Secret default/db
+       ~ data.password: "***" → "*** (changed)"
+
+    Plan: 0 to add, 3 to change, 0 to remove.
+    Apps: 2 changed.
+    --- exit 1
+    "#);
 }
 
 #[test]
 fn summary_has_a_line_for_each_resource() {
-    assert_snapshot!(two_edited_apps().run(&["-o", "summary"]), @"");
+    assert_snapshot!(two_edited_apps().run(&["-o", "summary"]), @r"
+    main (751f33e) → working tree
+
+    ── api ~1 ──────────────────────────────────────────────────────────────────────────────────────────
+       why    api/config.yaml
+     ~ ConfigMap default/api  1 field
+
+    ── web ~2 ──────────────────────────────────────────────────────────────────────────────────────────
+       why    web/config.yaml, web/secret.yaml
+     ~ ConfigMap default/web  1 field
+     ~ Secret default/db  1 field
+
+    Plan: 0 to add, 3 to change, 0 to remove.
+    Apps: 2 changed.
+    --- exit 1
+    ");
 }
 
 #[test]
 fn unified_is_a_patch_that_git_can_read() {
     let sandbox = two_edited_apps();
     let output = sandbox.run(&["-o", "unified", "-U", "1"]);
-    assert_snapshot!(output, @"");
+    assert_snapshot!(output, @r#"
+    main (751f33e) → working tree
+
+    ── api ~1 ──────────────────────────────────────────────────────────────────────────────────────────
+       why    api/config.yaml
+
+    # modified ConfigMap default/api
+    --- a/api/ConfigMap/default/api
+    +++ b/api/ConfigMap/default/api
+    @@ -2,3 +2,3 @@
+     data:
+    -  value: slow
+    +  value: quick
+     kind: ConfigMap
+
+    ── web ~2 ──────────────────────────────────────────────────────────────────────────────────────────
+       why    web/config.yaml, web/secret.yaml
+
+    # modified ConfigMap default/web
+    --- a/web/ConfigMap/default/web
+    +++ b/web/ConfigMap/default/web
+    @@ -2,3 +2,3 @@
+     data:
+    -  value: small
+    +  value: large
+     kind: ConfigMap
+
+    # modified Secret default/db
+    --- a/web/Secret/default/db
+    +++ b/web/Secret/default/db
+    @@ -2,3 +2,3 @@
+     data:
+    -  password: "***"
+    +  password: "*** (changed)"
+     kind: Secret
+
+    Plan: 0 to add, 3 to change, 0 to remove.
+    Apps: 2 changed.
+    --- exit 1
+    "#);
 
     let patch = sandbox.write("report.diff", &output.stdout);
     assert_eq!(
@@ -59,7 +134,24 @@ fn an_external_diff_gets_two_folders_of_masked_manifests() {
         .command(&[])
         .env("KUBECTL_EXTERNAL_DIFF", "show 'an argument'")
         .run();
-    assert_snapshot!(output, @"");
+    assert_snapshot!(output, @r#"
+    main (751f33e) → working tree
+
+    info    orphaned  api: ConfigMap api will be deleted only when api is synced with pruning (it does not sync by itself)
+
+    an argument
+    BASE/api.v1.ConfigMap.default.api.yaml:  value: slow
+    BASE/web.v1.ConfigMap.default.web.yaml:  value: small
+    BASE/web.v1.Secret.default.db.yaml:  password: "***"
+    TARGET/web.v1.ConfigMap.default.web.yaml:  value: large
+    TARGET/web.v1.Secret.default.db.yaml:  password: "*** (changed)"
+    0
+
+    Plan: 0 to add, 2 to change, 1 to remove.
+    Apps: 2 changed.
+    Findings: 1 info.
+    --- exit 1
+    "#);
     assert_eq!(sandbox.path("tmp").read_dir().unwrap().count(), 0);
 }
 
