@@ -2,16 +2,18 @@
 //! hold one file per resource. The manifests are the report's, so they are masked.
 
 use std::collections::HashSet;
+use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
 use serde_json::Value;
+use signal_hook::consts::SIGPIPE;
 
 use crate::error::{Context, Error, Result};
 use crate::manifest::yaml;
 use crate::output::{self, Options};
-use crate::process::TempDir;
+use crate::process::{self, TempDir};
 use crate::report::{AppReport, Change, Mode, Report};
 
 const VARIABLE: &str = "KUBECTL_EXTERNAL_DIFF";
@@ -136,14 +138,9 @@ fn compare(command: &str, old: &Path, new: &Path) -> Result<()> {
     let (program, arguments) = words
         .split_first()
         .ok_or_else(|| Error::new("it names no program"))?;
-    // It may be interactive and take as long as the user likes, so it is no `process::Command`.
-    let status = Command::new(program)
-        .args(arguments)
-        .arg(old)
-        .arg(new)
-        .status()?;
-    let reader_left = std::os::unix::process::ExitStatusExt::signal(&status)
-        == Some(signal_hook::consts::SIGPIPE);
+    let status =
+        process::run_attached(Command::new(program).args(arguments).args([old, new]), None)?;
+    let reader_left = status.signal() == Some(SIGPIPE);
     // As for diff(1), 1 only means that the files differ.
     if matches!(status.code(), Some(0 | 1)) || reader_left {
         Ok(())

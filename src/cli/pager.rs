@@ -1,40 +1,30 @@
 //! Shows long output through the user's pager.
 
 use std::env;
-use std::io::{IsTerminal, Write, stdout};
-use std::process::{Command, Stdio};
+use std::io::{IsTerminal, stdout};
+use std::process::Command;
 
 use console::Term;
 
-use crate::error::{Context, Result};
-use crate::output;
+use crate::error::Result;
+use crate::{output, process};
 
 /// Pages `text` if stdout is a terminal that it does not fit, and prints it otherwise.
 pub fn show(text: &str) -> Result<()> {
     let Some(mut pager) = pager().filter(|_| overflows_terminal(text)) else {
         return output::print(text);
     };
-    // The pager needs the terminal and has no deadline, so it is no `process::Command`.
-    let mut child = match pager.stdin(Stdio::piped()).spawn() {
-        Ok(child) => child,
-        Err(error) => {
+    // A pager that gives up must not take the report with it.
+    match process::run_attached(&mut pager, Some(text)) {
+        Ok(status) if status.success() || status.code().is_none() => Ok(()),
+        failure => {
             log::info!(
-                "cannot start the pager {}: {error}",
+                "the pager {} failed: {failure:?}",
                 pager.get_program().display()
             );
-            return output::print(text);
+            output::print(text)
         }
-    };
-    if let Some(mut input) = child.stdin.take() {
-        // This fails when the user quits before the end, which is their right.
-        let _ = input.write_all(text.as_bytes());
     }
-    let status = child.wait().context("cannot wait for the pager")?;
-    // A pager that gives up must not take the report with it. `less` exits with 2 on Ctrl-C.
-    if status.code().is_some_and(|code| code != 0 && code != 2) {
-        return output::print(text);
-    }
-    Ok(())
 }
 
 fn overflows_terminal(text: &str) -> bool {

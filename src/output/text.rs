@@ -44,12 +44,6 @@ fn control_picture(character: char) -> Option<char> {
     }
 }
 
-/// `1 app`, `2 apps`.
-pub fn count(number: usize, noun: &str) -> String {
-    let ending = if number == 1 { "" } else { "s" };
-    format!("{number} {noun}{ending}")
-}
-
 /// `a, b and 3 more`. One item over the limit is named, which is no longer than counting it.
 pub fn list(items: &[impl AsRef<str>], limit: usize) -> String {
     let names: Vec<&str> = items.iter().map(AsRef::as_ref).collect();

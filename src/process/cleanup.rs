@@ -1,18 +1,19 @@
 //! What must not outlive the run: child process groups and temporary folders.
 
 use std::fs::{self, Permissions};
-use std::io;
+use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::Child;
+use std::process::{Child, ExitStatus, Stdio};
 use std::sync::Mutex;
 use std::thread;
 
-use rustix::process::{Pid, Signal, kill_process_group};
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
+use super::terminal::Terminal;
 use crate::error::{Context, Error, Result};
 use crate::once::lock;
 
@@ -21,11 +22,13 @@ const REMOVAL_ATTEMPTS: usize = 20;
 
 struct Registry {
     groups: Vec<Pid>,
+    attached: Vec<Pid>,
     folders: Vec<PathBuf>,
 }
 
 static REGISTRY: Mutex<Registry> = Mutex::new(Registry {
     groups: Vec::new(),
+    attached: Vec::new(),
     folders: Vec::new(),
 });
 
@@ -33,15 +36,21 @@ static REGISTRY: Mutex<Registry> = Mutex::new(Registry {
 /// 128 plus the signal's number.
 pub fn handle_signals() -> Result<()> {
     let mut signals = Signals::new([SIGINT, SIGTERM, SIGHUP]).context("cannot handle signals")?;
+    let terminal = Terminal::save();
     thread::Builder::new().spawn(move || {
         if let Some(signal) = signals.forever().next() {
             // The lock is never released: nothing new starts, and no thread gets to report
             // its killed child as a failure.
             let registry = lock(&REGISTRY);
             registry.groups.iter().copied().for_each(kill_group);
+            for child in &registry.attached {
+                // Not killed outright, so that it can tidy the screen.
+                let _ = kill_process(*child, Signal::TERM);
+            }
             for folder in &registry.folders {
                 remove_folder(folder);
             }
+            terminal.iter().for_each(Terminal::restore);
             std::process::exit(128 + signal);
         }
     })?;
@@ -74,6 +83,30 @@ impl Drop for ProcessGroup {
     fn drop(&mut self) {
         lock(&REGISTRY).groups.retain(|leader| *leader != self.0);
     }
+}
+
+/// Runs a program that the user deals with, such as a pager. It shares our streams and process
+/// group, which it needs to use the terminal, and it has no deadline.
+pub fn run_attached(
+    command: &mut std::process::Command,
+    input: Option<&str>,
+) -> io::Result<ExitStatus> {
+    if input.is_some() {
+        command.stdin(Stdio::piped());
+    }
+    let mut registry = lock(&REGISTRY);
+    let mut child = command.spawn()?;
+    let pid = Pid::from_child(&child);
+    registry.attached.push(pid);
+    drop(registry);
+
+    if let (Some(mut stdin), Some(input)) = (child.stdin.take(), input) {
+        // This fails when the user quits before the end, which is their right.
+        let _ = stdin.write_all(input.as_bytes());
+    }
+    let status = child.wait();
+    lock(&REGISTRY).attached.retain(|other| *other != pid);
+    status
 }
 
 /// A folder that only the user can read, removed on drop and on a signal.

@@ -6,9 +6,10 @@
 mod cleanup;
 mod command;
 mod supervise;
+mod terminal;
 #[cfg(test)]
 mod tests;
 pub mod worker;
 
-pub use cleanup::{TempDir, handle_signals};
+pub use cleanup::{TempDir, handle_signals, run_attached};
 pub use command::{Command, Output, exec_timeout};

@@ -14,8 +14,6 @@ use crate::report::{Report, Severity};
 use escape::{code, html_code, prose, words};
 use split::{Container, Piece};
 
-/// A report with no more lines of diff than this has its apps expanded.
-const SHORT_REPORT: usize = 60;
 /// Bounds what cannot be cut between parts.
 const LONGEST_CELL: usize = 150;
 const LONGEST_TITLE: usize = 63;
@@ -30,11 +28,7 @@ pub fn parts(report: &Report, options: &Options, part_bytes: usize) -> Vec<Strin
             .map(|(title, rows)| upgrades(&view, title, rows)),
     );
 
-    let blocks = view.sections.iter().flat_map(|section| &section.blocks);
-    let shown = blocks
-        .flat_map(|block| &block.entries)
-        .filter(|entry| !entry.folded);
-    let expanded = shown.map(|entry| entry.lines.len() + 1).sum::<usize>() <= SHORT_REPORT;
+    let expanded = !view.is_long();
     containers.extend(
         view.sections
             .iter()

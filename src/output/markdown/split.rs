@@ -1,7 +1,7 @@
 //! Packs a document into parts that each fit a comment and are well formed on their own.
 
 use super::escape;
-use crate::output::text::count;
+use crate::wording::count;
 
 /// Leaves room for the longest table row or word beside a part's and a container's own markup.
 pub const MIN_PART_BYTES: usize = 1000;

@@ -1,6 +1,7 @@
 //! The formats for a terminal: `fields`, `unified` and `summary`.
 
 mod changes;
+mod fields;
 mod overview;
 mod palette;
 mod screen;
@@ -9,47 +10,44 @@ mod unified;
 use unicode_width::UnicodeWidthStr;
 
 use super::Options;
-use super::text::{count, single_line};
-use super::view::{self, Detail, Section, Sign, View};
+use super::text::single_line;
+use super::view::{self, Block, Detail, Sign, View};
 use crate::report::{AppReport, AppStatus, Report, Severity};
+use crate::wording::count;
 use screen::Screen;
 
 pub fn fields(report: &Report, options: &Options) -> String {
-    document(report, options, Detail::Fields, |screen, view, section| {
-        changes::in_full(screen, view, &section.blocks);
-    })
+    let view = View::new(report, options, Detail::Fields);
+    document(&view, options, view.is_long(), changes::in_full)
 }
 
 pub fn unified(report: &Report, options: &Options) -> String {
-    document(report, options, Detail::Hunks, |screen, view, section| {
-        for block in &section.blocks {
-            unified::print(screen, view, block);
-        }
-    })
+    let view = View::new(report, options, Detail::Hunks);
+    document(&view, options, view.is_long(), unified::patches)
 }
 
 pub fn summary(report: &Report, options: &Options) -> String {
-    document(report, options, Detail::Fields, |screen, view, section| {
-        for block in &section.blocks {
-            changes::outline(screen, view, block);
-        }
-    })
+    let view = View::new(report, options, Detail::Fields);
+    document(&view, options, false, changes::outline)
 }
 
 fn document(
-    report: &Report,
+    view: &View,
     options: &Options,
-    detail: Detail,
-    body: fn(&mut Screen, &View, &Section),
+    is_long: bool,
+    body: fn(&mut Screen, &View, &[Block]),
 ) -> String {
-    let view = View::new(report, options, detail);
     let mut screen = Screen::new(options);
-    overview::opening(&mut screen, &view);
+    overview::opening(&mut screen, view);
+    if is_long {
+        // A pager opens at the top, far from the plan.
+        overview::headline(&mut screen, view);
+    }
     for section in &view.sections {
         changes::heading(&mut screen, section);
-        body(&mut screen, &view, section);
+        body(&mut screen, view, &section.blocks);
     }
-    overview::closing(&mut screen, &view);
+    overview::closing(&mut screen, view);
     screen.finish()
 }
 

@@ -42,6 +42,17 @@ pub fn closing(screen: &mut Screen, view: &View) {
         );
         screen.gap();
     }
+    headline(screen, view);
+    for detail in &view.verdict.details {
+        screen.wrapped(
+            Text::default(),
+            &Text::indent(2),
+            Text::default().plain(detail),
+        );
+    }
+}
+
+pub fn headline(screen: &mut Screen, view: &View) {
     let mut headline = Text::default();
     for (text, sign) in &view.verdict.headline {
         let style = sign.map_or(palette::tone(view.verdict.tone), |sign| {
@@ -50,13 +61,6 @@ pub fn closing(screen: &mut Screen, view: &View) {
         headline = headline.styled(text, style);
     }
     screen.paragraph(Text::default(), headline);
-    for detail in &view.verdict.details {
-        screen.wrapped(
-            Text::default(),
-            &Text::indent(2),
-            Text::default().plain(detail),
-        );
-    }
 }
 
 fn badge(severity: Severity) -> Text {

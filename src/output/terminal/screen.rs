@@ -90,6 +90,10 @@ impl Screen {
         self.wrap_at.unwrap_or(ASSUMED_WIDTH)
     }
 
+    pub fn is_terminal(&self) -> bool {
+        self.wrap_at.is_some()
+    }
+
     /// Separates paragraphs by one empty line.
     pub fn gap(&mut self) {
         if !self.output.is_empty() && !self.output.ends_with("\n\n") {

@@ -3,12 +3,19 @@
 
 use owo_colors::Style;
 
-use super::changes::{block_title, words};
+use super::changes::block_title;
+use super::fields::words;
 use super::palette::{self, FAINT, NOTE, STRONG};
 use super::screen::{Screen, Text};
 use crate::output::view::{Block, Line, LineKind, Sign, View};
 
-pub fn print(screen: &mut Screen, view: &View, block: &Block) {
+pub fn patches(screen: &mut Screen, view: &View, blocks: &[Block]) {
+    for block in blocks {
+        patch(screen, view, block);
+    }
+}
+
+fn patch(screen: &mut Screen, view: &View, block: &Block) {
     let comment = || Text::default().styled("# ", FAINT);
     let sign = block.heading.sign;
     screen.gap();

@@ -36,6 +36,40 @@ fn reorders_type_changes_and_whitespace_are_named() {
 }
 
 #[test]
+fn a_containers_fields_share_its_path_only_on_a_terminal() {
+    let pod = |fields: &str| {
+        object(
+            "Pod",
+            "web",
+            &format!("spec: {{containers: [{{name: web, {fields}}}]}}"),
+        )
+    };
+    let web = app(
+        "web",
+        &pod("tty: true, env: [{name: A}]"),
+        &pod("tty: false, env: [{name: A}, {name: B, value: b}]"),
+    );
+    assert_snapshot!(fields(vec![web.clone()]), @r"
+    main → topic
+
+    ── web ~1 ──────────────────────────────────────────────────
+
+     ~ Pod web
+       ~ spec.containers[name=web]
+         + env[name=B]
+             + value: b
+         ~ tty: true → false
+
+    Plan: 0 to add, 1 to change, 0 to remove.
+    Apps: 1 changed.
+    ");
+    assert!(
+        show(&report(vec![web]), Format::Fields)
+            .contains("spec.containers[name=web].tty: true → false")
+    );
+}
+
+#[test]
 fn a_rename_and_a_hook_say_so() {
     let hook = "{apiVersion: batch/v1, kind: Job, metadata: {name: migrate, annotations: {helm.sh/hook: pre-upgrade}}}";
     let old = object("ConfigMap", "web-2748f727mg", "data: {level: info}");

@@ -33,10 +33,10 @@ fn version_labels_fold_except_in_a_selector() {
 
     ── db ~2 ───────────────────────────────────────────────────
 
-     ~ Role db  (version labels only)
-
      ~ Service db
        ~ spec.selector["helm.sh/chart"]: db-1 → db-2
+
+     ~ Role db  (version labels only)
 
     Plan: 0 to add, 2 to change, 0 to remove.
     Apps: 1 changed.

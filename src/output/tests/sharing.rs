@@ -22,7 +22,7 @@ fn release(name: &str, replicas: u8) -> AppReport {
     let mut release = app(name, &manifest(80, 1, 1), &manifest(81, replicas, 2));
     let finding = Finding::new(
         FindingCode::PodRestart,
-        format!("the pods of {name}-db restart"),
+        format!("the pods of Deployment {name}-db restart"),
     );
     release
         .findings
@@ -41,8 +41,8 @@ fn releases_share_what_differs_only_by_their_names() {
     assert_snapshot!(fields(releases), @r"
     main → topic
 
-    info    pod-restart  Deployment ‹app›-db in 4 apps: the pods
-            of ‹app›-db restart
+    info    pod-restart  4 apps: the pods of Deployment ‹app›-db
+            restart
 
     ── Same change in 4 apps ───────────────────────────────────
        apps   ui, api, shop, admin
@@ -63,6 +63,38 @@ fn releases_share_what_differs_only_by_their_names() {
     Plan: 0 to add, 4 to change, 0 to remove.
     Apps: 4 changed.
     Findings: 4 info.
+    ");
+}
+
+#[test]
+fn one_notice_lists_its_resources_unless_it_is_a_danger() {
+    let mut web = text_edit("a", "b");
+    for code in [FindingCode::Orphaned, FindingCode::DataLoss] {
+        for name in ["a", "b", "c", "d"] {
+            let finding = Finding::new(code, format!("Volume {name} goes"));
+            web.findings.push(Finding {
+                resource: Some(format!("/Volume/prod/{name}")),
+                ..finding
+            });
+        }
+    }
+    assert_snapshot!(fields(vec![web]), @r"
+    main → topic
+
+    warning data-loss  web: Volume a goes
+    warning data-loss  web: Volume b goes
+    warning data-loss  web: Volume c goes
+    warning data-loss  web: Volume d goes
+    info    orphaned  web: Volume a, Volume b and 2 more goes
+
+    ── web ~1 ──────────────────────────────────────────────────
+
+     ~ ConfigMap settings
+       ~ data.file: a → b
+
+    Plan: 0 to add, 1 to change, 0 to remove.
+    Apps: 1 changed.
+    Findings: 4 warnings, 4 info.
     ");
 }
 

@@ -2,14 +2,19 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
+use std::iter::zip;
 
 use super::apps::App;
 use super::grouping::{group_by, qualified};
 use super::spelling::{self, Names};
+use crate::output::text::list;
 use crate::report::{AppStatus, ErrorSide, Finding, FindingCode, Severity};
 
 /// More informational notices of one code than this are folded. Warnings and errors never are.
 const NOTICES_PER_CODE: usize = 3;
+/// Holds the place of the resources in a message, of which so many are then named.
+const RESOURCES: &str = "‹resources›";
+const NAMED_RESOURCES: usize = 2;
 
 pub struct Failure<'a> {
     /// Indexes into the view's apps.
@@ -70,46 +75,39 @@ pub fn failures<'a>(apps: &[App<'a>]) -> Vec<Failure<'a>> {
     failures
 }
 
-/// One app's finding, with its message and resource in the spelling that most apps share.
+/// One app's finding, with its message and resource each as it is and as most apps have it.
 struct Spelled<'a> {
     app: usize,
     finding: &'a Finding,
-    message: String,
-    resource: String,
-    literal_resource: String,
+    message: Spelling,
+    /// Empty where there is none, or the message names it.
+    resource: Spelling,
+}
+
+struct Spelling {
+    literal: String,
+    shared: String,
 }
 
 /// Dangers first.
 pub fn notices(apps: &[App], grouped: bool) -> Vec<Notice> {
-    let spelled = spell(apps);
+    let spelled = spell(apps, grouped);
     let groups = group_by(spelled.iter().enumerate(), |(position, one)| {
         (
             one.finding.code,
-            &one.message,
+            &one.message.shared,
             (!grouped).then_some(*position),
         )
     });
     let mut notices = Vec::new();
     for group in groups {
-        let alike: Vec<&Spelled> = group.into_iter().map(|(_, one)| one).collect();
-        let about_resources = alike
-            .iter()
-            .copied()
-            .filter(|one| one.finding.resource.is_some());
+        let subjects = group_by(group.into_iter().map(|(_, one)| one), |one| {
+            &one.resource.shared
+        });
         // Only resources that the same apps have can be listed together without saying too much.
-        let mut subjects = group_by(about_resources, |one| &one.resource);
-        subjects.extend(group_by(
-            alike
-                .iter()
-                .copied()
-                .filter(|one| one.finding.resource.is_none()),
-            |_| (),
-        ));
-        notices.extend(
-            group_by(subjects, |subject| apps_of(subject))
-                .iter()
-                .map(|subjects| notice(subjects)),
-        );
+        for subjects in group_by(subjects, |subject| apps_of(subject)) {
+            notices.push(notice(&subjects));
+        }
     }
     notices.sort_by_key(|notice| {
         (
@@ -121,37 +119,60 @@ pub fn notices(apps: &[App], grouped: bool) -> Vec<Notice> {
     notices
 }
 
-fn spell<'a>(apps: &[App<'a>]) -> Vec<Spelled<'a>> {
+fn spell<'a>(apps: &[App<'a>], grouped: bool) -> Vec<Spelled<'a>> {
     let (mut findings, mut messages, mut resources) = (Vec::new(), Vec::new(), Vec::new());
     for (index, app) in apps.iter().enumerate() {
         for finding in &app.report.findings {
-            let id = finding.resource.as_deref().unwrap_or_default();
-            let (namespace, label) = match id.splitn(4, '/').collect::<Vec<_>>().as_slice() {
-                [_, kind, namespace, name] => {
-                    (*namespace, format!("{kind} {}", qualified(namespace, name)))
-                }
-                _ => ("", id.to_owned()),
+            let (message, resource, namespace) = take_apart(finding, grouped);
+            let names = Names {
+                app: &app.report.id.name,
+                namespace,
             };
-            let app = &app.report.id.name;
-            let names = Names { app, namespace };
-            messages.push((index, names.spell_text(&finding.message)));
-            resources.push((index, names.spell_text(&label)));
-            findings.push((index, finding, label));
+            messages.push((index, names.spell_text(&message)));
+            resources.push((index, names.spell_text(&resource)));
+            findings.push((index, finding, message, resource));
         }
     }
-    let shared = spelling::most_shared(&messages)
-        .into_iter()
-        .zip(spelling::most_shared(&resources));
-    let spelled = findings.into_iter().zip(shared).map(
-        |((app, finding, literal_resource), (message, resource))| Spelled {
+    let shared = zip(
+        spelling::most_shared(&messages),
+        spelling::most_shared(&resources),
+    );
+    let mut spelled = Vec::new();
+    for ((app, finding, message, resource), shared) in zip(findings, shared) {
+        spelled.push(Spelled {
             app,
             finding,
+            message: Spelling {
+                literal: message,
+                shared: shared.0,
+            },
+            resource: Spelling {
+                literal: resource,
+                shared: shared.1,
+            },
+        });
+    }
+    spelled
+}
+
+/// A finding's message, the resource to name beside it, and that resource's namespace.
+/// An informational message gives up the name, so that one line can stand for many resources.
+fn take_apart(finding: &Finding, grouped: bool) -> (String, String, &str) {
+    let message = finding.message.clone();
+    let id = finding.resource.as_deref().unwrap_or_default();
+    let [_, kind, namespace, name] = Vec::from_iter(id.splitn(4, '/'))[..] else {
+        return (message, id.to_owned(), "");
+    };
+    let mention = format!("{kind} {name}");
+    match spelling::replace_word(&message, &mention, RESOURCES) {
+        same if same == message => (
             message,
-            resource,
-            literal_resource,
-        },
-    );
-    spelled.collect()
+            format!("{kind} {}", qualified(namespace, name)),
+            namespace,
+        ),
+        general if grouped && finding.severity == Severity::Info => (general, mention, namespace),
+        _ => (message, String::new(), namespace),
+    }
 }
 
 fn apps_of(findings: &[&Spelled]) -> BTreeSet<usize> {
@@ -161,43 +182,34 @@ fn apps_of(findings: &[&Spelled]) -> BTreeSet<usize> {
 /// Each subject is one resource in each of the same apps.
 fn notice(subjects: &[Vec<&Spelled>]) -> Notice {
     let all = subjects.concat();
-    let first = all[0];
-    let messages: Vec<&String> = all.iter().map(|one| &one.finding.message).collect();
     let mut resources = Vec::new();
-    for subject in subjects
-        .iter()
-        .filter(|subject| !names_its_resource(subject[0].finding))
-    {
-        let literals: Vec<&String> = subject.iter().map(|one| &one.literal_resource).collect();
-        let label = spelling::plainest(&subject[0].resource, &literals);
-        let without_namespace =
-            |label: String, placeholder| label.replace(&format!(" {placeholder}/"), " ");
-        resources.push(
-            [spelling::APP, spelling::NAMESPACE]
-                .into_iter()
-                .fold(label.clone(), without_namespace),
+    for subject in subjects {
+        let mut label = plainest(subject, |one| &one.resource);
+        for namespace in [spelling::APP, spelling::NAMESPACE] {
+            label = label.replace(&format!(" {namespace}/"), " ");
+        }
+        resources.extend((!label.is_empty()).then_some(label));
+    }
+    let mut message = plainest(&all, |one| &one.message);
+    if message.contains(RESOURCES) {
+        message = message.replace(
+            RESOURCES,
+            &list(&std::mem::take(&mut resources), NAMED_RESOURCES),
         );
     }
     Notice {
-        severity: first.finding.severity,
-        code: first.finding.code,
-        message: spelling::plainest(&first.message, &messages).clone(),
+        severity: all[0].finding.severity,
+        code: all[0].finding.code,
+        message,
         resources,
         apps: apps_of(&all).into_iter().collect(),
         findings: all.len(),
     }
 }
 
-fn names_its_resource(finding: &Finding) -> bool {
-    let id: Vec<&str> = finding
-        .resource
-        .iter()
-        .flat_map(|id| id.splitn(4, '/'))
-        .collect();
-    match id.as_slice() {
-        [_, kind, _, name] => finding.message.contains(&format!("{kind} {name}")),
-        other => other.is_empty(),
-    }
+fn plainest<'s>(findings: &[&'s Spelled], text: impl Fn(&'s Spelled) -> &'s Spelling) -> String {
+    let literals: Vec<&String> = findings.iter().map(|one| &text(one).literal).collect();
+    spelling::plainest(&text(findings[0]).shared, &literals).clone()
 }
 
 /// Drops the tail of each long run of informational notices. Returns how many findings went.

@@ -58,8 +58,8 @@ impl Entry {
                 (Sign::Modified, reordering(old, new, context))
             }
             (Some(old), Some(new)) => (Sign::Modified, comparison(old, new, context)),
-            (Some(old), None) => (Sign::Removed, value_lines(LineKind::Removed, old)),
-            (None, Some(new)) => (Sign::Added, value_lines(LineKind::Added, new)),
+            (Some(old), None) => (Sign::Removed, subtree(LineKind::Removed, old, &change.path)),
+            (None, Some(new)) => (Sign::Added, subtree(LineKind::Added, new, &change.path)),
             (None, None) => (Sign::Modified, Vec::new()),
         };
         let is_brief = |value: &Value| match value {
@@ -124,6 +124,21 @@ fn comparison(old: &Value, new: &Value, context: usize) -> Vec<Line> {
         value_lines(LineKind::Added, new),
     ]
     .concat()
+}
+
+/// A list item need not repeat the name that ends its path.
+fn subtree(kind: LineKind, value: &Value, path: &str) -> Vec<Line> {
+    let is_named_by_path = value["name"]
+        .as_str()
+        .is_some_and(|name| path.ends_with(&format!("[name={name}]")));
+    match value.as_object() {
+        Some(fields) if is_named_by_path && fields.len() > 1 => {
+            let mut rest = fields.clone();
+            rest.remove("name");
+            value_lines(kind, &Value::Object(rest))
+        }
+        _ => value_lines(kind, value),
+    }
 }
 
 fn value_lines(kind: LineKind, value: &Value) -> Vec<Line> {

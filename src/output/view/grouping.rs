@@ -10,8 +10,8 @@ use super::apps::App;
 use super::entry::Entry;
 use super::item::{Heading, Item};
 use super::spelling::{self, Names};
-use crate::output::text::count;
 use crate::report::ResourceDiff;
+use crate::wording::count;
 
 /// Fewer resources of one app than this read better one by one.
 const LEAST_REPEATS: usize = 3;
@@ -128,7 +128,7 @@ pub fn group<'a>(items: &[Item<'a>], apps: &[App]) -> Vec<Block<'a>> {
     });
     let drafts = namesakes.into_iter().flat_map(split_by_field).collect();
     let mut drafts = join_across_apps(join_within_apps(drafts));
-    drafts.sort_by_key(|draft| draft.members[0].index);
+    drafts.sort_by_key(|draft| (draft.entries.is_empty(), draft.members[0].index));
     drafts.into_iter().map(Draft::finish).collect()
 }
 

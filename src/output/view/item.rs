@@ -7,8 +7,8 @@ use super::lines::{self, Line, LineKind};
 use super::{Detail, Folded, Sign, upgrades};
 use crate::manifest::yaml;
 use crate::output::Options;
-use crate::output::text::count;
 use crate::report::{AppReport, Change, Origin, ResourceDiff, ResourceStatus};
+use crate::wording::count;
 
 /// An added or removed resource with more lines than this is folded.
 const LARGE_BODY: usize = 60;
@@ -86,7 +86,7 @@ impl Itemizer<'_> {
             vec![self.body(resource)]
         } else if self.changes_only_version_labels(resource) {
             self.folded.version_labels += resource.changes.len();
-            heading.notes.push("version labels only".to_owned());
+            heading.notes = vec!["version labels only".to_owned()];
             Vec::new()
         } else {
             heading.origin = Origin::Change;

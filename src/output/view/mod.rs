@@ -24,11 +24,12 @@ pub use upgrades::Upgrade;
 pub use verdict::{Tone, Verdict};
 
 use super::Options;
-use super::text::{count, list};
+use super::text::list;
 use crate::report::{
     AppStatus, Mode, Origin, Report, ResourceCounts, ResourceDiff, ResourceStatus, Revision,
     Severity,
 };
+use crate::wording::count;
 use item::Itemizer;
 use verdict::Folded;
 
@@ -36,6 +37,7 @@ use verdict::Folded;
 const BRIEF_LIST: usize = 3;
 /// The same for a list that is the only place to name its items.
 const LONG_LIST: usize = 12;
+const SCREENFUL: usize = 60;
 const COMMIT_DIGITS: usize = 7;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -147,6 +149,20 @@ impl<'a> View<'a> {
                 format!("live state → {target} by server-side dry run, based on {base}")
             }
         }
+    }
+
+    /// Whether the changes take more than about a screen.
+    pub fn is_long(&self) -> bool {
+        let blocks = self.sections.iter().flat_map(|section| &section.blocks);
+        let entries = blocks.flat_map(|block| &block.entries);
+        let height = |entry: &Entry| {
+            if entry.folded {
+                1
+            } else {
+                entry.lines.len() + 1
+            }
+        };
+        entries.map(height).sum::<usize>() > SCREENFUL
     }
 
     pub fn is_live(&self) -> bool {

@@ -6,8 +6,9 @@ use std::collections::BTreeSet;
 use super::apps::App;
 use super::grouping::{Block, group_by};
 use super::spelling;
-use crate::output::text::{count, list};
+use crate::output::text::list;
 use crate::report::{AppReport, AppStatus, ResourceCounts};
+use crate::wording::count;
 
 pub struct Section<'a> {
     /// Indexes into the view's apps.

@@ -63,7 +63,7 @@ impl Names<'_> {
     }
 }
 
-fn replace_word(text: &str, word: &str, placeholder: &str) -> String {
+pub fn replace_word(text: &str, word: &str, placeholder: &str) -> String {
     if word.is_empty() {
         return text.to_owned();
     }

@@ -1,8 +1,8 @@
 //! The few sentences that sum a report up. They are ours alone: no manifest text gets in.
 
 use super::Sign;
-use crate::output::text::count;
 use crate::report::{Mode, Origin, Report, ResourceCounts, ResourceStatus, Severity};
+use crate::wording::count;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tone {

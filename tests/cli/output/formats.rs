@@ -1,9 +1,10 @@
 //! What is printed to a pipe, and `KUBECTL_EXTERNAL_DIFF`.
 
 use insta::assert_snapshot;
+use rustix::process::Signal;
 
 use super::{distinct_config_maps, two_edited_apps};
-use crate::support::{assert_contains, assert_lacks};
+use crate::support::{assert_contains, assert_lacks, wait_until};
 
 #[test]
 fn fields_is_the_default() {
@@ -160,6 +161,24 @@ fn an_external_diff_leaves_other_formats_alone() {
     let sandbox = two_edited_apps();
     sandbox.set_env("KUBECTL_EXTERNAL_DIFF", "echo external");
     sandbox.report(&[]).assert_code(1);
+}
+
+#[test]
+fn a_signal_ends_the_external_diff_and_removes_its_manifests() {
+    let sandbox = two_edited_apps();
+    sandbox.script("wait", r#"touch "$HOME/started"; exec sleep 600"#);
+    let running = sandbox
+        .command(&[])
+        .env("KUBECTL_EXTERNAL_DIFF", "wait")
+        .spawn();
+    wait_until("the program starts", || {
+        sandbox.path("home/started").exists()
+    });
+    running.signal(Signal::TERM);
+
+    // The program holds stdout open for as long as it lives.
+    running.wait().assert_code(143);
+    assert_eq!(sandbox.path("tmp").read_dir().unwrap().count(), 0);
 }
 
 #[test]

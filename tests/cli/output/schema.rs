@@ -41,7 +41,7 @@ fn a_report_with_errors_findings_and_children_fits_the_schema() {
         .commit()
         .write("children/child.yaml", application("child", "new"))
         .write("new/config.yaml", config_map("child", "1"))
-        .write("api/config.yaml", "kind: [");
+        .write("api/config.yaml", config_map("api", "it's broken"));
     let report = sandbox.report(&[]);
 
     assert_eq!(report.failed(), ["api"]);
