@@ -203,7 +203,7 @@ impl<'a> AppComparison<'a> {
             if !self.rules.may_ignore(&id) {
                 continue;
             }
-            if existing.base.is_some() {
+            if existing.base.is_some_and(|base| base != existing.target) {
                 edits.extend(
                     diff::compare_objects(existing.base, Some(existing.target), &self.options)
                         .resources,

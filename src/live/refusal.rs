@@ -57,7 +57,7 @@ pub enum Refusal {
     Inconclusive(&'static str),
 }
 
-const ESCALATION: &str = "it grants rights that you do not hold yourself";
+const ESCALATION: &str = "it may grant rights that you do not hold yourself";
 const RECREATED: &str = "it cannot be updated, and Force=true recreates it instead";
 
 impl Refusal {
@@ -78,6 +78,10 @@ impl Refusal {
             }
             ApiErrorKind::NotFound if error.message.starts_with("namespaces ") => {
                 Prerequisite::Namespace(id.namespace.clone())
+            }
+            // The check for escalation looks for a binding's role, which may not exist yet.
+            ApiErrorKind::NotFound if id.group == "rbac.authorization.k8s.io" => {
+                return Ok(Self::Inconclusive(ESCALATION));
             }
             ApiErrorKind::Forbidden | ApiErrorKind::NotFound | ApiErrorKind::Rejected => {
                 Prerequisite::definition_of(&id)

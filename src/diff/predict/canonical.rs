@@ -36,7 +36,7 @@ pub fn canonicalize(value: &mut Value, ty: Type) {
 }
 
 fn canonicalize_fields(fields: &mut Map<String, Value>, ty: Type) {
-    let is_go_struct = ty.go_name().is_some();
+    let is_go_struct = ty.go_name().is_some() && ty.is_struct();
     fields.retain(|name, value| {
         let field = ty.field(name);
         if value.is_null() && is_go_struct {
@@ -73,16 +73,14 @@ pub fn is_omitted(parent: Type, name: &str, value: &Value) -> bool {
         return false;
     };
     let field = parent.field(name);
-    match value {
-        Value::Array(items) => items.is_empty() && field.json_type() == "array",
-        Value::Object(entries) => entries.is_empty() && field.is_map(),
+    match (value, field.json_type()) {
+        (Value::Array(items), "array") => items.is_empty(),
+        (Value::Object(entries), "object") => entries.is_empty() && field.is_map(),
         _ if parent.requires(name) => false,
-        Value::String(text) => {
-            text.is_empty() && field.json_type() == "string" && !keeps_empty_text(owner, name)
-        }
-        Value::Bool(flag) => !flag && omits_false(owner, name),
-        Value::Number(number) => number.as_i64() == Some(0) && omits_zero(owner, name),
-        Value::Null => false,
+        (Value::String(text), "string") => text.is_empty() && !keeps_empty_text(owner, name),
+        (Value::Bool(flag), "boolean") => !flag && omits_false(owner, name),
+        (Value::Number(_), "integer") => *value == 0 && omits_zero(owner, name),
+        _ => false,
     }
 }
 

@@ -136,6 +136,8 @@ impl<'a> Type<'a> {
     fn at(self, usage: &'a Node) -> Self {
         let reference = usage.all_of.first().unwrap_or(usage).reference.as_deref();
         let name = reference.and_then(|path| path.rsplit('/').next());
+        // In a CRD's own schema, these unions nearly always hold their first member.
+        let name = name.map(|name| name.trim_end_matches("OrArray").trim_end_matches("OrBool"));
         match self.schemas.zip(name) {
             Some((schemas, name)) => Self {
                 usage,

@@ -72,7 +72,7 @@ spec:
 ---
 apiVersion: batch/v1
 kind: Job
-metadata: {name: once}
+metadata: {name: once, labels: {}}
 spec:
   template:
     spec: {restartPolicy: Never, containers: [{name: once, image: "once:1"}]}
@@ -260,8 +260,9 @@ spec:
                 mode: {type: string, default: fast, nullable: false}
                 note: {type: string, default: ""}
                 ratio: {type: number}
+                debug: {type: boolean}
                 extra: {type: object, x-kubernetes-preserve-unknown-fields: true}
-                hosts: {type: array, items: {type: string}, x-kubernetes-list-type: set}
+                hosts: {type: array, items: {type: string, description: ""}, x-kubernetes-list-type: set}
                 backends:
                   type: array
                   items:

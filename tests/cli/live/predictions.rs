@@ -34,6 +34,21 @@ fn server_side_syncs_are_predicted() {
     check_predictions(&app, SERVER_SIDE);
 }
 
+#[test]
+fn an_empty_default_in_a_definition_is_a_change() {
+    let mut kinds = documents(KINDS).into_iter();
+    let definition = kinds
+        .find(|it| it["kind"] == "CustomResourceDefinition")
+        .unwrap()
+        .to_string();
+    let edited = definition.replace(r#""debug":{"#, r#""debug":{"default":false,"#);
+    let report = Deployed::synced(&definition)
+        .edit(&edited)
+        .report(&["--live"]);
+    let fields: Vec<_> = report.fields().map(|field| &field["new"]).collect();
+    assert_eq!(fields, [&json!(false)]);
+}
+
 /// Syncs every kind and expects no difference; then edits at random, round after round.
 fn check_predictions(app: &Deployed, apply: &[&str]) {
     let mut manifests = documents(&KINDS.replace("$NS", &app.name));

@@ -158,3 +158,23 @@ fn rights_that_the_user_may_not_grant_are_no_refusal() {
         "Role web is predicted instead of dry-run",
     );
 }
+
+#[test]
+fn an_immutable_field_is_no_refusal_where_the_sync_recreates_the_resource() {
+    let frozen = |options: &str, value: &str| {
+        format!(
+            "{{apiVersion: v1, kind: ConfigMap, immutable: true, data: {{value: {value}}},
+               metadata: {{name: web, annotations: {{argocd.argoproj.io/sync-options: '{options}'}}}}}}"
+        )
+    };
+    let app = Deployed::synced(&frozen("", "old"));
+    assert_eq!(
+        refused(&app.edit(&frozen("", "new")).report(&["--server-side"])),
+        ["web"]
+    );
+    let report = app
+        .edit(&frozen("Replace=true,Force=true", "new"))
+        .report(&["--server-side"]);
+    assert_eq!(refused(report.assert_code(1)), [""; 0]);
+    assert_contains(&report.warnings(), "Force=true");
+}

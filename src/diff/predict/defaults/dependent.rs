@@ -100,7 +100,11 @@ fn rolling(strategy: &Fields, defaults: Value) -> Value {
 fn job(job: &Fields) -> Value {
     let spec = job.get("spec").unwrap_or(&Value::Null);
     let has = |name| spec.get(name).is_some();
-    json!({"spec": {
+    let is_labelled = job
+        .get("metadata")
+        .is_some_and(|metadata| metadata["labels"].is_object());
+    let labels = (!is_labelled).then(|| &spec["template"]["metadata"]["labels"]);
+    json!({"metadata": {"labels": labels}, "spec": {
         "completions": (!has("parallelism")).then_some(1),
         "parallelism": 1,
         "backoffLimit": if has("backoffLimitPerIndex") { i32::MAX } else { 6 },
