@@ -116,7 +116,7 @@ fn masked_line(head: &str, value: &str, more: &[&str], masks: &mut Masks) -> Str
 
 /// The first lines that belong to a key in `column`.
 fn block_below<'a, 'b>(lines: &'a [&'b str], column: usize) -> &'a [&'b str] {
-    let is_inside = |line: &&str| indentation(line) > column && !line.trim().is_empty();
+    let is_inside = |line: &&str| is_action(line) || indentation(line) > column && !line.trim().is_empty();
     let candidates = lines
         .iter()
         .take_while(|line| is_inside(line) || is_filler(line))
@@ -131,7 +131,12 @@ fn block_below<'a, 'b>(lines: &'a [&'b str], column: usize) -> &'a [&'b str] {
 /// Blank lines, comments and template actions, whose indentation means nothing.
 fn is_filler(line: &str) -> bool {
     let line = line.trim();
-    line.is_empty() || line.starts_with('#') || line.starts_with("{{")
+    line.is_empty() || line.starts_with('#') || is_action(line)
+}
+
+/// A template action can write data wherever it stands.
+fn is_action(line: &str) -> bool {
+    line.trim_start().starts_with("{{")
 }
 
 fn indentation(line: &str) -> usize {

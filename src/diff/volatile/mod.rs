@@ -39,7 +39,7 @@ impl Settled {
             more => format!("{} and {more} more", named.join(", ")),
         };
         let verb = if named.len() == 1 { "varies" } else { "vary" };
-        let message = format!("{fields} {verb} on every render, whatever this change does");
+        let message = format!("{fields} {verb} on every render, so an edit to the varying part would not show");
         (!named.is_empty()).then(|| Finding::new(FindingCode::Volatile, message).about(id))
     }
 }

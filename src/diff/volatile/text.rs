@@ -16,13 +16,14 @@ const MAX_CHANCE_GAP: usize = 2;
 /// How many characters in a row may, by chance, vary on one side only.
 const MAX_CHANCE_RUN: usize = 5;
 
-/// PEM blocks and times. Two of them share much of their text, yet vary as a whole.
+/// PEM blocks, UUIDs and times. Two of them share much of their text, yet vary as a whole.
 static INDIVISIBLE: LazyLock<Regex> = LazyLock::new(|| {
     let pem = r"-----BEGIN [A-Z0-9 ]+-----(?:[A-Za-z0-9+/=\s]|\\n)+-----END [A-Z0-9 ]+-----";
+    let uuid = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}";
     let date = r"(?:[0-9]{4}[-/.][0-9]{2}[-/.][0-9]{2}[Tt _-]|[0-9]{8}[Tt_-])";
     let clock = r"[0-9]{2}[:.-]?[0-9]{2}[:.-]?[0-9]{2}(?:\.[0-9]+)?";
     let zone = r"(?:Z| ?[+-][0-9]{2}:?[0-9]{2})?(?: [A-Z]{3,5})?(?: m=[+-][0-9.]+)?";
-    let pattern = format!("{pem}|{date}{clock}{zone}|[0-9]{{2}}:[0-9]{{2}}:[0-9]{{2}}");
+    let pattern = format!("{pem}|{uuid}|{date}{clock}{zone}|[0-9]{{2}}:[0-9]{{2}}:[0-9]{{2}}");
     Regex::new(&pattern).expect("the pattern is valid")
 });
 
@@ -67,42 +68,66 @@ fn plain_templates(old: Twice, new: Twice) -> Option<[String; 2]> {
     old.pool_with(&mut new);
     let templates = [old.template(), new.template()];
     // As when `randAlphaNum 16` becomes `randAlphaNum 32`.
-    let resized = old.has_fixed_length && new.has_fixed_length && old.text.len() != new.text.len();
+    let resized = old.has_fixed_length() && new.has_fixed_length() && old.text.len() != new.text.len();
     (templates[0] != templates[1] || !resized).then_some(templates)
 }
 
 /// The first render's characters, each marked as varying or not.
+#[derive(Default)]
 struct Marked {
     text: Vec<char>,
     varies: Vec<bool>,
-    /// False for numbers, two of which are equally long by chance.
-    has_fixed_length: bool,
+    /// Whether some part was longer in one render than in the other.
+    length_varies: bool,
 }
 
 impl Marked {
     fn new(side: Twice) -> Option<Self> {
         let [text, again] = without_indivisibles(side).map(|text| text.chars().collect::<Vec<_>>());
-        let [lines, other_lines] = [&text, &again].map(|text| {
-            text.split_inclusive(|character| *character == '\n')
-                .collect::<Vec<_>>()
-        });
+        let [lines, other_lines] = [&text, &again]
+            .map(|text| text.split_inclusive(|character| *character == '\n').collect::<Vec<_>>());
         if lines.len() != other_lines.len() {
             return None;
         }
-        let mut varies = Vec::new();
+        let mut marked = Self::default();
         for (line, other) in lines.into_iter().zip(other_lines) {
-            varies.extend(varying_in_line(line, other));
+            marked.push_line(line, other);
         }
-        let varying_letters = text
-            .iter()
-            .zip(&varies)
-            .any(|(character, varies)| *varies && !character.is_ascii_digit());
-        let has_fixed_length = varying_letters && text.len() == again.len();
-        Some(Self {
-            text,
-            varies,
-            has_fixed_length,
-        })
+        Some(marked)
+    }
+
+    fn push_line(&mut self, line: &[char], other: &[char]) {
+        let pairs = || words(line).zip(words(other));
+        let same_punctuation = words(line).count() == words(other).count()
+            && pairs().all(|(a, b)| a == b || is_word(a) && is_word(b));
+        if !same_punctuation {
+            return self.push_run(line, other);
+        }
+        for (word, other) in pairs() {
+            match word != other && word.iter().chain(other).all(char::is_ascii_digit) {
+                // A number varies as a whole, and its length must not shift what follows.
+                true => self.push_run(&['0'], &['1']),
+                false => self.push_run(word, other),
+            }
+        }
+    }
+
+    /// Compares by position where the lengths agree. Otherwise all between the common ends varies.
+    fn push_run(&mut self, text: &[char], other: &[char]) {
+        self.text.extend(text);
+        if text.len() == other.len() {
+            return self.varies.extend(text.iter().zip(other).map(|(a, b)| a != b));
+        }
+        let start = text.iter().zip(other).take_while(|(a, b)| a == b).count();
+        let backwards = text[start..].iter().rev().zip(other[start..].iter().rev());
+        let end = text.len() - backwards.take_while(|(a, b)| a == b).count();
+        self.varies.extend((0..text.len()).map(|index| (start..end).contains(&index)));
+        self.length_varies = true;
+    }
+
+    fn has_fixed_length(&self) -> bool {
+        let mut marked = self.text.iter().zip(&self.varies);
+        !self.length_varies && marked.any(|(character, varies)| *varies && !character.is_ascii_digit())
     }
 
     /// Where both sides vary in nearly the same places, four samples mark them better than two.
@@ -112,7 +137,8 @@ impl Marked {
         let disagree = one_sided
             .split(|differs| !differs)
             .any(|run| run.len() > MAX_CHANCE_RUN);
-        if self.text.len() == other.text.len() && !disagree {
+        let aligned = self.text.len() == other.text.len() && !self.length_varies && !other.length_varies;
+ if aligned && !disagree {
             self.varies = marks().map(|(own, other)| own | other).collect();
             other.varies.clone_from(&self.varies);
         }
@@ -143,38 +169,6 @@ fn without_indivisibles(side: Twice) -> [String; 2] {
             });
         replaced.into_owned()
     })
-}
-
-fn varying_in_line(line: &[char], other: &[char]) -> Vec<bool> {
-    let same_punctuation = words(line).count() == words(other).count()
-        && words(line)
-            .zip(words(other))
-            .all(|(a, b)| a == b || is_word(a) && is_word(b));
-    if !same_punctuation {
-        return varying_in_run(line, other);
-    }
-    let varying_in_word =
-        |(word, other): (&[char], &[char])| match word.iter().all(char::is_ascii_digit) {
-            true => vec![word != other; word.len()],
-            false => varying_in_run(word, other),
-        };
-    words(line)
-        .zip(words(other))
-        .flat_map(varying_in_word)
-        .collect()
-}
-
-/// Compares by position where the lengths agree. Otherwise all between the common ends varies.
-fn varying_in_run(text: &[char], other: &[char]) -> Vec<bool> {
-    if text.len() == other.len() {
-        return text.iter().zip(other).map(|(a, b)| a != b).collect();
-    }
-    let start = text.iter().zip(other).take_while(|(a, b)| a == b).count();
-    let backwards = text[start..].iter().rev().zip(other[start..].iter().rev());
-    let end = text.len() - backwards.take_while(|(a, b)| a == b).count();
-    (0..text.len())
-        .map(|index| (start..end).contains(&index))
-        .collect()
 }
 
 /// Adds what agreed by chance: short gaps, and one last character at either end of a word.

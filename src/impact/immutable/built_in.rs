@@ -2,7 +2,7 @@
 //!
 //! `tests/cli/findings/immutable.rs` holds these rules against a real API server.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use kube_quantity::ParsedQuantity;
 use serde_json::{Value, json};
@@ -73,7 +73,7 @@ fn service(fields: &mut Fields) {
 }
 
 fn claim(fields: &mut Fields) {
-    for path in ["spec.accessModes", "spec.selector"] {
+    for path in ["spec.accessModes", "spec.selector", "spec.dataSource"] {
         fields.fixed(path);
     }
     for path in [
@@ -105,7 +105,7 @@ fn volume(fields: &mut Fields) {
         .into_iter()
         .filter_map(Value::as_object)
         .flat_map(|spec| spec.keys());
-    for name in names.collect::<std::collections::BTreeSet<_>>() {
+    for name in names.collect::<BTreeSet<_>>() {
         let may_be_added = name == "nodeAffinity" && old[name].is_null();
         fields.refuse_if(
             &format!("spec.{name}"),

@@ -1,0 +1,130 @@
+//! What becomes of the resources that go.
+
+use super::*;
+
+#[test]
+fn a_pruned_claim_is_data_loss_and_says_when() {
+    let removal = |patch| edit(patch, &format!("{CLAIM}{MAP}"), MAP);
+    assert_eq!(removal(PRUNES).codes(), ["web data-loss"]);
+    removal(PRUNES).assert_says("deleted on merge");
+    for (patch, reason) in [
+        ("", "does not sync by itself"),
+        ("spec: {syncPolicy: {automated: {prune: true, enabled: false}}}", "does not sync by itself"),
+        ("spec: {syncPolicy: {automated: {}}}", "does not prune"),
+        ("spec: {syncPolicy: {syncOptions: [Prune=confirm]}}", "confirmed"),
+    ] {
+        assert_eq!(removal(patch).codes(), ["web data-loss", "web orphaned"]);
+        removal(patch).assert_says(reason);
+    }
+    edit(PRUNES, CLAIM, "").assert_says("allowEmpty");
+}
+
+#[test]
+fn only_prune_false_stops_a_prune() {
+    let removal = |claim: String| edit(PRUNES, &(claim + MAP), MAP).codes();
+    assert_eq!(removal(with_options(CLAIM, "Validate=false, Prune=false")), ["web orphaned"]);
+    assert_eq!(removal(with_options(CLAIM, "Delete=false")), ["web data-loss"]);
+    assert_eq!(removal(annotated(CLAIM, "helm.sh/resource-policy: keep")), ["web data-loss"]);
+    assert!(removal(annotated(CLAIM, "helm.sh/hook: pre-install")).is_empty());
+}
+
+#[test]
+fn a_removed_app_cascades_only_with_the_finalizer() {
+    let (cascading, plain) = (application("web", CASCADES), application("web", ""));
+    assert_eq!(remove(PRUNES, &cascading, CLAIM).codes(), ["web data-loss", "web cascade-delete"]);
+    remove("", &cascading, CLAIM).assert_says("when root is synced with pruning");
+
+    let mut change = remove(PRUNES, &plain, CLAIM);
+    assert_eq!(change.codes(), ["web orphaned"]);
+    change.listed.push(cascading);
+    assert_eq!(change.codes(), ["web data-loss", "web cascade-delete"]);
+}
+
+#[test]
+fn a_cascade_spares_what_argocd_spares() {
+    for spared in [
+        with_options(CLAIM, "Delete=false"),
+        annotated(CLAIM, "helm.sh/resource-policy: keep"),
+        WIDGET_CRD.to_owned(),
+    ] {
+        assert_eq!(remove(PRUNES, &application("web", CASCADES), &spared).codes(), ["web orphaned"]);
+    }
+    let unprunable = with_options(CLAIM, "Prune=false");
+    remove(PRUNES, &application("web", CASCADES), &unprunable).assert_says("web data-loss");
+}
+
+#[test]
+fn an_app_that_its_parent_does_not_prune_keeps_its_resources() {
+    let change = remove("spec: {syncPolicy: {syncOptions: [Prune=false]}}", &application("web", CASCADES), CLAIM);
+    assert_eq!(change.codes(), ["root orphaned", "web orphaned"]);
+}
+
+#[test]
+fn a_cascade_is_reported_even_if_the_child_was_not_followed() {
+    let change = edit(PRUNES, &(manifest(&application("child", CASCADES)) + MAP), MAP);
+    assert_eq!(change.codes(), ["web cascade-delete"]);
+}
+
+#[test]
+fn a_set_deletes_its_apps_unless_its_policy_forbids() {
+    let child = application("web", CASCADES);
+    let codes = |policy: &str, set_stays: bool| {
+        let set = application("set", &format!("{{kind: ApplicationSet, spec: {{syncPolicy: {{applicationsSync: {policy}}}}}}}"));
+        let change = Change::default().node(Some((&set, &manifest(&child))), set_stays.then_some((&set, "")));
+        change.node(Some((&child, MAP)), None).codes()
+    };
+    assert_eq!(codes("sync", true), ["web cascade-delete"]);
+    assert_eq!(codes("create-update", true), ["set orphaned", "web orphaned"]);
+    assert_eq!(codes("create-update", false), ["web cascade-delete"]);
+}
+
+#[test]
+fn a_resource_that_another_app_takes_over_moves() {
+    let leaving = || edit(PRUNES, &format!("{CLAIM}{MAP}"), MAP);
+    let moved = leaving().edit("db", "", "", CLAIM);
+    assert_eq!(moved.codes(), ["web orphaned"]);
+    moved.assert_says("PersistentVolumeClaim data will move to db");
+
+    let elsewhere = leaving().edit("db", "spec: {destination: {name: other}}", "", CLAIM);
+    assert_eq!(elsewhere.codes(), ["web data-loss"]);
+}
+
+#[test]
+fn a_renamed_app_still_takes_its_resources_with_it() {
+    let renamed = application("site", CASCADES);
+    let change = remove(PRUNES, &application("web", CASCADES), CLAIM).node(None, Some((&renamed, CLAIM)));
+    assert_eq!(change.codes(), ["web data-loss", "web cascade-delete"]);
+}
+
+#[test]
+fn a_new_destination_cluster_leaves_everything_on_the_old_one() {
+    let here = application("web", PRUNES);
+    let codes = |patch| Change::default().node(Some((&here, CLAIM)), Some((&application("web", patch), CLAIM))).codes();
+    assert_eq!(codes("spec: {destination: {name: other}}"), ["web orphaned"]);
+    assert!(codes("spec: {destination: {name: null, server: 'https://kubernetes.default.svc'}}").is_empty());
+}
+
+#[test]
+fn a_stateful_set_may_delete_its_claims() {
+    let set = |replicas, policy| {
+        format!(
+            "{{apiVersion: apps/v1, kind: StatefulSet, metadata: {{name: db}}, spec: {{replicas: {replicas},
+              volumeClaimTemplates: [{{}}], persistentVolumeClaimRetentionPolicy: {{{policy}: Delete}}}}}}\n{MAP}"
+        )
+    };
+    assert_eq!(edit(PRUNES, &set(3, "whenDeleted"), MAP).codes(), ["web data-loss"]);
+    assert_eq!(edit(PRUNES, &set(3, "whenScaled"), &set(2, "whenScaled")).codes(), ["web data-loss"]);
+    assert!(edit(PRUNES, &set(3, "whenScaled"), MAP).codes().is_empty());
+}
+
+#[test]
+fn a_resource_in_two_apps_is_shared() {
+    assert_eq!(edit("", "", MAP).edit("db", "", MAP, MAP).codes(), ["web shared-resource"]);
+
+    let beside_unselected = |entry: &str| {
+        let status = format!("status: {{resources: [{{kind: ConfigMap, namespace: web, name: conf, {entry}}}]}}");
+        Change { listed: vec![application("db", &status)], ..edit("", "", MAP) }.codes()
+    };
+    assert_eq!(beside_unselected("status: Synced"), ["web shared-resource"]);
+    assert!(beside_unselected("requiresPruning: true").is_empty());
+}
