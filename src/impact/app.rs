@@ -117,12 +117,12 @@ pub struct Apps<'a> {
 
 impl<'a> Apps<'a> {
     pub fn new(subjects: &[Subject<'a>], surroundings: &Surroundings<'a>) -> Self {
-        let listed = surroundings.listed.iter();
+        let listed = surroundings.listed.iter().map(|listed| listed.object);
         Self {
             apps: subjects.iter().map(App::new).collect(),
             index: subjects.iter().map(|subject| subject.id).zip(0..).collect(),
             listed: listed
-                .map(|&object| (application_id(object.namespace(), object.name()), object))
+                .map(|object| (application_id(object.namespace(), object.name()), object))
                 .collect(),
         }
     }

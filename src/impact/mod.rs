@@ -14,11 +14,11 @@ mod stored;
 #[cfg(test)]
 mod tests;
 mod unknown_api;
-mod wording;
+mod phrases;
 
 use crate::argocd::{Capabilities, Clusters, Project, Settings};
 use crate::diff::Comparison;
-use crate::manifest::Resource;
+use crate::manifest::{Resource, ResourceId};
 use crate::report::{AppId, Finding};
 use app::Apps;
 use owners::Owners;
@@ -51,10 +51,17 @@ pub struct State<'a> {
 /// What is known beside the subjects.
 pub struct Surroundings<'a> {
     pub settings: &'a Settings,
-    /// Every Application that the cluster lists, selected or not, with its `status`.
-    pub listed: Vec<&'a Resource>,
+    /// Every Application that the cluster lists, selected or not.
+    pub listed: Vec<Listed<'a>>,
     /// The URLs of the repository Secrets scoped to a project. Asked only before denying a source.
     pub project_repositories: &'a dyn Fn(&str) -> Vec<String>,
+}
+
+/// An Application as the cluster has it.
+pub struct Listed<'a> {
+    pub object: &'a Resource,
+    /// What it manages, according to its status.
+    pub resources: &'a [ResourceId],
 }
 
 /// The findings of each subject, in the subjects' order.

@@ -2,13 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use serde_json::Value;
-
-use super::Surroundings;
+use super::{Listed, Surroundings};
 use super::app::{App, Apps, application_id, cluster_of, is_kept_in_sync};
-use super::wording;
+use super::phrases;
 use crate::argocd::{Clusters, Destination, decode};
 use crate::manifest::{Resource, ResourceId};
+use crate::wording::some_of;
 use crate::report::{AppId, Finding, FindingCode};
 
 /// Covers only the resources that the change touches.
@@ -57,32 +56,17 @@ impl Owners {
     }
 
     /// Where an app was not rendered, its last comparison says what it holds.
-    fn add_listed(&mut self, listed: &Resource, apps: &Apps, clusters: &Clusters) {
-        let id = application_id(listed.namespace(), listed.name());
-        let is_known = |app: &App| {
-            app.target
-                .as_ref()
-                .is_none_or(|target| target.state.resources.is_some())
-        };
-        let is_removed = self
-            .by_resource
-            .get(&listed.id())
-            .is_some_and(BTreeSet::is_empty);
+    fn add_listed(&mut self, listed: &Listed, apps: &Apps, clusters: &Clusters) {
+        let Listed { object, resources } = listed;
+        let id = application_id(object.namespace(), object.name());
+        let is_known = |app: &App| app.target.as_ref().is_none_or(|target| target.state.resources.is_some());
+        let is_removed = self.by_resource.get(&object.id()).is_some_and(BTreeSet::is_empty);
         if apps.get(&id).map_or(is_removed, is_known) {
             return;
         }
-        let Some(entries) = listed.value()["status"]["resources"].as_array() else {
-            return;
-        };
-        let Ok(destination) = decode::<Destination>(&listed.value()["spec"]["destination"], "")
-        else {
-            return;
-        };
-        let cluster = cluster_of(&destination, clusters);
-        for entry in entries {
-            if entry["hook"] != true && entry["requiresPruning"] != true {
-                self.add(&status_entry_id(entry), &cluster, &id);
-            }
+        if let Ok(destination) = decode::<Destination>(&object.value()["spec"]["destination"], "") {
+            let cluster = cluster_of(&destination, clusters);
+            resources.iter().for_each(|resource| self.add(resource, &cluster, &id));
         }
     }
 
@@ -118,28 +102,18 @@ impl Owners {
                 && is_kept_in_sync(resource.value())
             {
                 by_rivals
-                    .entry(wording::list(rivals))
+                    .entry(some_of(&rivals))
                     .or_default()
                     .push(resource.id());
             }
         }
         let finding = |(rivals, ids): (String, Vec<ResourceId>)| {
-            wording::about_all(FindingCode::SharedResource, &ids, |names| {
+            phrases::about_all(FindingCode::SharedResource, &ids, |names| {
                 format!(
                     "{names} will also be managed by {rivals}, and each sync overwrites the other's"
                 )
             })
         };
         by_rivals.into_iter().map(finding).collect()
-    }
-}
-
-fn status_entry_id(entry: &Value) -> ResourceId {
-    let field = |name| entry[name].as_str().unwrap_or_default().to_owned();
-    ResourceId {
-        group: field("group"),
-        kind: field("kind"),
-        namespace: field("namespace"),
-        name: field("name"),
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::app::{App, Side};
-use super::{Surroundings, wording};
+use super::{Surroundings, phrases};
 use crate::argocd::{Application, Capabilities, Project, ProjectCluster, repo_url};
 use crate::diff;
 use crate::manifest::ResourceId;
@@ -50,7 +50,7 @@ fn denials(side: &Side, surroundings: &Surroundings) -> Option<Vec<Finding>> {
     };
     let mut findings: Vec<_> = denied.into_iter().map(finding).collect();
     for (what, ids) in denied_resources(project, side, cluster, namespace) {
-        findings.push(wording::about_all(
+        findings.push(phrases::about_all(
             FindingCode::ProjectDenied,
             &ids,
             |names| {

@@ -7,9 +7,10 @@ use serde_json::Value;
 use super::app::{App, Apps, Side, application_id, is_kept_in_sync};
 use super::fate::{self, Fate, When};
 use super::owners::Owners;
-use super::wording;
+use super::phrases;
 use crate::argocd::GROUP;
 use crate::manifest::{Resource, ResourceId};
+use crate::wording::some_of;
 use crate::report::{Finding, FindingCode};
 
 /// What one finding says about all the resources that it names.
@@ -37,7 +38,7 @@ pub fn findings(app: &App, apps: &Apps, owners: &Owners) -> Vec<Finding> {
         let outcome = match fate {
             _ if !heirs.is_empty() && !is_cascade => {
                 let races = matches!(fate, Fate::Deleted(When::OnMerge(_)));
-                Some(Outcome::Move(wording::list(heirs), races))
+                Some(Outcome::Move(some_of(&heirs), races))
             }
             Fate::Left(reason) => Some(Outcome::Left(reason)),
             Fate::Deleted(when) => {
@@ -76,7 +77,7 @@ pub fn data_loss(id: &ResourceId, object: &Value, when: &str) -> Option<Finding>
     };
     let message = format!(
         "{} and {loss} will be deleted {when}",
-        wording::resource(id)
+        phrases::resource(id)
     );
     Some(Finding::new(FindingCode::DataLoss, message).about(id))
 }
@@ -87,7 +88,7 @@ impl Outcome {
             Self::Cascade(_) => FindingCode::CascadeDelete,
             _ => FindingCode::Orphaned,
         };
-        wording::about_all(code, ids, |names| match self {
+        phrases::about_all(code, ids, |names| match self {
             Self::Cascade(when) => format!(
                 "the app goes and takes {names} with it, {}",
                 when.describe()
@@ -136,7 +137,7 @@ fn unfollowed_cascade(
     }
     let message = format!(
         "{} goes and takes its resources with it, {}",
-        wording::resource(id),
+        phrases::resource(id),
         when.describe()
     );
     Some(Finding::new(FindingCode::CascadeDelete, message).about(id))
@@ -170,8 +171,8 @@ fn scaled_away_claims(app: &App) -> impl Iterator<Item = Finding> {
         let id = update.diff.id();
         let message = format!(
             "{} shrinks from {old} to {new} replicas, whose spare volume claims will be deleted {}",
-            wording::resource(&id),
-            wording::sync_time(automated),
+            phrases::resource(&id),
+            phrases::sync_time(automated),
         );
         Some(Finding::new(FindingCode::DataLoss, message).about(&id))
     })

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::app::{App, Update};
 use super::stored::essence;
-use super::wording;
+use super::phrases;
 use crate::report::{Finding, FindingCode};
 
 const WORKLOADS: [(&str, &str); 5] = [
@@ -24,8 +24,8 @@ pub fn findings(app: &App, earlier: &[Finding]) -> Vec<Finding> {
         let id = update.diff.id();
         let message = format!(
             "the pods of {} restart {}",
-            wording::resource(&id),
-            wording::sync_time(automated)
+            phrases::resource(&id),
+            phrases::sync_time(automated)
         );
         Finding::new(FindingCode::PodRestart, message).about(&id)
     };

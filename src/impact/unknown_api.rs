@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use serde_json::Value;
 
 use super::app::{App, Apps};
-use super::wording;
+use super::phrases;
 use crate::argocd::{Capabilities, sync_options};
 use crate::diff;
 use crate::manifest::{Resource, ResourceId};
+use crate::wording::some_of;
 use crate::report::{Finding, FindingCode};
 
 /// The APIs that the selected apps themselves bring to each cluster.
@@ -98,7 +99,7 @@ pub fn findings(app: &App, definitions: &Definitions) -> Vec<Finding> {
             _ if versions.iter().any(|version| version == resource.version()) => continue,
             true if awaited => continue,
             true => "and the change adds no CRD for it".to_owned(),
-            false => format!("only {}", wording::list(versions)),
+            false => format!("only {}", some_of(&versions)),
         };
         let api = format!(
             "{} in \"{}\", {problem}",
@@ -111,7 +112,7 @@ pub fn findings(app: &App, definitions: &Definitions) -> Vec<Finding> {
             .push(diff::identity(resource));
     }
     let finding = |(api, ids): (String, Vec<ResourceId>)| {
-        wording::about_all(FindingCode::UnknownApi, &ids, |names| {
+        phrases::about_all(FindingCode::UnknownApi, &ids, |names| {
             format!("the sync will fail on {names}: the destination does not serve {api}")
         })
     };

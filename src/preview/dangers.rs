@@ -6,7 +6,7 @@ use super::compare::Compared;
 use super::evaluate::Pass;
 use super::pair::Pair;
 use crate::argocd::{Clusters, Project, secret_field};
-use crate::impact::{self, State, Subject, Surroundings};
+use crate::impact::{self, Listed, State, Subject, Surroundings};
 use crate::render::Side;
 use crate::report::{Finding, FindingCode};
 
@@ -60,7 +60,7 @@ fn assess_among(
             .catalog
             .listed
             .values()
-            .map(|listed| &listed.object)
+            .map(|listed| Listed { object: &listed.object, resources: &listed.resources })
             .collect(),
         project_repositories: &|project| project_repositories(pass, project),
     };

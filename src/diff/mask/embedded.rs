@@ -22,7 +22,7 @@ fn pattern(text: &str) -> Regex {
 
 /// Gives nothing for a text that holds no Secret.
 pub fn mask(text: &str, masks: &mut Masks) -> Option<String> {
-    if !text.contains("Secret") || !SECRET_KIND.is_match(text) {
+    if  !SECRET_KIND.is_match(text) {
         return None;
     }
     let lines: Vec<&str> = text.split('\n').collect();

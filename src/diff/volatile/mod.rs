@@ -15,10 +15,11 @@ use super::lists;
 use super::path::{self, Step};
 use crate::manifest::ResourceId;
 use crate::report::{Finding, FindingCode};
+use crate::wording::some_of;
 
 /// Stands on both sides for what varies.
 const PLACEHOLDER: &str = "<volatile>";
-const MAX_PATHS_NAMED: usize = 3;
+
 
 /// One side's value in its first and second render.
 type Twice<'a> = [&'a Value; 2];
@@ -33,14 +34,10 @@ pub struct Settled {
 
 impl Settled {
     pub fn finding(&self, id: &ResourceId) -> Option<Finding> {
-        let (named, rest) = self.paths.split_at(self.paths.len().min(MAX_PATHS_NAMED));
-        let fields = match rest.len() {
-            0 => named.join(", "),
-            more => format!("{} and {more} more", named.join(", ")),
-        };
-        let verb = if named.len() == 1 { "varies" } else { "vary" };
+        let fields = some_of(&self.paths);
+ let verb = if self.paths.len() == 1 { "varies" } else { "vary" };
         let message = format!("{fields} {verb} on every render, so an edit to the varying part would not show");
-        (!named.is_empty()).then(|| Finding::new(FindingCode::Volatile, message).about(id))
+        (!self.paths.is_empty()).then(|| Finding::new(FindingCode::Volatile, message).about(id))
     }
 }
 

@@ -79,7 +79,6 @@ fn claim(fields: &mut Fields) {
     for path in [
         "spec.storageClassName",
         "spec.volumeName",
-        "spec.dataSource",
     ] {
         fields.fixed_once_set(path);
     }

@@ -9,8 +9,9 @@ use serde_json::Value;
 use super::app::{App, Update};
 use super::stored::essence;
 use super::unknown_api::Definitions;
-use super::{removal, wording};
+use super::{removal, phrases};
 use crate::argocd::{Application, sync_options};
+use crate::wording::some_of;
 use crate::report::{Finding, FindingCode};
 
 pub fn findings(app: &App, definitions: &Definitions) -> Vec<Finding> {
@@ -32,7 +33,7 @@ pub fn findings(app: &App, definitions: &Definitions) -> Vec<Finding> {
 
 fn finding(update: &Update, refused: Vec<String>, application: &Application) -> Option<Finding> {
     let id = update.diff.id();
-    let when = wording::sync_time(application.automated_sync().is_some());
+    let when = phrases::sync_time(application.automated_sync().is_some());
     if is_recreated(update, application, !refused.is_empty()) {
         return removal::data_loss(
             &id,
@@ -43,7 +44,7 @@ fn finding(update: &Update, refused: Vec<String>, application: &Application) -> 
     if refused.is_empty() {
         return None;
     }
-    let (fields, resource) = (wording::list(refused), wording::resource(&id));
+    let (fields, resource) = (some_of(&refused), phrases::resource(&id));
     let message =
         format!("{fields} of {resource} cannot change in this way, so the sync will fail {when}");
     Some(Finding::new(FindingCode::ImmutableField, message).about(&id))

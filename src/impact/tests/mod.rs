@@ -67,7 +67,7 @@ struct Node {
 #[derive(Default)]
 struct Change {
     nodes: Vec<Node>,
-    listed: Vec<Resource>,
+    listed: Vec<(Resource, Vec<ResourceId>)>,
     project: Option<Value>,
     scoped_repositories: Vec<String>,
     served: Capabilities,
@@ -119,7 +119,7 @@ impl Change {
         }));
         let surroundings = Surroundings {
             settings: &settings,
-            listed: self.listed.iter().collect(),
+            listed: self.listed.iter().map(|(object, resources)| Listed { object, resources }).collect(),
             project_repositories: &|_| self.scoped_repositories.clone(),
         };
         let per_app = self.nodes.iter().zip(assess(&subjects, &surroundings));

@@ -36,7 +36,7 @@ fn a_removed_app_cascades_only_with_the_finalizer() {
 
     let mut change = remove(PRUNES, &plain, CLAIM);
     assert_eq!(change.codes(), ["web orphaned"]);
-    change.listed.push(cascading);
+    change.listed.push((cascading, Vec::new()));
     assert_eq!(change.codes(), ["web data-loss", "web cascade-delete"]);
 }
 
@@ -121,10 +121,10 @@ fn a_stateful_set_may_delete_its_claims() {
 fn a_resource_in_two_apps_is_shared() {
     assert_eq!(edit("", "", MAP).edit("db", "", MAP, MAP).codes(), ["web shared-resource"]);
 
-    let beside_unselected = |entry: &str| {
-        let status = format!("status: {{resources: [{{kind: ConfigMap, namespace: web, name: conf, {entry}}}]}}");
-        Change { listed: vec![application("db", &status)], ..edit("", "", MAP) }.codes()
+    let beside_unselected = |patch| {
+        let managed = vec![parse_resources(MAP).unwrap()[0].id()];
+        Change { listed: vec![(application("db", patch), managed)], ..edit("", "", MAP) }.codes()
     };
-    assert_eq!(beside_unselected("status: Synced"), ["web shared-resource"]);
-    assert!(beside_unselected("requiresPruning: true").is_empty());
+    assert_eq!(beside_unselected(""), ["web shared-resource"]);
+    assert!(beside_unselected("spec: {destination: {name: other}}").is_empty());
 }

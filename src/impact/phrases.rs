@@ -3,24 +3,11 @@
 use crate::manifest::ResourceId;
 use crate::report::{Finding, FindingCode};
 
-const MAX_NAMED: usize = 3;
+use crate::wording::some_of;
 
 /// Such as `Deployment web`. The finding's `resource` has the rest of the identity.
 pub fn resource(id: &ResourceId) -> String {
     format!("{} {}", id.kind, id.name)
-}
-
-/// Such as `a, b, c and 4 more`.
-pub fn list(items: impl IntoIterator<Item = String>) -> String {
-    let mut items: Vec<String> = items.into_iter().collect();
-    if items.len() > MAX_NAMED + 1 {
-        let more = items.drain(MAX_NAMED..).count();
-        items.push(format!("{more} more"));
-    }
-    match items.split_last() {
-        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
-        _ => items.concat(),
-    }
 }
 
 /// One finding for several resources. `message` is given their names.
@@ -29,7 +16,8 @@ pub fn about_all(
     ids: &[ResourceId],
     message: impl FnOnce(String) -> String,
 ) -> Finding {
-    let finding = Finding::new(code, message(list(ids.iter().map(resource))));
+    let names: Vec<String> = ids.iter().map(resource).collect();
+ let finding = Finding::new(code, message(some_of(&names)));
     match ids {
         [only] => finding.about(only),
         _ => finding,
