@@ -29,7 +29,9 @@ pub fn stateful_set(fields: &mut Fields) {
 
 pub fn job(fields: &mut Fields) {
     let [old, new] = fields.at("spec");
-    let mutable: &[&str] = if old["suspend"] == true {
+    // Dropping the whole map of labels would drop those that the Job's selector needs.
+    let drops_labels = old["template"]["metadata"]["labels"].is_object() && new["template"]["metadata"]["labels"].is_null();
+    let mutable: &[&str] = if old["suspend"] == true && !drops_labels {
         &SCHEDULING_FIELDS
     } else {
         &[]
@@ -48,20 +50,11 @@ pub fn job(fields: &mut Fields) {
     }
     fields.fixed_with_default("spec.completionMode", "NonIndexed");
 
+    // The default is given only at creation, so it can be written down later but not left out.
+    let stored = old["completions"].as_i64().or(old["parallelism"].is_null().then_some(1));
+    let is_edited = old["completions"] != new["completions"] && stored != new["completions"].as_i64();
     let is_elastic = new["completionMode"] == "Indexed" && new["completions"] == new["parallelism"];
-    let stored_before = completions(old);
-    // Left out on both sides, the field keeps the default that it got at creation.
-    let is_written = !old["completions"].is_null() || !new["completions"].is_null();
-    fields.refuse_if(
-        "spec.completions",
-        is_written && !is_elastic && stored_before != completions(new),
-    );
-}
-
-fn completions(spec: &Value) -> Option<i64> {
-    spec["completions"]
-        .as_i64()
-        .or(spec["parallelism"].is_null().then_some(1))
+    fields.refuse_if("spec.completions", is_edited && !is_elastic);
 }
 
 pub fn pod(fields: &mut Fields) {

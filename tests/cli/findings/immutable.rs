@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::with_web_app;
-use crate::support::{ApiServer, Sandbox};
+use crate::support::{ApiServer, Output, Sandbox};
 
 /// What the cases refer to. It is the same on both sides.
 const FIXTURES: &str = "
@@ -74,13 +74,14 @@ fn agrees_with_the_api_server_in_both_directions() {
 
     sandbox.add_context("admin", &server.new_admin());
     server.store(&namespace, FIXTURES);
-    assert_eq!(apply(&sandbox, &namespace, &old, "--dry-run=none").1, "");
+    apply(&sandbox, &namespace, &old, "--dry-run=none").assert_code(0);
     bind_expandable_claims(server, &namespace, &updates);
-    let (accepted, refusals) = apply(&sandbox, &namespace, &new, "--dry-run=server");
+    let answer = apply(&sandbox, &namespace, &new, "--dry-run=server");
+ let accepted = BTreeSet::from_iter(answer.stdout.lines().map(last_part));
 
     let disagreements = updates.iter().filter(|update| flagged.contains(update.name()) == accepted.contains(update.name()));
     let disagreements = Vec::from_iter(disagreements.map(|update| format!("{}\n  to {}", update.old, update.new)));
-    assert!(disagreements.is_empty(), "{}\n\n{refusals}", disagreements.join("\n"));
+    assert!(disagreements.is_empty(), "{}", disagreements.join("\n"));
     assert!(!flagged.is_empty() && !accepted.is_empty());
 }
 
@@ -110,12 +111,10 @@ fn stream<'a>(objects: impl Iterator<Item = &'a Value>) -> String {
     objects.map(|object| format!("---\n{object}\n")).collect()
 }
 
-/// Applies on the client side, as Argo CD does. Gives the names that passed, and the errors.
-fn apply(sandbox: &Sandbox, namespace: &str, manifests: &str, dry_run: &str) -> (BTreeSet<String>, String) {
-    let args = ["apply", "-n", namespace, "-f", "-", "-o", "name", "--validate=false", dry_run];
-    let output = sandbox.program("kubectl", &args).stdin(manifests).run();
-    let errors = output.stderr.lines().filter(|line| !line.starts_with("Warning"));
-    (output.stdout.lines().map(last_part).collect(), Vec::from_iter(errors).join("\n"))
+/// Applies on the client side with compiled types, as Argo CD does, and prints what passed.
+fn apply(sandbox: &Sandbox, namespace: &str, manifests: &str, dry_run: &str) -> Output {
+    let kubectl = sandbox.program("kubectl", &["apply", "-n", namespace, "-f", "-", "-o", "name"]);
+    kubectl.args(["--validate=false", "--openapi-patch=false", dry_run]).stdin(manifests).run()
 }
 
 /// Only a bound claim can be resized, and no controller runs here to bind one.
