@@ -7,6 +7,7 @@ mod app;
 mod fate;
 mod immutable;
 mod owners;
+mod phrases;
 mod project;
 mod removal;
 mod restart;
@@ -14,7 +15,6 @@ mod stored;
 #[cfg(test)]
 mod tests;
 mod unknown_api;
-mod phrases;
 
 use crate::argocd::{Capabilities, Clusters, Project, Settings};
 use crate::diff::Comparison;

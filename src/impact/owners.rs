@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::{Listed, Surroundings};
 use super::app::{App, Apps, application_id, cluster_of, is_kept_in_sync};
 use super::phrases;
+use super::{Listed, Surroundings};
 use crate::argocd::{Clusters, Destination, decode};
 use crate::manifest::{Resource, ResourceId};
-use crate::wording::some_of;
 use crate::report::{AppId, Finding, FindingCode};
+use crate::wording::some_of;
 
 /// Covers only the resources that the change touches.
 pub struct Owners {
@@ -59,14 +59,23 @@ impl Owners {
     fn add_listed(&mut self, listed: &Listed, apps: &Apps, clusters: &Clusters) {
         let Listed { object, resources } = listed;
         let id = application_id(object.namespace(), object.name());
-        let is_known = |app: &App| app.target.as_ref().is_none_or(|target| target.state.resources.is_some());
-        let is_removed = self.by_resource.get(&object.id()).is_some_and(BTreeSet::is_empty);
+        let is_known = |app: &App| {
+            app.target
+                .as_ref()
+                .is_none_or(|target| target.state.resources.is_some())
+        };
+        let is_removed = self
+            .by_resource
+            .get(&object.id())
+            .is_some_and(BTreeSet::is_empty);
         if apps.get(&id).map_or(is_removed, is_known) {
             return;
         }
         if let Ok(destination) = decode::<Destination>(&object.value()["spec"]["destination"], "") {
             let cluster = cluster_of(&destination, clusters);
-            resources.iter().for_each(|resource| self.add(resource, &cluster, &id));
+            resources
+                .iter()
+                .for_each(|resource| self.add(resource, &cluster, &id));
         }
     }
 

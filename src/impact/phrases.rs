@@ -5,9 +5,9 @@ use crate::report::{Finding, FindingCode};
 
 use crate::wording::some_of;
 
-/// Such as `Deployment web`. The finding's `resource` has the rest of the identity.
+/// Such as `Deployment/web`. The finding's `resource` has the rest of the identity.
 pub fn resource(id: &ResourceId) -> String {
-    format!("{} {}", id.kind, id.name)
+    format!("{}/{}", id.kind, id.name)
 }
 
 /// One finding for several resources. `message` is given their names.
@@ -17,7 +17,7 @@ pub fn about_all(
     message: impl FnOnce(String) -> String,
 ) -> Finding {
     let names: Vec<String> = ids.iter().map(resource).collect();
- let finding = Finding::new(code, message(some_of(&names)));
+    let finding = Finding::new(code, message(some_of(&names)));
     match ids {
         [only] => finding.about(only),
         _ => finding,

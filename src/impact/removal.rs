@@ -10,8 +10,8 @@ use super::owners::Owners;
 use super::phrases;
 use crate::argocd::GROUP;
 use crate::manifest::{Resource, ResourceId};
-use crate::wording::some_of;
 use crate::report::{Finding, FindingCode};
+use crate::wording::some_of;
 
 /// What one finding says about all the resources that it names.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -65,7 +65,7 @@ pub fn findings(app: &App, apps: &Apps, owners: &Owners) -> Vec<Finding> {
 /// A warning if deleting the resource destroys data. `when` says when that happens.
 pub fn data_loss(id: &ResourceId, object: &Value, when: &str) -> Option<Finding> {
     let loss = match (id.group.as_str(), id.kind.as_str()) {
-        ("", "PersistentVolumeClaim") => "its data, unless the volume is retained,",
+        ("", "PersistentVolumeClaim") => "its data, unless the volume is retained",
         ("", "PersistentVolume") if object["spec"]["persistentVolumeReclaimPolicy"] == "Delete" => {
             "its data"
         }
@@ -76,7 +76,7 @@ pub fn data_loss(id: &ResourceId, object: &Value, when: &str) -> Option<Finding>
         _ => return None,
     };
     let message = format!(
-        "{} and {loss} will be deleted {when}",
+        "{} will be deleted {when}, and with it {loss}",
         phrases::resource(id)
     );
     Some(Finding::new(FindingCode::DataLoss, message).about(id))

@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::app::{App, Update};
-use super::stored::essence;
 use super::phrases;
+use super::stored::essence;
 use crate::report::{Finding, FindingCode};
 
 const WORKLOADS: [(&str, &str); 5] = [

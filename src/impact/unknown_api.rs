@@ -9,8 +9,8 @@ use super::phrases;
 use crate::argocd::{Capabilities, sync_options};
 use crate::diff;
 use crate::manifest::{Resource, ResourceId};
-use crate::wording::some_of;
 use crate::report::{Finding, FindingCode};
+use crate::wording::some_of;
 
 /// The APIs that the selected apps themselves bring to each cluster.
 #[derive(Default)]

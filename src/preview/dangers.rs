@@ -60,7 +60,10 @@ fn assess_among(
             .catalog
             .listed
             .values()
-            .map(|listed| Listed { object: &listed.object, resources: &listed.resources })
+            .map(|listed| Listed {
+                object: &listed.object,
+                resources: &listed.resources,
+            })
             .collect(),
         project_repositories: &|project| project_repositories(pass, project),
     };

@@ -22,7 +22,7 @@ fn pattern(text: &str) -> Regex {
 
 /// Gives nothing for a text that holds no Secret.
 pub fn mask(text: &str, masks: &mut Masks) -> Option<String> {
-    if  !SECRET_KIND.is_match(text) {
+    if !SECRET_KIND.is_match(text) {
         return None;
     }
     let lines: Vec<&str> = text.split('\n').collect();
@@ -116,7 +116,8 @@ fn masked_line(head: &str, value: &str, more: &[&str], masks: &mut Masks) -> Str
 
 /// The first lines that belong to a key in `column`.
 fn block_below<'a, 'b>(lines: &'a [&'b str], column: usize) -> &'a [&'b str] {
-    let is_inside = |line: &&str| is_action(line) || indentation(line) > column && !line.trim().is_empty();
+    let is_inside =
+        |line: &&str| is_action(line) || indentation(line) > column && !line.trim().is_empty();
     let candidates = lines
         .iter()
         .take_while(|line| is_inside(line) || is_filler(line))

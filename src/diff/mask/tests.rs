@@ -7,17 +7,27 @@ use crate::diff::{Options, compare, masked, scrub};
 use crate::report::ResourceDiff;
 
 fn options() -> Options {
-    Options { sensitive_annotations: vec!["token".into()], ..Options::default() }
+    Options {
+        sensitive_annotations: vec!["token".into()],
+        ..Options::default()
+    }
 }
 
 /// Compares `text` with a copy in which only the secret differs.
 #[track_caller]
 fn assert_masked_and_changed(text: &str) -> ResourceDiff {
-    let [old, new] = ["CANARY1", "CANARY2"].map(|secret| resources(&text.replace("CANARY", secret)));
-    let diff = compare(&old, &new, &options()).resources.pop().expect("the change is reported");
+    let [old, new] =
+        ["CANARY1", "CANARY2"].map(|secret| resources(&text.replace("CANARY", secret)));
+    let diff = compare(&old, &new, &options())
+        .resources
+        .pop()
+        .expect("the change is reported");
     assert!(!diff.changes.is_empty(), "{text}");
     let printed = json!([diff, masked(new[0].value(), &options())]).to_string();
-    assert!(!printed.contains("CANARY") && !printed.contains("Q0FOQVJZ"), "{printed}");
+    assert!(
+        !printed.contains("CANARY") && !printed.contains("Q0FOQVJZ"),
+        "{printed}"
+    );
     diff
 }
 
@@ -28,13 +38,23 @@ fn holding(text: &str) -> String {
 #[test]
 fn values_are_masked_by_key_with_string_data_folded_in() {
     let old = resources("{kind: Secret, data: {user: YXBw, password: b2xk, gone: eA==}}");
-    let new = resources("{kind: Secret, data: {user: eA==}, stringData: {user: app, password: new, token: t}}");
+    let new = resources(
+        "{kind: Secret, data: {user: eA==}, stringData: {user: app, password: new, token: t}}",
+    );
     let diff = &compare(&old, &new, &options()).resources[0];
     let data = &diff.new.as_ref().unwrap()["data"];
-    assert_eq!(data, &json!({"user": "***", "password": "*** (changed)", "token": "***"}));
+    assert_eq!(
+        data,
+        &json!({"user": "***", "password": "*** (changed)", "token": "***"})
+    );
     let paths = Vec::from_iter(diff.changes.iter().map(|change| change.path.as_str()));
     assert_eq!(paths, ["data.gone", "data.password", "data.token"]);
-    assert!(data.as_object().unwrap().values().all(|mask| STANDARD.decode(mask.as_str().unwrap()).is_err()));
+    assert!(
+        data.as_object()
+            .unwrap()
+            .values()
+            .all(|mask| STANDARD.decode(mask.as_str().unwrap()).is_err())
+    );
 }
 
 #[test]
@@ -58,7 +78,9 @@ fn invalid_secrets_are_masked_too() {
 #[test]
 fn annotations_that_hold_secrets_are_masked() {
     assert_masked_and_changed("{kind: Secret, metadata: {annotations: {token: CANARY}}}");
-    let applied = value("{kind: Secret, metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: CANARY}}}");
+    let applied = value(
+        "{kind: Secret, metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: CANARY}}}",
+    );
     assert!(!masked(&applied, &options()).to_string().contains("CANARY"));
 }
 
@@ -96,7 +118,10 @@ fn secrets_inside_strings_are_masked() {
 fn the_text_around_an_embedded_secret_stays_readable() {
     let text = "- kind: ConfigMap\n  data:\n    a: shown\n- kind: Secret\n  data:\n    a: CANARY\n  type: Opaque\nend: 1\n";
     let diff = assert_masked_and_changed(&holding(text));
-    assert_eq!(diff.changes[0].new, Some(text.replace("CANARY", "'*** (changed)'").into()));
+    assert_eq!(
+        diff.changes[0].new,
+        Some(text.replace("CANARY", "'*** (changed)'").into())
+    );
 }
 
 #[test]
@@ -114,14 +139,31 @@ fn what_only_mentions_a_secret_is_left_alone() {
 #[test]
 fn show_secrets_turns_masking_off() {
     let secret = value("{kind: Secret, data: {a: b}}");
-    assert_eq!(masked(&secret, &Options { show_secrets: true, ..options() }), secret);
+    assert_eq!(
+        masked(
+            &secret,
+            &Options {
+                show_secrets: true,
+                ..options()
+            }
+        ),
+        secret
+    );
 }
 
 #[test]
 fn known_values_are_scrubbed_in_every_spelling() {
-    let known = resources("{kind: Secret, data: {a: Q0FOQVJZLWE=}, stringData: {b: \"CANARY\\\"b\\nline two\", c: 123456}}");
+    let known = resources(
+        "{kind: Secret, data: {a: Q0FOQVJZLWE=}, stringData: {b: \"CANARY\\\"b\\nline two\", c: 123456}}",
+    );
     let text = r#"CANARY-a, Q0FOQVJZLWE=, "CANARY\"b\nline two", line two, MTIzNDU2, 123456."#;
-    assert_eq!(scrub(text, &known, &options()), r#"***, ***, "***", ***, ***, ***."#);
+    assert_eq!(
+        scrub(text, &known, &options()),
+        r#"***, ***, "***", ***, ***, ***."#
+    );
     let quoted = r#"cannot decode {"kind":"Secret","stringData":{"a":"CANARY"}}"#;
-    assert_eq!(scrub(quoted, [], &options()), r#"cannot decode {"kind":"Secret","stringData": '***'"#);
+    assert_eq!(
+        scrub(quoted, [], &options()),
+        r#"cannot decode {"kind":"Secret","stringData": '***'"#
+    );
 }

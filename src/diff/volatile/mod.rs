@@ -20,7 +20,6 @@ use crate::wording::some_of;
 /// Stands on both sides for what varies.
 const PLACEHOLDER: &str = "<volatile>";
 
-
 /// One side's value in its first and second render.
 type Twice<'a> = [&'a Value; 2];
 
@@ -35,8 +34,14 @@ pub struct Settled {
 impl Settled {
     pub fn finding(&self, id: &ResourceId) -> Option<Finding> {
         let fields = some_of(&self.paths);
- let verb = if self.paths.len() == 1 { "varies" } else { "vary" };
-        let message = format!("{fields} {verb} on every render, so an edit to the varying part would not show");
+        let verb = if self.paths.len() == 1 {
+            "varies"
+        } else {
+            "vary"
+        };
+        let message = format!(
+            "{fields} {verb} on every render, so an edit to the varying part would not show"
+        );
         (!self.paths.is_empty()).then(|| Finding::new(FindingCode::Volatile, message).about(id))
     }
 }

@@ -13,7 +13,9 @@ const SEEDS: u64 = 100;
 /// Fills in `$name` as the Helm function of that kind would.
 fn render(template: &str, rng: &mut Rng) -> String {
     let mut text = template.to_owned();
-    for name in ["$alnum", "$short", "$hex", "$ascii", "$bytes", "$uuid", "$int", "$time", "$pem"] {
+    for name in [
+        "$alnum", "$short", "$hex", "$ascii", "$bytes", "$uuid", "$int", "$time", "$pem",
+    ] {
         while text.contains(name) {
             text = text.replacen(name, &random(name, rng), 1);
         }
@@ -22,20 +24,37 @@ fn render(template: &str, rng: &mut Rng) -> String {
 }
 
 fn random(name: &str, rng: &mut Rng) -> String {
-    let mut chars = |count, draw: fn(&mut Rng) -> char| String::from_iter((0..count).map(|_| draw(rng)));
+    let mut chars =
+        |count, draw: fn(&mut Rng) -> char| String::from_iter((0..count).map(|_| draw(rng)));
     let hex = |rng: &mut Rng| rng.digit(16);
     match name {
         "$alnum" => chars(16, Rng::alphanumeric),
         "$short" => chars(5, Rng::lowercase),
         "$hex" => chars(64, hex),
         "$ascii" => chars(20, |rng| rng.char('%'..='~')),
-        "$uuid" => format!("{}-{}-4{}-a{}-{}", chars(8, hex), chars(4, hex), chars(3, hex), chars(3, hex), chars(12, hex)),
+        "$uuid" => format!(
+            "{}-{}-4{}-a{}-{}",
+            chars(8, hex),
+            chars(4, hex),
+            chars(3, hex),
+            chars(3, hex),
+            chars(12, hex)
+        ),
         "$bytes" => STANDARD.encode(rng.u128(..).to_be_bytes()),
         "$int" => rng.u32(..2_000_000).to_string(),
-        "$time" => format!("2026-01-{}T10:{}:{}.{}Z", rng.u8(10..12), rng.u8(10..60), rng.u8(10..60), rng.u16(..)),
+        "$time" => format!(
+            "2026-01-{}T10:{}:{}.{}Z",
+            rng.u8(10..12),
+            rng.u8(10..60),
+            rng.u8(10..60),
+            rng.u16(..)
+        ),
         _ => {
             let body = chars(64, Rng::alphanumeric);
-            format!("-----BEGIN CERTIFICATE-----\nMIIDFjCC{body}\n{}\n-----END CERTIFICATE-----\n", &body[..rng.usize(1..60)])
+            format!(
+                "-----BEGIN CERTIFICATE-----\nMIIDFjCC{body}\n{}\n-----END CERTIFICATE-----\n",
+                &body[..rng.usize(1..60)]
+            )
         }
     }
 }
@@ -90,7 +109,11 @@ fn an_edit_beside_randomness_is_always_a_difference() {
         ("$alnum-0123456789abcdef", "0123456789abcdef-$alnum"),
     ] {
         for encode in ENCODINGS {
-            assert_eq!(differences(old, new, encode), SEEDS as usize, "{old} -> {new}");
+            assert_eq!(
+                differences(old, new, encode),
+                SEEDS as usize,
+                "{old} -> {new}"
+            );
         }
     }
 }
@@ -98,7 +121,17 @@ fn an_edit_beside_randomness_is_always_a_difference() {
 fn compared(old: &str, new: &str, options: &Options) -> Comparison {
     let mut rng = Rng::with_seed(1);
     let [a, b, c, d] = [old, old, new, new].map(|template| resources(&render(template, &mut rng)));
-    compare_renders(Renders { first: &a, again: &b }, Renders { first: &c, again: &d }, options)
+    compare_renders(
+        Renders {
+            first: &a,
+            again: &b,
+        },
+        Renders {
+            first: &c,
+            again: &d,
+        },
+        options,
+    )
 }
 
 #[test]
@@ -107,17 +140,37 @@ fn a_volatile_value_is_counted_and_named() {
     let comparison = compared(secret, secret, &Options::default());
     assert_eq!((comparison.resources.len(), comparison.hidden), (0, 1));
     assert_eq!(comparison.findings[0].code, FindingCode::Volatile);
-    assert!(comparison.findings[0].message.starts_with("data.token varies"));
+    assert!(
+        comparison.findings[0]
+            .message
+            .starts_with("data.token varies")
+    );
 
-    let shown = compared(secret, secret, &Options { show_hidden: true, ..Options::default() });
-    assert_eq!((shown.resources.len(), shown.hidden, shown.findings.len()), (1, 0, 1));
+    let shown = compared(
+        secret,
+        secret,
+        &Options {
+            show_hidden: true,
+            ..Options::default()
+        },
+    );
+    assert_eq!(
+        (shown.resources.len(), shown.hidden, shown.findings.len()),
+        (1, 0, 1)
+    );
 }
 
 #[test]
 fn the_rest_of_a_string_is_still_shown() {
     let map = |host| format!("{{kind: ConfigMap, url: 'app:$alnum@{host}'}}");
     let change = &compared(&map("a"), &map("b"), &Options::default()).resources[0].changes[0];
-    assert_eq!((&change.old, &change.new), (&Some(json!("app:<volatile>@a")), &Some(json!("app:<volatile>@b"))));
+    assert_eq!(
+        (&change.old, &change.new),
+        (
+            &Some(json!("app:<volatile>@a")),
+            &Some(json!("app:<volatile>@b"))
+        )
+    );
 }
 
 #[test]
@@ -142,7 +195,10 @@ fn random_names_are_paired_in_resources_and_lists() {
         panic!("{comparison:?}");
     };
     assert!(diff.name.starts_with("b-") && diff.renamed_from.is_none());
-    assert_eq!(Vec::from_iter(diff.changes.iter().map(|change| &change.path)), ["volumes[name=new]"]);
+    assert_eq!(
+        Vec::from_iter(diff.changes.iter().map(|change| &change.path)),
+        ["volumes[name=new]"]
+    );
 }
 
 #[test]

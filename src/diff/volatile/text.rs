@@ -68,7 +68,8 @@ fn plain_templates(old: Twice, new: Twice) -> Option<[String; 2]> {
     old.pool_with(&mut new);
     let templates = [old.template(), new.template()];
     // As when `randAlphaNum 16` becomes `randAlphaNum 32`.
-    let resized = old.has_fixed_length() && new.has_fixed_length() && old.text.len() != new.text.len();
+    let resized =
+        old.has_fixed_length() && new.has_fixed_length() && old.text.len() != new.text.len();
     (templates[0] != templates[1] || !resized).then_some(templates)
 }
 
@@ -84,8 +85,10 @@ struct Marked {
 impl Marked {
     fn new(side: Twice) -> Option<Self> {
         let [text, again] = without_indivisibles(side).map(|text| text.chars().collect::<Vec<_>>());
-        let [lines, other_lines] = [&text, &again]
-            .map(|text| text.split_inclusive(|character| *character == '\n').collect::<Vec<_>>());
+        let [lines, other_lines] = [&text, &again].map(|text| {
+            text.split_inclusive(|character| *character == '\n')
+                .collect::<Vec<_>>()
+        });
         if lines.len() != other_lines.len() {
             return None;
         }
@@ -100,11 +103,13 @@ impl Marked {
         let pairs = || words(line).zip(words(other));
         let same_punctuation = words(line).count() == words(other).count()
             && pairs().all(|(a, b)| a == b || is_word(a) && is_word(b));
-        if !same_punctuation {
+        // Random base64 can have the same punctuation by chance, but never another length.
+        let may_shift = line.len() != other.len() || pairs().any(is_varying_number);
+        if !same_punctuation || !may_shift {
             return self.push_run(line, other);
         }
         for (word, other) in pairs() {
-            match word != other && word.iter().chain(other).all(char::is_ascii_digit) {
+            match is_varying_number((word, other)) {
                 // A number varies as a whole, and its length must not shift what follows.
                 true => self.push_run(&['0'], &['1']),
                 false => self.push_run(word, other),
@@ -116,18 +121,22 @@ impl Marked {
     fn push_run(&mut self, text: &[char], other: &[char]) {
         self.text.extend(text);
         if text.len() == other.len() {
-            return self.varies.extend(text.iter().zip(other).map(|(a, b)| a != b));
+            return self
+                .varies
+                .extend(text.iter().zip(other).map(|(a, b)| a != b));
         }
         let start = text.iter().zip(other).take_while(|(a, b)| a == b).count();
         let backwards = text[start..].iter().rev().zip(other[start..].iter().rev());
         let end = text.len() - backwards.take_while(|(a, b)| a == b).count();
-        self.varies.extend((0..text.len()).map(|index| (start..end).contains(&index)));
+        self.varies
+            .extend((0..text.len()).map(|index| (start..end).contains(&index)));
         self.length_varies = true;
     }
 
     fn has_fixed_length(&self) -> bool {
         let mut marked = self.text.iter().zip(&self.varies);
-        !self.length_varies && marked.any(|(character, varies)| *varies && !character.is_ascii_digit())
+        !self.length_varies
+            && marked.any(|(character, varies)| *varies && !character.is_ascii_digit())
     }
 
     /// Where both sides vary in nearly the same places, four samples mark them better than two.
@@ -137,8 +146,9 @@ impl Marked {
         let disagree = one_sided
             .split(|differs| !differs)
             .any(|run| run.len() > MAX_CHANCE_RUN);
-        let aligned = self.text.len() == other.text.len() && !self.length_varies && !other.length_varies;
- if aligned && !disagree {
+        let aligned =
+            self.text.len() == other.text.len() && !self.length_varies && !other.length_varies;
+        if aligned && !disagree {
             self.varies = marks().map(|(own, other)| own | other).collect();
             other.varies.clone_from(&self.varies);
         }
@@ -200,6 +210,10 @@ fn widened(text: &[char], varies: &[bool]) -> Vec<bool> {
 /// Runs of letters and digits, and every other character by itself.
 fn words(text: &[char]) -> impl Iterator<Item = &[char]> {
     text.chunk_by(|a, b| a.is_ascii_alphanumeric() && b.is_ascii_alphanumeric())
+}
+
+fn is_varying_number((word, other): (&[char], &[char])) -> bool {
+    word != other && word.iter().chain(other).all(char::is_ascii_digit)
 }
 
 fn is_word(word: &[char]) -> bool {

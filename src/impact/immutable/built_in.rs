@@ -76,17 +76,14 @@ fn claim(fields: &mut Fields) {
     for path in ["spec.accessModes", "spec.selector"] {
         fields.fixed(path);
     }
-    for path in [
-        "spec.storageClassName",
-        "spec.volumeName",
-    ] {
+    for path in ["spec.storageClassName", "spec.volumeName"] {
         fields.fixed_once_set(path);
     }
     fields.fixed_with_default("spec.volumeMode", "Filesystem");
     // An omitted source is restored from its twin, `dataSourceRef`.
     let [old, new] = fields.at("spec.dataSource").map(essence);
- fields.refuse_if("spec.dataSource", !new.is_null() && old != new);
- let size =  "spec.resources.requests.storage";
+    fields.refuse_if("spec.dataSource", !new.is_null() && old != new);
+    let size = "spec.resources.requests.storage";
     if let [Some(old), Some(new)] = fields.at(size).map(bytes) {
         fields.refuse_if(size, new < old);
     }

@@ -9,10 +9,10 @@ use serde_json::Value;
 use super::app::{App, Update};
 use super::stored::essence;
 use super::unknown_api::Definitions;
-use super::{removal, phrases};
+use super::{phrases, removal};
 use crate::argocd::{Application, sync_options};
-use crate::wording::some_of;
 use crate::report::{Finding, FindingCode};
+use crate::wording::some_of;
 
 pub fn findings(app: &App, definitions: &Definitions) -> Vec<Finding> {
     let (Some(target), Some(application)) = (&app.target, app.application()) else {

@@ -30,7 +30,8 @@ pub fn stateful_set(fields: &mut Fields) {
 pub fn job(fields: &mut Fields) {
     let [old, new] = fields.at("spec");
     // Dropping the whole map of labels would drop those that the Job's selector needs.
-    let drops_labels = old["template"]["metadata"]["labels"].is_object() && new["template"]["metadata"]["labels"].is_null();
+    let drops_labels = old["template"]["metadata"]["labels"].is_object()
+        && new["template"]["metadata"]["labels"].is_null();
     let mutable: &[&str] = if old["suspend"] == true && !drops_labels {
         &SCHEDULING_FIELDS
     } else {
@@ -51,8 +52,11 @@ pub fn job(fields: &mut Fields) {
     fields.fixed_with_default("spec.completionMode", "NonIndexed");
 
     // The default is given only at creation, so it can be written down later but not left out.
-    let stored = old["completions"].as_i64().or(old["parallelism"].is_null().then_some(1));
-    let is_edited = old["completions"] != new["completions"] && stored != new["completions"].as_i64();
+    let stored = old["completions"]
+        .as_i64()
+        .or(old["parallelism"].is_null().then_some(1));
+    let is_edited =
+        old["completions"] != new["completions"] && stored != new["completions"].as_i64();
     let is_elastic = new["completionMode"] == "Indexed" && new["completions"] == new["parallelism"];
     fields.refuse_if("spec.completions", is_edited && !is_elastic);
 }

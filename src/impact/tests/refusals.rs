@@ -6,11 +6,25 @@ use crate::argocd::ServedKind;
 #[test]
 fn an_immutable_field_is_refused_unless_force_recreates_the_resource() {
     let codes = |patch, options| {
-        edit(patch, DEPLOYMENT, &with_options(&DEPLOYMENT.replace("app: a", "app: b"), options)).codes()
+        edit(
+            patch,
+            DEPLOYMENT,
+            &with_options(&DEPLOYMENT.replace("app: a", "app: b"), options),
+        )
+        .codes()
     };
     let server_side = "spec: {syncPolicy: {syncOptions: [ServerSideApply=true]}}";
-    for (patch, options) in [("", ""), ("", "Replace=true"), ("spec: {syncPolicy: {syncOptions: [Force=true]}}", ""), (server_side, "Force=true")] {
-        assert_eq!(codes(patch, options), ["web immutable-field"], "{patch} {options}");
+    for (patch, options) in [
+        ("", ""),
+        ("", "Replace=true"),
+        ("spec: {syncPolicy: {syncOptions: [Force=true]}}", ""),
+        (server_side, "Force=true"),
+    ] {
+        assert_eq!(
+            codes(patch, options),
+            ["web immutable-field"],
+            "{patch} {options}"
+        );
     }
     for (patch, options) in [("", "Force=true"), (server_side, "Force=true,Replace=true")] {
         assert!(codes(patch, options).is_empty(), "{patch} {options}");
@@ -20,13 +34,24 @@ fn an_immutable_field_is_refused_unless_force_recreates_the_resource() {
 #[test]
 fn a_hook_is_created_anew_so_nothing_in_it_is_immutable() {
     let hook = annotated(DEPLOYMENT, "argocd.argoproj.io/hook: PreSync");
-    assert!(edit("", &hook, &hook.replace("app: a", "app: b")).codes().is_empty());
+    assert!(
+        edit("", &hook, &hook.replace("app: a", "app: b"))
+            .codes()
+            .is_empty()
+    );
 }
 
 #[test]
 fn recreating_a_claim_by_force_is_data_loss() {
-    assert_eq!(edit("", CLAIM, &with_options(CLAIM, "Force=true,Replace=true")).codes(), ["web data-loss"]);
-    assert!(edit("", CLAIM, &with_options(CLAIM, "Force=true")).codes().is_empty());
+    assert_eq!(
+        edit("", CLAIM, &with_options(CLAIM, "Force=true,Replace=true")).codes(),
+        ["web data-loss"]
+    );
+    assert!(
+        edit("", CLAIM, &with_options(CLAIM, "Force=true"))
+            .codes()
+            .is_empty()
+    );
 }
 
 #[test]
@@ -34,64 +59,118 @@ fn pods_restart_when_their_stored_template_changes() {
     let replacing = |from, to| edit(PRUNES, DEPLOYMENT, &DEPLOYMENT.replace(from, to));
     assert_eq!(
         replacing("web:1", "web:2").findings(),
-        ["web pod-restart: the pods of Deployment web restart on merge (the app syncs by itself)"]
+        ["web pod-restart: the pods of Deployment/web restart on merge (the app syncs by itself)"]
     );
     assert!(replacing("replicas: 1", "replicas: 2").codes().is_empty());
-    assert!(replacing("'web:1'", "'web:1', imagePullPolicy: IfNotPresent, env: []").codes().is_empty());
-    assert_eq!(replacing("'web:1'", "'web:1', imagePullPolicy: Always").codes(), ["web pod-restart"]);
+    assert!(
+        replacing("'web:1'", "'web:1', imagePullPolicy: IfNotPresent, env: []")
+            .codes()
+            .is_empty()
+    );
+    assert_eq!(
+        replacing("'web:1'", "'web:1', imagePullPolicy: Always").codes(),
+        ["web pod-restart"]
+    );
 
     let paused = DEPLOYMENT.replace("replicas: 1", "paused: true");
-    assert!(edit("", &paused, &paused.replace("web:1", "web:2")).codes().is_empty());
+    assert!(
+        edit("", &paused, &paused.replace("web:1", "web:2"))
+            .codes()
+            .is_empty()
+    );
 }
 
 fn in_project(patch: Value, change: Change) -> Change {
-    let mut spec = json!({"sourceRepos": ["*"], "destinations": [{"server": "*", "namespace": "web"}]});
+    let mut spec =
+        json!({"sourceRepos": ["*"], "destinations": [{"server": "*", "namespace": "web"}]});
     json_patch::merge(&mut spec, &patch);
-    Change { project: Some(spec), ..change }
+    Change {
+        project: Some(spec),
+        ..change
+    }
 }
 
 #[test]
 fn a_project_denies_sources_destinations_kinds_and_namespaces() {
     assert!(in_project(json!({}), edit("", "", MAP)).codes().is_empty());
-    in_project(json!({}), edit("spec: {destination: {namespace: db}}", "", MAP)).assert_says("permit the destination");
-    in_project(json!({}), edit("metadata: {namespace: team}", "", MAP)).assert_says("Applications in namespace team");
-    in_project(json!({}), edit("", "", &MAP.replace("web", "db"))).assert_says("permit the namespace db");
+    in_project(
+        json!({}),
+        edit("spec: {destination: {namespace: db}}", "", MAP),
+    )
+    .assert_says("permit the destination");
+    in_project(json!({}), edit("metadata: {namespace: team}", "", MAP))
+        .assert_says("Applications in namespace team");
+    in_project(json!({}), edit("", "", &MAP.replace("web", "db")))
+        .assert_says("permit the namespace db");
     in_project(json!({}), edit("", "", WIDGET_CRD)).assert_says("cluster-scoped kind");
     let blacklist = json!({"namespaceResourceBlacklist": [{"group": "", "kind": "ConfigMap"}]});
     in_project(blacklist, edit("", "", MAP)).assert_says("permit the kind ConfigMap");
 
     let mut change = in_project(json!({"sourceRepos": []}), edit("", "", MAP));
     change.assert_says("permit the repository https://git.test/org/repo.git");
-    change.scoped_repositories.push("https://git.test/org/repo".into());
+    change
+        .scoped_repositories
+        .push("https://git.test/org/repo".into());
     assert!(change.codes().is_empty());
 }
 
 #[test]
 fn an_old_denial_is_not_blamed_on_a_change_that_leaves_the_app_alone() {
-    assert!(in_project(json!({"sourceRepos": []}), edit("", MAP, MAP)).codes().is_empty());
+    assert!(
+        in_project(json!({"sourceRepos": []}), edit("", MAP, MAP))
+            .codes()
+            .is_empty()
+    );
 }
 
 fn serving(version: &str, change: Change) -> Change {
     let kind = |name: &str, version: &str| {
-        [(name.to_owned(), ServedKind { versions: vec![version.into()], ..ServedKind::default() })].into()
+        [(
+            name.to_owned(),
+            ServedKind {
+                versions: vec![version.into()],
+                ..ServedKind::default()
+            },
+        )]
+        .into()
     };
     let kinds = [
         ("apps".into(), kind("Deployment", version)),
-        ("apiextensions.k8s.io".into(), kind("CustomResourceDefinition", "v1")),
+        (
+            "apiextensions.k8s.io".into(),
+            kind("CustomResourceDefinition", "v1"),
+        ),
     ];
-    Change { served: Capabilities { kinds: kinds.into(), ..Capabilities::default() }, ..change }
+    Change {
+        served: Capabilities {
+            kinds: kinds.into(),
+            ..Capabilities::default()
+        },
+        ..change
+    }
 }
 
 #[test]
 fn an_api_is_unknown_unless_it_is_served_or_added() {
     assert!(serving("v1", edit("", "", DEPLOYMENT)).codes().is_empty());
-    serving("v2", edit("", "", DEPLOYMENT)).assert_says("does not serve Deployment in \"apps/v1\", only v2");
-    assert_eq!(serving("v1", edit("", "", WIDGET)).codes(), ["web unknown-api"]);
+    serving("v2", edit("", "", DEPLOYMENT))
+        .assert_says("does not serve Deployment in \"apps/v1\", only v2");
+    assert_eq!(
+        serving("v1", edit("", "", WIDGET)).codes(),
+        ["web unknown-api"]
+    );
 
-    let beside_crd = |patch, crd: &str| serving("v1", edit("", "", WIDGET).edit("crds", patch, "", crd)).codes();
+    let beside_crd =
+        |patch, crd: &str| serving("v1", edit("", "", WIDGET).edit("crds", patch, "", crd)).codes();
     assert!(beside_crd("", WIDGET_CRD).is_empty());
-    assert_eq!(beside_crd("", &WIDGET_CRD.replace("true", "false")), ["web unknown-api"]);
-    assert_eq!(beside_crd("spec: {destination: {name: other}}", WIDGET_CRD), ["web unknown-api"]);
+    assert_eq!(
+        beside_crd("", &WIDGET_CRD.replace("true", "false")),
+        ["web unknown-api"]
+    );
+    assert_eq!(
+        beside_crd("spec: {destination: {name: other}}", WIDGET_CRD),
+        ["web unknown-api"]
+    );
 
     let awaited = with_options(WIDGET, "SkipDryRunOnMissingResource=true");
     assert!(serving("v1", edit("", "", &awaited)).codes().is_empty());

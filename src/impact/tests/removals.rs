@@ -9,9 +9,15 @@ fn a_pruned_claim_is_data_loss_and_says_when() {
     removal(PRUNES).assert_says("deleted on merge");
     for (patch, reason) in [
         ("", "does not sync by itself"),
-        ("spec: {syncPolicy: {automated: {prune: true, enabled: false}}}", "does not sync by itself"),
+        (
+            "spec: {syncPolicy: {automated: {prune: true, enabled: false}}}",
+            "does not sync by itself",
+        ),
         ("spec: {syncPolicy: {automated: {}}}", "does not prune"),
-        ("spec: {syncPolicy: {syncOptions: [Prune=confirm]}}", "confirmed"),
+        (
+            "spec: {syncPolicy: {syncOptions: [Prune=confirm]}}",
+            "confirmed",
+        ),
     ] {
         assert_eq!(removal(patch).codes(), ["web data-loss", "web orphaned"]);
         removal(patch).assert_says(reason);
@@ -22,16 +28,28 @@ fn a_pruned_claim_is_data_loss_and_says_when() {
 #[test]
 fn only_prune_false_stops_a_prune() {
     let removal = |claim: String| edit(PRUNES, &(claim + MAP), MAP).codes();
-    assert_eq!(removal(with_options(CLAIM, "Validate=false, Prune=false")), ["web orphaned"]);
-    assert_eq!(removal(with_options(CLAIM, "Delete=false")), ["web data-loss"]);
-    assert_eq!(removal(annotated(CLAIM, "helm.sh/resource-policy: keep")), ["web data-loss"]);
+    assert_eq!(
+        removal(with_options(CLAIM, "Validate=false, Prune=false")),
+        ["web orphaned"]
+    );
+    assert_eq!(
+        removal(with_options(CLAIM, "Delete=false")),
+        ["web data-loss"]
+    );
+    assert_eq!(
+        removal(annotated(CLAIM, "helm.sh/resource-policy: keep")),
+        ["web data-loss"]
+    );
     assert!(removal(annotated(CLAIM, "helm.sh/hook: pre-install")).is_empty());
 }
 
 #[test]
 fn a_removed_app_cascades_only_with_the_finalizer() {
     let (cascading, plain) = (application("web", CASCADES), application("web", ""));
-    assert_eq!(remove(PRUNES, &cascading, CLAIM).codes(), ["web data-loss", "web cascade-delete"]);
+    assert_eq!(
+        remove(PRUNES, &cascading, CLAIM).codes(),
+        ["web data-loss", "web cascade-delete"]
+    );
     remove("", &cascading, CLAIM).assert_says("when root is synced with pruning");
 
     let mut change = remove(PRUNES, &plain, CLAIM);
@@ -47,7 +65,10 @@ fn a_cascade_spares_what_argocd_spares() {
         annotated(CLAIM, "helm.sh/resource-policy: keep"),
         WIDGET_CRD.to_owned(),
     ] {
-        assert_eq!(remove(PRUNES, &application("web", CASCADES), &spared).codes(), ["web orphaned"]);
+        assert_eq!(
+            remove(PRUNES, &application("web", CASCADES), &spared).codes(),
+            ["web orphaned"]
+        );
     }
     let unprunable = with_options(CLAIM, "Prune=false");
     remove(PRUNES, &application("web", CASCADES), &unprunable).assert_says("web data-loss");
@@ -55,13 +76,21 @@ fn a_cascade_spares_what_argocd_spares() {
 
 #[test]
 fn an_app_that_its_parent_does_not_prune_keeps_its_resources() {
-    let change = remove("spec: {syncPolicy: {syncOptions: [Prune=false]}}", &application("web", CASCADES), CLAIM);
+    let change = remove(
+        "spec: {syncPolicy: {syncOptions: [Prune=false]}}",
+        &application("web", CASCADES),
+        CLAIM,
+    );
     assert_eq!(change.codes(), ["root orphaned", "web orphaned"]);
 }
 
 #[test]
 fn a_cascade_is_reported_even_if_the_child_was_not_followed() {
-    let change = edit(PRUNES, &(manifest(&application("child", CASCADES)) + MAP), MAP);
+    let change = edit(
+        PRUNES,
+        &(manifest(&application("child", CASCADES)) + MAP),
+        MAP,
+    );
     assert_eq!(change.codes(), ["web cascade-delete"]);
 }
 
@@ -69,12 +98,23 @@ fn a_cascade_is_reported_even_if_the_child_was_not_followed() {
 fn a_set_deletes_its_apps_unless_its_policy_forbids() {
     let child = application("web", CASCADES);
     let codes = |policy: &str, set_stays: bool| {
-        let set = application("set", &format!("{{kind: ApplicationSet, spec: {{syncPolicy: {{applicationsSync: {policy}}}}}}}"));
-        let change = Change::default().node(Some((&set, &manifest(&child))), set_stays.then_some((&set, "")));
+        let set = application(
+            "set",
+            &format!(
+                "{{kind: ApplicationSet, spec: {{syncPolicy: {{applicationsSync: {policy}}}}}}}"
+            ),
+        );
+        let change = Change::default().node(
+            Some((&set, &manifest(&child))),
+            set_stays.then_some((&set, "")),
+        );
         change.node(Some((&child, MAP)), None).codes()
     };
     assert_eq!(codes("sync", true), ["web cascade-delete"]);
-    assert_eq!(codes("create-update", true), ["set orphaned", "web orphaned"]);
+    assert_eq!(
+        codes("create-update", true),
+        ["set orphaned", "web orphaned"]
+    );
     assert_eq!(codes("create-update", false), ["web cascade-delete"]);
 }
 
@@ -83,7 +123,7 @@ fn a_resource_that_another_app_takes_over_moves() {
     let leaving = || edit(PRUNES, &format!("{CLAIM}{MAP}"), MAP);
     let moved = leaving().edit("db", "", "", CLAIM);
     assert_eq!(moved.codes(), ["web orphaned"]);
-    moved.assert_says("PersistentVolumeClaim data will move to db");
+    moved.assert_says("PersistentVolumeClaim/data will move to db");
 
     let elsewhere = leaving().edit("db", "spec: {destination: {name: other}}", "", CLAIM);
     assert_eq!(elsewhere.codes(), ["web data-loss"]);
@@ -92,16 +132,30 @@ fn a_resource_that_another_app_takes_over_moves() {
 #[test]
 fn a_renamed_app_still_takes_its_resources_with_it() {
     let renamed = application("site", CASCADES);
-    let change = remove(PRUNES, &application("web", CASCADES), CLAIM).node(None, Some((&renamed, CLAIM)));
+    let change =
+        remove(PRUNES, &application("web", CASCADES), CLAIM).node(None, Some((&renamed, CLAIM)));
     assert_eq!(change.codes(), ["web data-loss", "web cascade-delete"]);
 }
 
 #[test]
 fn a_new_destination_cluster_leaves_everything_on_the_old_one() {
     let here = application("web", PRUNES);
-    let codes = |patch| Change::default().node(Some((&here, CLAIM)), Some((&application("web", patch), CLAIM))).codes();
-    assert_eq!(codes("spec: {destination: {name: other}}"), ["web orphaned"]);
-    assert!(codes("spec: {destination: {name: null, server: 'https://kubernetes.default.svc'}}").is_empty());
+    let codes = |patch| {
+        Change::default()
+            .node(
+                Some((&here, CLAIM)),
+                Some((&application("web", patch), CLAIM)),
+            )
+            .codes()
+    };
+    assert_eq!(
+        codes("spec: {destination: {name: other}}"),
+        ["web orphaned"]
+    );
+    assert!(
+        codes("spec: {destination: {name: null, server: 'https://kubernetes.default.svc'}}")
+            .is_empty()
+    );
 }
 
 #[test]
@@ -112,18 +166,31 @@ fn a_stateful_set_may_delete_its_claims() {
               volumeClaimTemplates: [{{}}], persistentVolumeClaimRetentionPolicy: {{{policy}: Delete}}}}}}\n{MAP}"
         )
     };
-    assert_eq!(edit(PRUNES, &set(3, "whenDeleted"), MAP).codes(), ["web data-loss"]);
-    assert_eq!(edit(PRUNES, &set(3, "whenScaled"), &set(2, "whenScaled")).codes(), ["web data-loss"]);
+    assert_eq!(
+        edit(PRUNES, &set(3, "whenDeleted"), MAP).codes(),
+        ["web data-loss"]
+    );
+    assert_eq!(
+        edit(PRUNES, &set(3, "whenScaled"), &set(2, "whenScaled")).codes(),
+        ["web data-loss"]
+    );
     assert!(edit(PRUNES, &set(3, "whenScaled"), MAP).codes().is_empty());
 }
 
 #[test]
 fn a_resource_in_two_apps_is_shared() {
-    assert_eq!(edit("", "", MAP).edit("db", "", MAP, MAP).codes(), ["web shared-resource"]);
+    assert_eq!(
+        edit("", "", MAP).edit("db", "", MAP, MAP).codes(),
+        ["web shared-resource"]
+    );
 
     let beside_unselected = |patch| {
         let managed = vec![parse_resources(MAP).unwrap()[0].id()];
-        Change { listed: vec![(application("db", patch), managed)], ..edit("", "", MAP) }.codes()
+        Change {
+            listed: vec![(application("db", patch), managed)],
+            ..edit("", "", MAP)
+        }
+        .codes()
     };
     assert_eq!(beside_unselected(""), ["web shared-resource"]);
     assert!(beside_unselected("spec: {destination: {name: other}}").is_empty());

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use granit_parser::{Event, ScalarStyle, Tag};
+use granit_parser::{Event, ScalarStyle, StructureStyle, Tag};
 use serde_json::{Map, Value};
 
 use super::scalar;
@@ -50,6 +50,7 @@ struct Node {
 struct Open {
     node: Node,
     anchor: usize,
+    style: StructureStyle,
     /// In a mapping, the key that waits for its value.
     key: Option<Key>,
 }
@@ -74,6 +75,12 @@ impl<'a> Builder<'a> {
         }
     }
 
+    pub fn is_in_brackets(&self) -> bool {
+        self.open
+            .last()
+            .is_some_and(|open| matches!(open.style, StructureStyle::Flow))
+    }
+
     /// Takes the next event, and returns the document's root once that is complete.
     pub fn accept(&mut self, event: Event<'_>) -> Result<Option<Value>> {
         match event {
@@ -84,10 +91,12 @@ impl<'a> Builder<'a> {
                 tag,
                 ..
             } => self.scalar(value.into_owned(), style, tag.as_deref(), anchor_id),
-            Event::SequenceStart { anchor_id, .. } => {
-                self.start(Vec::<Value>::new().into(), anchor_id)
-            }
-            Event::MappingStart { anchor_id, .. } => self.start(Map::new().into(), anchor_id),
+            Event::SequenceStart {
+                anchor_id, style, ..
+            } => self.start(Vec::<Value>::new().into(), anchor_id, style),
+            Event::MappingStart {
+                anchor_id, style, ..
+            } => self.start(Map::new().into(), anchor_id, style),
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => match self.open.pop() {
                 Some(open) => self.finish(open.node, open.anchor),
                 None => Ok(None),
@@ -134,7 +143,12 @@ impl<'a> Builder<'a> {
         self.finish(node, anchor)
     }
 
-    fn start(&mut self, value: Value, anchor: usize) -> Result<Option<Value>> {
+    fn start(
+        &mut self,
+        value: Value,
+        anchor: usize,
+        style: StructureStyle,
+    ) -> Result<Option<Value>> {
         if self.open.len() >= MAX_DEPTH {
             return Err(too_deep());
         }
@@ -146,6 +160,7 @@ impl<'a> Builder<'a> {
         self.open.push(Open {
             node,
             anchor,
+            style,
             key: None,
         });
         Ok(None)

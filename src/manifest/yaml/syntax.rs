@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 const MAX_REPAIRS: usize = 100;
 
 enum Failure {
-    Syntax(ScanError),
+    Syntax { error: ScanError, in_brackets: bool },
     Content(Error, Marker),
 }
 
@@ -23,15 +23,15 @@ pub fn parse(text: &str, first_line: usize, budget: &mut AliasBudget) -> Result<
     let mut repairs = 0;
     loop {
         let mut remaining = *budget;
-        let error = match parse_once(&text, &mut remaining) {
+        let (error, in_brackets) = match parse_once(&text, &mut remaining) {
             Ok(value) => {
                 *budget = remaining;
                 return Ok(value);
             }
             Err(Failure::Content(error, at)) => return Err(locate(error, &at, first_line)),
-            Err(Failure::Syntax(error)) => error,
+            Err(Failure::Syntax { error, in_brackets }) => (error, in_brackets),
         };
-        match repair(&text, &error) {
+        match repair(&text, &error, in_brackets) {
             Some(repaired) if repairs < MAX_REPAIRS => text = Cow::Owned(repaired),
             _ => return Err(locate(describe(&error), error.marker(), first_line)),
         }
@@ -50,7 +50,10 @@ fn parse_once(text: &str, budget: &mut AliasBudget) -> Result<Value, Failure> {
     };
     let mut builder = Builder::new(budget);
     for event in Parser::new_from_str_with_options(text, options) {
-        let (event, span) = event.map_err(Failure::Syntax)?;
+        let (event, span) = event.map_err(|error| Failure::Syntax {
+            error,
+            in_brackets: builder.is_in_brackets(),
+        })?;
         match builder.accept(event) {
             Ok(None) => {}
             Ok(Some(root)) => return Ok(root),
@@ -61,7 +64,7 @@ fn parse_once(text: &str, budget: &mut AliasBudget) -> Result<Value, Failure> {
 }
 
 /// Respells what YAML 1.2 forbids but Kubernetes accepts, at the place where the parser stopped.
-fn repair(text: &str, error: &ScanError) -> Option<String> {
+fn repair(text: &str, error: &ScanError, in_brackets: bool) -> Option<String> {
     let (before, after) = text.split_at_checked(error.marker().byte_offset()?)?;
     match error.kind() {
         // `"a"#comment`
@@ -72,6 +75,16 @@ fn repair(text: &str, error: &ScanError) -> Option<String> {
             if after.starts_with('#') =>
         {
             Some(format!("{before} {after}"))
+        }
+        // JSON that is indented with tabs, pasted into YAML
+        ErrorKind::TabInBlockIndentation | ErrorKind::TabInIndentation if in_brackets => {
+            let indent_start = before.trim_end_matches([' ', '\t']).len();
+            let (head, rest) = text.split_at(indent_start);
+            let content = rest.trim_start_matches([' ', '\t']);
+            let indent = &rest[..rest.len() - content.len()];
+            indent
+                .contains('\t')
+                .then(|| format!("{head}{}{content}", indent.replace('\t', " ")))
         }
         // `[cat, -]`
         ErrorKind::PlainScalarStartsWithDashFlowIndicator => {

@@ -92,6 +92,34 @@ fn accepts_what_only_kubernetes_accepts() {
 }
 
 #[test]
+fn tabs_may_indent_only_within_brackets() {
+    let json = "{\n\t\"a\": [\n\t\t1,\n\t\t\"x\"\n\t]\n}";
+    assert_eq!(read(json), json!({"a": [1, "x"]}));
+    assert_eq!(
+        read(&format!("b:\n  c: {json}")),
+        json!({"b": {"c": {"a": [1, "x"]}}})
+    );
+    assert!(failure("a:\n\tb: c").starts_with("line 2"));
+}
+
+#[test]
+fn damaged_text_is_refused_or_survives_a_round_trip() {
+    let sound = "a: &x {b: [1, '2', \"é\\'\"]}\nc:\n  <<: *x\n  d: |\n    e\n---\n- !!str f #g\n";
+    let damage = Vec::from_iter(" \t\r\n#:-,\"'[]{}|>?!&*%\\.0é\u{feff}".chars());
+    for seed in 0..3_000 {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let mut text = Vec::from_iter(sound.chars());
+        for _ in 0..rng.u8(1..4) {
+            let at = rng.usize(..text.len());
+            text.splice(at..at + rng.usize(..2), [damage[rng.usize(..damage.len())]]);
+        }
+        for value in parse_documents(&String::from_iter(text)).unwrap_or_default() {
+            assert_eq!(read(&to_string(&value)), value, "seed {seed}");
+        }
+    }
+}
+
+#[test]
 fn streams_split_at_separator_lines() {
     let text = "# banner\n--- # one\na: |\n  ---\n...\nlost: 1\n---\nnull\n---\r\nb: |\r\n  x";
     assert_eq!(

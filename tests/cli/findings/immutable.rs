@@ -65,22 +65,31 @@ fn agrees_with_the_api_server_in_both_directions() {
     let new = stream(updates.iter().map(|update| &update.new));
 
     let sandbox = with_web_app();
-    sandbox.repo.write("web/fixtures.yaml", FIXTURES).write("web/cases.yaml", &old).commit();
+    sandbox
+        .repo
+        .write("web/fixtures.yaml", FIXTURES)
+        .write("web/cases.yaml", &old)
+        .commit();
     sandbox.repo.write("web/cases.yaml", &new);
     let report = sandbox.report(&["--no-cluster"]);
     let findings = report.app("web")["findings"].as_array().unwrap().iter();
     let flagged = findings.filter(|finding| finding["code"] == "immutable-field");
-    let flagged = BTreeSet::from_iter(flagged.map(|finding| last_part(finding["resource"].as_str().unwrap())));
+    let flagged = BTreeSet::from_iter(
+        flagged.map(|finding| last_part(finding["resource"].as_str().unwrap())),
+    );
 
     sandbox.add_context("admin", &server.new_admin());
     server.store(&namespace, FIXTURES);
     apply(&sandbox, &namespace, &old, "--dry-run=none").assert_code(0);
     bind_expandable_claims(server, &namespace, &updates);
     let answer = apply(&sandbox, &namespace, &new, "--dry-run=server");
- let accepted = BTreeSet::from_iter(answer.stdout.lines().map(last_part));
+    let accepted = BTreeSet::from_iter(answer.stdout.lines().map(last_part));
 
-    let disagreements = updates.iter().filter(|update| flagged.contains(update.name()) == accepted.contains(update.name()));
-    let disagreements = Vec::from_iter(disagreements.map(|update| format!("{}\n  to {}", update.old, update.new)));
+    let disagreements = updates
+        .iter()
+        .filter(|update| flagged.contains(update.name()) == accepted.contains(update.name()));
+    let disagreements =
+        Vec::from_iter(disagreements.map(|update| format!("{}\n  to {}", update.old, update.new)));
     assert!(disagreements.is_empty(), "{}", disagreements.join("\n"));
     assert!(!flagged.is_empty() && !accepted.is_empty());
 }
@@ -93,7 +102,8 @@ fn updates(prefix: &str) -> Vec<Update> {
             let mut edited = object.clone();
             json_patch::merge(&mut edited, &edit);
             for sides in [[&object, &edited], [&edited, &object]] {
-                let [old, new] = sides.map(|side| named(side, &format!("{prefix}-{}", updates.len())));
+                let [old, new] =
+                    sides.map(|side| named(side, &format!("{prefix}-{}", updates.len())));
                 updates.push(Update { old, new });
             }
         }
@@ -113,14 +123,26 @@ fn stream<'a>(objects: impl Iterator<Item = &'a Value>) -> String {
 
 /// Applies on the client side with compiled types, as Argo CD does, and prints what passed.
 fn apply(sandbox: &Sandbox, namespace: &str, manifests: &str, dry_run: &str) -> Output {
-    let kubectl = sandbox.program("kubectl", &["apply", "-n", namespace, "-f", "-", "-o", "name"]);
-    kubectl.args(["--validate=false", "--openapi-patch=false", dry_run]).stdin(manifests).run()
+    let kubectl = sandbox.program(
+        "kubectl",
+        &["apply", "-n", namespace, "-f", "-", "-o", "name"],
+    );
+    kubectl
+        .args(["--validate=false", "--openapi-patch=false", dry_run])
+        .stdin(manifests)
+        .run()
 }
 
 /// Only a bound claim can be resized, and no controller runs here to bind one.
 fn bind_expandable_claims(server: &ApiServer, namespace: &str, updates: &[Update]) {
-    for update in updates.iter().filter(|update| update.old["spec"]["storageClassName"] == "expandable") {
-        let path = format!("/api/v1/namespaces/{namespace}/persistentvolumeclaims/{}/status", update.name());
+    for update in updates
+        .iter()
+        .filter(|update| update.old["spec"]["storageClassName"] == "expandable")
+    {
+        let path = format!(
+            "/api/v1/namespaces/{namespace}/persistentvolumeclaims/{}/status",
+            update.name()
+        );
         let status = json!({"status": {"phase": "Bound", "capacity": update.old["spec"]["resources"]["requests"]}});
         assert_eq!(server.send("PATCH", &path, Some(&status)).0, 200);
     }

@@ -14,9 +14,15 @@ deny contains message if {
 /// The base already breaks the policy once.
 fn sandbox(added: &str) -> (Sandbox, String) {
     let sandbox = with_web_app();
-    sandbox.repo.write("web/old.yaml", config_map("old", "latest")).commit();
+    sandbox
+        .repo
+        .write("web/old.yaml", config_map("old", "latest"))
+        .commit();
     sandbox.repo.write("web/new.yaml", config_map("new", added));
-    let command = format!("conftest test --policy '{}' -", sandbox.write("policy.rego", POLICY));
+    let command = format!(
+        "conftest test --policy '{}' -",
+        sandbox.write("policy.rego", POLICY)
+    );
     (sandbox, command)
 }
 
@@ -32,7 +38,11 @@ fn reports_the_violation_that_the_change_introduces() {
 fn an_old_violation_and_a_new_tally_are_not_findings() {
     let (sandbox, command) = sandbox("pinned");
     let report = sandbox.report(&["--no-cluster", "--lint", &command, "--fail-on", "lint"]);
-    assert!(report.assert_code(1).findings().is_empty(), "{}", report.output);
+    assert!(
+        report.assert_code(1).findings().is_empty(),
+        "{}",
+        report.output
+    );
 }
 
 #[test]

@@ -11,6 +11,8 @@ use crate::support::{Sandbox, application};
 /// A repository whose one app, `web`, deploys the folder of that name. It needs `--no-cluster`.
 fn with_web_app() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.repo.write("apps/web.yaml", application("web", "web"));
+    sandbox
+        .repo
+        .write("apps/web.yaml", application("web", "web"));
     sandbox
 }

@@ -21,6 +21,7 @@ const ACCEPTED: &[&str] = &[
     "a: \"x\\ty\\u00e9\\x41\\_\\N\\e\\0 \\\n  z\"\nb: 'it''s\n\n  two'\nc: one\n  two\nd: 名前 😀",
     "a: \"b\"#c\nd: [x]#e\nf: |#g\n  x\nh:\tx\ni: \"it\\'s\"\nj: [cat, -]\nk: {x: -}\nl: x\t# c",
     "a: [\nx,\ny,\n]\nb: \"x\ny\"\nc: {x, y: , \"z\":1}\n? d\n: e\nf:\n- - 1\n-\n- ? g",
+    "a: {\n\t\"b\": [\n\t\t\"c\"\n\t]\n}",
     "a: http://x.test:80/y?z#w\nb: [http://x.test, a b]\nc: x - y\nd: -x\ne: :x\nf: x,y]\ng: $(x) {{y}}",
 ];
 
@@ -44,7 +45,9 @@ const REFUSED: &[&str] = &[
 
 fn document(name: usize, spec: &str) -> String {
     let spec = spec.replace('\n', "\n  ");
-    format!("---\napiVersion: a.test/v1\nkind: A\nmetadata: {{name: a{name:02}}}\nspec:\n  {spec}\n")
+    format!(
+        "---\napiVersion: a.test/v1\nkind: A\nmetadata: {{name: a{name:02}}}\nspec:\n  {spec}\n"
+    )
 }
 
 /// The `spec` of each document, or nothing if kubectl refuses one.
@@ -52,12 +55,21 @@ fn read_by_kubectl(sandbox: &Sandbox, text: &str) -> Option<Vec<Value>> {
     let args = ["label", "--local", "-f", "-", "a=b", "-o", "json"];
     let output = sandbox.program("kubectl", &args).stdin(text).run();
     let objects = serde_json::Deserializer::from_str(&output.stdout).into_iter::<Value>();
-    (output.code == Some(0)).then(|| objects.map(|object| object.unwrap()["spec"].take()).collect())
+    (output.code == Some(0)).then(|| {
+        objects
+            .map(|object| object.unwrap()["spec"].take())
+            .collect()
+    })
 }
 
 #[test]
 fn reads_and_writes_what_kubectl_reads() {
-    let text = String::from_iter(ACCEPTED.iter().enumerate().map(|(name, spec)| document(name, spec)));
+    let text = String::from_iter(
+        ACCEPTED
+            .iter()
+            .enumerate()
+            .map(|(name, spec)| document(name, spec)),
+    );
     let sandbox = with_web_app();
     sandbox.repo.write("web/all.yaml", "").commit();
     let expected = read_by_kubectl(&sandbox, &text).expect("kubectl accepts these");
@@ -66,11 +78,20 @@ fn reads_and_writes_what_kubectl_reads() {
     for text in [text.clone(), text.replace('\n', "\r\n")] {
         sandbox.repo.write("web/all.yaml", text);
         let report = sandbox.report(&["--no-cluster"]);
-        let read = Vec::from_iter(report.assert_code(1).resources().map(|diff| diff["new"]["spec"].clone()));
+        let read = Vec::from_iter(
+            report
+                .assert_code(1)
+                .resources()
+                .map(|diff| diff["new"]["spec"].clone()),
+        );
         assert_eq!(read, expected);
     }
     let written = sandbox.run(&["render", "web", "--no-cluster"]);
-    assert_eq!(read_by_kubectl(&sandbox, &written.stdout), Some(expected), "{written}");
+    assert_eq!(
+        read_by_kubectl(&sandbox, &written.stdout),
+        Some(expected),
+        "{written}"
+    );
 }
 
 #[test]
@@ -80,13 +101,22 @@ fn refuses_what_kubectl_refuses() {
     for (number, spec) in REFUSED.iter().enumerate() {
         let (name, text) = (format!("app{number:02}"), document(number, spec));
         assert_eq!(read_by_kubectl(&sandbox, &text), None, "{spec}");
-        sandbox.repo.write(&format!("apps/{name}.yaml"), application(&name, &name));
+        sandbox
+            .repo
+            .write(&format!("apps/{name}.yaml"), application(&name, &name));
         sandbox.repo.write(&format!("{name}/a.yaml"), "");
     }
     sandbox.repo.commit();
     for (number, spec) in REFUSED.iter().enumerate() {
-        sandbox.repo.write(&format!("app{number:02}/a.yaml"), document(number, spec));
+        sandbox
+            .repo
+            .write(&format!("app{number:02}/a.yaml"), document(number, spec));
     }
     let report = sandbox.report(&["--no-cluster"]);
-    assert_eq!(report.assert_code(2).failed().len(), REFUSED.len(), "{:?}", report.failed());
+    assert_eq!(
+        report.assert_code(2).failed().len(),
+        REFUSED.len(),
+        "{:?}",
+        report.failed()
+    );
 }
