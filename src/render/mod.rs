@@ -23,7 +23,7 @@ mod rendered;
 mod site;
 mod store;
 #[cfg(test)]
-mod testing;
+mod tests;
 mod tools;
 
 use std::sync::Arc;

@@ -138,7 +138,7 @@ pub fn scan_text(label: &str, content: &[u8]) -> Traits {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::render::testing::archive;
+    use crate::render::tests::fixture::archive;
 
     fn scan(text: &str) -> (bool, bool, bool) {
         let traits = scan_text("file", text.as_bytes());

@@ -1,0 +1,86 @@
+//! Which helm and which kustomize render an app.
+
+use serde_json::json;
+
+use super::Project;
+use crate::support::{Sandbox, application, assert_contains, config_map, tools};
+
+#[test]
+fn a_helm_of_another_series_than_argocds_is_pointed_out() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .argocd()
+        .set_version("v3.5.1")
+        .store(&application("web", "web"));
+    let repo = &sandbox.repo;
+    repo.write(
+        "web/Chart.yaml",
+        "{apiVersion: v2, name: web, version: 1.0.0}",
+    )
+    .commit();
+    repo.write("web/templates/cm.yaml", config_map("web", "1"));
+    assert_contains(
+        sandbox.report(&[]).finding("tool-version"),
+        "Argo CD v3.5.1 bundles helm 4.2",
+    );
+    let report = sandbox.report(&["--helm", tools::path("helm4").to_str().unwrap()]);
+    assert!(!report.assert_code(1).findings().contains(&"tool-version"));
+}
+
+/// A kustomize that yields one ConfigMap, which tells it from the real one.
+fn other_kustomize(project: &Project) -> String {
+    let output = project.write("output.yaml", config_map("web", "other"));
+    project.script(
+        "other",
+        &format!(r#"[ "$1" = version ] && echo v5.0.0 || cat '{output}'"#),
+    )
+}
+
+fn with_overlay() -> Project {
+    let project = Project::new();
+    project.files(&[
+        ("web/kustomization.yaml", "resources: [cm.yaml]"),
+        ("web/cm.yaml", &config_map("web", "1")),
+    ]);
+    project
+}
+
+#[test]
+fn a_tool_upgrade_is_previewed_with_no_file_changed() {
+    let project = with_overlay();
+    project.chart(
+        "chart",
+        &config_map("chart", "{{ .Capabilities.HelmVersion.Version }}"),
+    );
+    project
+        .app("chart", "path: chart")
+        .app("web", "path: web")
+        .commit();
+    let report = project.preview(&["--target-helm", tools::path("helm4").to_str().unwrap()]);
+    assert_eq!(report.changes(), ["chart: modified ConfigMap/chart"]);
+    assert_eq!(report.app_names(), ["chart"]);
+    let report = project.preview(&["--target-kustomize", &other_kustomize(&project)]);
+    assert_eq!(report.changes(), ["web: modified ConfigMap/web"]);
+}
+
+#[test]
+fn an_apps_kustomize_version_takes_its_binary_from_the_flag_and_never_from_argocd_cm() {
+    let project = with_overlay();
+    let other = other_kustomize(&project);
+    project.config(json!({"kustomize.path.v5": other}));
+    project
+        .app("web", "{path: web, kustomize: {version: v5}}")
+        .commit();
+    assert_eq!(project.render("web", &[])[0]["data"]["value"], "1");
+    let flag = format!("--kustomize-version=v5={other}");
+    assert_eq!(project.render("web", &[&flag])[0]["data"]["value"], "other");
+
+    let report = project
+        .app("unknown", "{path: web, kustomize: {version: v6}}")
+        .preview(&["--all"]);
+    assert_contains(
+        report.finding("tool-version"),
+        "--kustomize-version v5=PATH",
+    );
+    project.assert_failures(&report, &[("unknown", "v6 is not registered")]);
+}
