@@ -39,6 +39,8 @@ pub fn is_sensitive(name: &str) -> bool {
 #[derive(Default)]
 pub struct Secrets {
     values: BTreeSet<String>,
+    /// What is in a file's path is no secret, and the message needs it.
+    paths: Vec<String>,
 }
 
 impl Secrets {
@@ -52,6 +54,7 @@ impl Secrets {
 
     /// Takes values with a sensitive name, and all below such a name or in a Secret's data.
     pub fn find_in(&mut self, file: &str, content: &[u8]) {
+        self.paths.push(file.to_owned());
         let text = String::from_utf8_lossy(content);
         let holds_secrets = text.contains("Secret") || text.contains("secretGenerator");
         let mut block_indent = None;
@@ -61,7 +64,8 @@ impl Secrets {
             block_indent = block_indent.filter(|block| indent > *block);
             let (name, value) = entry.split_once([':', '=']).unwrap_or(("", entry));
             let name = name.trim_matches(['"', '\'']);
-            let is_data = holds_secrets && matches!(name, "data" | "stringData" | "literals");
+            let is_data =
+                holds_secrets && matches!(name, "data" | "stringData" | "literals" | "value");
             let opens = is_data || (is_sensitive(name) && name != "secretGenerator");
             if opens || block_indent.is_some() || file.ends_with(".env") {
                 self.add_pieces(value);
@@ -140,8 +144,13 @@ impl Secrets {
         // A longer value may hold a shorter one, and would no longer be found after it.
         values.sort_by_key(|value| std::cmp::Reverse(value.len()));
         for value in values {
-            if error.message.contains(value.as_str()) {
-                error.message = error.message.replace(value.as_str(), MASK);
+            let is_public = || self.paths.iter().any(|path| path.contains(value.as_str()));
+            // Go's YAML parser quotes only the start of a long value.
+            let start = format!("{}...", value.get(..7).unwrap_or(value));
+            for quoted in [value, &start] {
+                if error.message.contains(quoted.as_str()) && !is_public() {
+                    error.message = error.message.replace(quoted.as_str(), MASK);
+                }
             }
         }
         error
@@ -182,9 +191,15 @@ mod tests {
             ("values.yaml", "db: {host: a, apiToken: hunter22}\n"),
             ("prod.env", "ANY=hunter22\n"),
         ] {
-            let message = hide(file, content, "bad hunter22, aHVudGVyMjI=");
-            assert_eq!(message, "bad (hidden), (hidden)", "{content}");
+            let message = hide(file, content, "hunter22, aHVudGVyMjI=, `hunter2...`");
+            assert_eq!(message, "(hidden), (hidden), `(hidden)`", "{content}");
         }
+    }
+
+    #[test]
+    fn a_value_that_is_part_of_a_path_stays_readable() {
+        let file = "charts/postgresql/values.yaml";
+        assert_eq!(hide(file, "auth:\n  username: postgres\n", file), file);
     }
 
     #[test]

@@ -194,6 +194,30 @@ impl Tools {
     }
 }
 
+/// Runs a tool for its output. A failure quotes the tool's complaint without the chatter around it.
+pub fn run(command: &mut Command, name: &str) -> Result<Vec<u8>> {
+    let mut output = command.name(name).run()?;
+    if output.status.success() {
+        return Ok(output.stdout);
+    }
+    output.stderr = complaint(&String::from_utf8_lossy(&output.stderr)).into_bytes();
+    Err(output.failure(name))
+}
+
+fn complaint(stderr: &str) -> String {
+    // Kustomize goes on with its usage text, or with the command line of the helm that failed.
+    const ENDINGS: [&str; 2] = ["Usage:", ": unable to run: '"];
+    const NOTES: [&str; 4] = ["# Warning", "Use --debug flag", "walk.go:", "level=INFO"];
+    let starts_with_any =
+        |line: &str, starts: &[&str]| starts.iter().any(|start| line.starts_with(start));
+    let lines = stderr
+        .lines()
+        .take_while(|line| !starts_with_any(line, &ENDINGS));
+    let lines = lines.filter(|line| !line.is_empty() && !starts_with_any(line, &NOTES));
+    let text = lines.collect::<Vec<_>>().join("\n");
+    text.trim_start_matches("Error: ").to_owned()
+}
+
 fn for_side<'a>(
     side: Side,
     both: &'a Option<PathBuf>,

@@ -161,13 +161,7 @@ fn flags(task: &Task<'_>, options: &HelmOptions) -> Result<Vec<String>> {
     let app = task.site.app;
     let or = |own: &str, default: &str| if own.is_empty() { default } else { own }.to_owned();
     let release = or(&options.release_name, app.name());
-    // Helm evaluates the name as a template that can read the environment.
-    if release.contains("{{") {
-        return Err(
-            Error::new(format!("the release name {release} is a template"))
-                .with_hint("give helm.releaseName as plain text"),
-        );
-    }
+    check_release_name(&release)?;
     let mut flags = vec![
         "template".to_owned(),
         ".".to_owned(),
@@ -205,6 +199,15 @@ fn flags(task: &Task<'_>, options: &HelmOptions) -> Result<Vec<String>> {
             .map(|(_, flag)| flag.to_string()),
     );
     Ok(flags)
+}
+
+/// Helm evaluates the name as a template, in which it can read the environment.
+pub fn check_release_name(name: &str) -> Result<()> {
+    if name.contains("{{") {
+        return Err(Error::new(format!("the release name {name} is a template"))
+            .with_hint("give the name as plain text"));
+    }
+    Ok(())
 }
 
 /// Of two parameters of one kind and name, the last wins.

@@ -1,10 +1,11 @@
 //! A chart's folder, and the dependencies that it declares.
 
 use std::collections::HashSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 
+use super::vendored::{Vendored, vendored_charts};
 use crate::cache::Key;
 use crate::error::{Context, Error, Result};
 use crate::git::Snapshot;
@@ -25,6 +26,7 @@ pub struct Chart {
     /// `Chart.yaml`, or `requirements.yaml` in an old chart.
     pub dependencies_file: String,
     problem: Option<Error>,
+    vendored: OnceLock<Result<Vec<Vendored>>>,
 }
 
 impl Chart {
@@ -61,6 +63,7 @@ impl Chart {
                 .unwrap_or_default(),
             dependencies_file,
             problem,
+            vendored: OnceLock::new(),
         }
     }
 
@@ -69,6 +72,13 @@ impl Chart {
         self.problem
             .clone()
             .map_or_else(|| Ok(self.reads.key()), Err)
+    }
+
+    pub fn vendored(&self, snapshot: &Snapshot) -> Result<&[Vendored]> {
+        let vendored = self
+            .vendored
+            .get_or_init(|| vendored_charts(snapshot, &self.directory));
+        vendored.as_deref().map_err(Error::clone)
     }
 
     pub fn lock(&self, snapshot: &Snapshot) -> Result<Option<Value>> {

@@ -5,7 +5,6 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -14,18 +13,16 @@ use serde_json::{Value, json};
 
 use super::chart::{self, Chart};
 use super::scan;
+use super::vendored::archived_chart_name;
 use crate::cache::Key;
 use crate::error::{Context, Error, Result};
 use crate::fetch::ChartArchive;
-use crate::git::Snapshot;
-use crate::manifest::{decode_text, yaml};
 use crate::process::TempDir;
-use crate::render::reader::Reader;
+use crate::render::Task;
 use crate::render::reads::Reads;
 use crate::render::rendered::Traits;
 use crate::render::site::Site;
-use crate::render::tools::Tool;
-use crate::render::{Task, paths};
+use crate::render::tools::{self, Tool};
 
 /// What has to be added to `charts/`. Nothing, if every dependency is there already.
 #[derive(Default)]
@@ -41,12 +38,6 @@ struct LocalDependency {
     constraint: String,
     chart: Arc<Chart>,
     key: Key,
-}
-
-/// A chart in `charts/`.
-struct Vendored {
-    name: String,
-    archive: Option<String>,
 }
 
 /// A chart on disk. Helm only reads it, so all renders share it.
@@ -65,7 +56,7 @@ impl Dependencies {
         if chart.dependencies.is_empty() {
             return Ok(Self::default());
         }
-        let vendored = vendored_charts(site.snapshot(), &chart.directory)?;
+        let vendored = chart.vendored(site.snapshot())?;
         let is_vendored = |entry: &Value| vendored.iter().any(|chart| entry["name"] == chart.name);
         if chart.dependencies.iter().all(is_vendored) {
             return Ok(Self::default());
@@ -78,11 +69,11 @@ impl Dependencies {
             let mut entries = chart.dependencies.iter();
             entries.any(|entry| entry["name"] == name && chart::repository(entry).is_empty())
         };
-        let outdated = vendored.into_iter().filter(|chart| !is_kept(&chart.name));
+        let outdated = vendored.iter().filter(|chart| !is_kept(&chart.name));
         Ok(Self {
             remote: remote.context(&chart.dependencies_file)?,
             local,
-            outdated: outdated.filter_map(|chart| chart.archive).collect(),
+            outdated: outdated.filter_map(|chart| chart.archive.clone()).collect(),
         })
     }
 
@@ -113,7 +104,7 @@ impl Dependencies {
                     .context(&chart.dependencies_file)?,
             );
         }
-        // Helm goes by what is inside an archive, and a declared name could hold anything.
+        // Helm goes by what is inside an archive; the file's name only serves messages.
         for (index, bytes) in archives.iter().enumerate() {
             let name = archived_chart_name(bytes).filter(|name| !name.contains('/'));
             fs::create_dir_all(&charts)?;
@@ -220,10 +211,9 @@ impl LocalDependency {
         fs::write(parent.join("Chart.yaml"), metadata.to_string())?;
         let mut command = site.renderer.tools.command(&helm.path)?;
         command
-            .name("helm dependency build")
             .args(["dependency", "build", "--skip-refresh"])
             .current_dir(&parent);
-        command.run_checked().map_err(|mut error| {
+        tools::run(&mut command, "helm dependency build").map_err(|mut error| {
             let root = format!("{}/", files.display());
             error.message = error
                 .message
@@ -241,47 +231,4 @@ fn only_file(directory: &Path) -> Result<Vec<u8>> {
         .and_then(|mut entries| entries.next());
     let entry = entry.ok_or_else(|| Error::new("helm dependency build left no archive"))?;
     Ok(fs::read(entry?.path())?)
-}
-
-fn vendored_charts(snapshot: &Snapshot, chart: &str) -> Result<Vec<Vendored>> {
-    let mut reads = Reads::default();
-    let mut reader = Reader::new(snapshot, &mut reads);
-    let charts = reader.find(&paths::child(chart, "charts"))?;
-    let Some(charts) = charts.filter(|found| found.entry.is_dir()) else {
-        return Ok(Vec::new());
-    };
-    let mut vendored = Vec::new();
-    for (file_name, _) in snapshot.list(&charts.path)? {
-        let path = paths::child(&charts.path, &file_name);
-        let is_archive = file_name.ends_with(".tgz");
-        let name = if file_name.starts_with(['_', '.']) {
-            None
-        } else if is_archive {
-            reader
-                .read(&path)?
-                .and_then(|bytes| archived_chart_name(&bytes))
-        } else {
-            chart::read_yaml(snapshot, &paths::child(&path, "Chart.yaml"))?.and_then(name_in)
-        };
-        let archive = is_archive.then_some(file_name);
-        vendored.extend(name.map(|name| Vendored { name, archive }));
-    }
-    Ok(vendored)
-}
-
-fn archived_chart_name(bytes: &[u8]) -> Option<String> {
-    let mut archive = tar::Archive::new(scan::decompress(bytes));
-    let is_metadata = |path: &Path| path.ends_with("Chart.yaml") && path.iter().count() == 2;
-    let mut entries = archive.entries().ok()?.map_while(Result::ok);
-    let metadata = entries.find(|entry| entry.path().is_ok_and(|path| is_metadata(&path)))?;
-    let mut content = Vec::new();
-    metadata
-        .take(scan::FILE_LIMIT)
-        .read_to_end(&mut content)
-        .ok()?;
-    name_in(yaml::parse_first(&decode_text(&content).ok()?).ok()?)
-}
-
-fn name_in(metadata: Value) -> Option<String> {
-    metadata["name"].as_str().map(str::to_owned)
 }

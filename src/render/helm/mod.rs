@@ -5,14 +5,15 @@ mod chart;
 mod dependencies;
 mod scan;
 mod values;
+mod vendored;
 
 use std::sync::Arc;
 
 use super::reads::Reads;
-use super::rendered::{Output, Syntax, Traits};
+use super::rendered::{Output, Syntax};
 use super::site::Site;
 use super::store::Keep;
-use super::tools::Tool;
+use super::tools::{self, Tool};
 use super::{Inputs, Local, Rendered, Task, redact};
 use crate::argocd::HelmOptions;
 use crate::cache::Key;
@@ -24,6 +25,7 @@ use arguments::Invocation;
 use chart::Chart;
 use dependencies::{BuiltChart, Dependencies};
 
+pub use arguments::check_release_name;
 pub use scan::scan_folder;
 pub use values::{add_ref_inputs, check_refs};
 
@@ -99,39 +101,25 @@ fn run_template(
     chart: &BuiltChart,
     invocation: &Invocation,
 ) -> Result<Output> {
-    let files = invocation.has_files().then(TempDir::new).transpose()?;
-    let files = files
+    let copies = invocation.has_files().then(TempDir::new).transpose()?;
+    let folder = copies
         .as_ref()
         .map_or(chart.directory.as_path(), TempDir::path);
-    let result = site
-        .renderer
-        .tools
-        .command(&helm.path)?
-        .name(format!("helm template of {}", site.label()))
+    let mut command = site.renderer.tools.command(&helm.path)?;
+    command
         .current_dir(&chart.directory)
-        .args(invocation.write_files(files)?)
-        .run_checked();
-    let stdout = result
-        .map_err(|mut error| {
-            error.message = chart.rewrite_paths(&invocation.rewrite_paths(&error.message, files));
-            error.message = without_noise(&error.message);
-            error.or_hint("correct the chart or the values that helm names")
-        })?
-        .stdout;
-    let mut traits: Traits = chart.traits.clone();
+        .args(invocation.write_files(folder)?);
+    let name = format!("helm template of {}", site.label());
+    let stdout = tools::run(&mut command, &name).map_err(|mut error| {
+        error.message = chart.rewrite_paths(&invocation.rewrite_paths(&error.message, folder));
+        error.or_hint("correct the chart or the values that helm names")
+    })?;
+    let mut traits = chart.traits.clone();
     // Charts pass values through `tpl`, so these can call functions too.
     for (label, content) in invocation.contents() {
         traits.merge(scan::scan_text(label, content));
     }
     Output::from_stdout(stdout, traits)
-}
-
-/// Drops helm's advice to use a flag that we do not have, and its notes on symlinks.
-fn without_noise(message: &str) -> String {
-    let lines = message.lines().filter(|line| {
-        !line.is_empty() && !line.starts_with("Use --debug flag") && !line.starts_with("walk.go")
-    });
-    lines.collect::<Vec<_>>().join("\n")
 }
 
 fn hide_secrets(error: Error, site: &Site<'_>, chart: &Reads, invocation: &Invocation) -> Error {

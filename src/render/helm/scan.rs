@@ -2,6 +2,7 @@
 //!
 //! This reads text and runs nothing, so it also counts calls in branches that are never taken.
 
+use std::collections::HashSet;
 use std::fs;
 use std::io::Read;
 use std::path::Path;
@@ -10,14 +11,15 @@ use std::sync::LazyLock;
 use flate2::read::GzDecoder;
 use regex::bytes::Regex;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::render::paths;
 use crate::render::rendered::Traits;
 
-/// Helm refuses larger archives, and larger files in them.
-const ARCHIVE_LIMIT: u64 = 100 * 1024 * 1024;
+/// Helm refuses an archive with a larger file.
 pub const FILE_LIMIT: u64 = 5 * 1024 * 1024;
-/// Also ends a walk through symlinks that form a loop.
-const DEPTH_LIMIT: usize = 24;
+/// For all of a chart's archives together, those inside others included.
+const UNPACKED_LIMIT: u64 = 1024 * 1024 * 1024;
+const NESTING_LIMIT: usize = 32;
 
 /// Functions whose result differs between runs. `keys` and `values` come in random order.
 const VARYING: [&str; 22] = [
@@ -45,90 +47,100 @@ const VARYING: [&str; 22] = [
     "values",
 ];
 
-/// A comment, or an action in which strings may hold braces.
-static ACTION: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r#"(?s-u)\{\{-?\s*/\*.*?\*/|\{\{(?:"(?:\\.|[^"\\\n])*"|`[^`]*`|.)*?\}\}"#;
-    Regex::new(pattern).expect("the pattern is fixed")
-});
-
-/// A string, or a word together with the `.` or `$` that makes it a field or a variable.
+/// Inside an action: a comment, a string, its end, or a word with the `.` or `$` that makes it a
+/// field or a variable. What is left open still matches, so that no text is searched twice.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?s-u)"(?:\\.|[^"\\\n])*"|`[^`]*`|[.$]?\w+"#).expect("the pattern is fixed")
+    let pattern = r#"(?s-u)/\*.*?(?:\*/|\z)|"(?:\\.|[^"\\\n])*"?|`[^`]*`?|\}\}|[.$]?\w+"#;
+    Regex::new(pattern).expect("the pattern is fixed")
 });
 
 /// `label` is what findings call the folder.
 pub fn scan_folder(folder: &Path, label: &str) -> Result<Traits> {
-    scan_path(folder, label, 0)
-}
-
-fn scan_path(path: &Path, label: &str, depth: usize) -> Result<Traits> {
-    let mut traits = Traits::default();
-    if path.is_file() {
-        traits = scan_file(label, &fs::read(path)?, depth);
-    } else if path.is_dir() && depth < DEPTH_LIMIT && !links_to_ancestor(path) {
-        let mut entries = fs::read_dir(path)?.collect::<Result<Vec<_>, _>>()?;
-        entries.sort_by_key(fs::DirEntry::file_name);
-        for entry in entries {
-            let label = format!("{label}/{}", entry.file_name().display());
-            traits.merge(scan_path(&entry.path(), &label, depth + 1)?);
+    let mut scanner = Scanner::default();
+    let mut seen = HashSet::new();
+    let mut pending = vec![(folder.to_owned(), label.to_owned())];
+    while let Some((path, label)) = pending.pop() {
+        if path.is_file() {
+            scanner.scan_file(&label, &fs::read(path)?, 0)?;
+        } else if path.is_dir() && seen.insert(path.canonicalize()?) {
+            let mut entries = fs::read_dir(path)?.collect::<Result<Vec<_>, _>>()?;
+            entries.sort_by_key(fs::DirEntry::file_name);
+            for entry in entries.iter().rev() {
+                pending.push((
+                    entry.path(),
+                    format!("{label}/{}", entry.file_name().display()),
+                ));
+            }
         }
     }
-    Ok(traits)
+    Ok(scanner.traits)
 }
 
-fn links_to_ancestor(path: &Path) -> bool {
-    let real = |path: &Path| path.canonicalize().ok();
-    path.is_symlink()
-        && path
-            .ancestors()
-            .skip(1)
-            .any(|ancestor| real(ancestor) == real(path))
+#[derive(Default)]
+struct Scanner {
+    traits: Traits,
+    unpacked: u64,
 }
 
-fn scan_file(label: &str, content: &[u8], depth: usize) -> Traits {
-    if label.ends_with(".tgz") {
-        scan_archive(label, content, depth)
-    } else if label.ends_with(".md") || label.ends_with("/NOTES.txt") {
-        Traits::default()
-    } else {
-        scan_text(label, content)
-    }
-}
-
-/// A damaged archive is left for helm to complain about.
-fn scan_archive(label: &str, content: &[u8], depth: usize) -> Traits {
-    let mut traits = Traits::default();
-    let mut archive = tar::Archive::new(decompress(content));
-    let Some(entries) = archive.entries().ok().filter(|_| depth < DEPTH_LIMIT) else {
-        return traits;
-    };
-    let folder = crate::render::paths::parent(label);
-    for entry in entries.map_while(Result::ok) {
-        let label = format!("{folder}/{}", String::from_utf8_lossy(&entry.path_bytes()));
-        let mut content = Vec::new();
-        if entry.take(FILE_LIMIT).read_to_end(&mut content).is_ok() {
-            traits.merge(scan_file(&label, &content, depth + 4));
+impl Scanner {
+    fn scan_file(&mut self, label: &str, content: &[u8], nesting: usize) -> Result<()> {
+        if label.ends_with(".tgz") {
+            return self.scan_archive(label, content, nesting);
         }
+        if !label.ends_with(".md") && !label.ends_with("/NOTES.txt") {
+            self.traits.merge(scan_text(label, content));
+        }
+        Ok(())
     }
-    traits
+
+    /// A damaged archive is left for helm to complain about.
+    fn scan_archive(&mut self, label: &str, content: &[u8], nesting: usize) -> Result<()> {
+        const HEADER_SIZE: u64 = 512;
+        let mut archive = tar::Archive::new(decompress(content));
+        for entry in archive.entries()?.map_while(Result::ok) {
+            self.unpacked = self
+                .unpacked
+                .saturating_add(entry.size())
+                .saturating_add(HEADER_SIZE);
+            if self.unpacked > UNPACKED_LIMIT || nesting > NESTING_LIMIT {
+                return Err(Error::new(format!(
+                    "{label} passes the limits for a chart's archives: 1 GB unpacked, {NESTING_LIMIT} deep"
+                )));
+            }
+            let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
+            let mut content = Vec::new();
+            if entry.take(FILE_LIMIT).read_to_end(&mut content).is_ok() {
+                self.scan_file(
+                    &paths::child(paths::parent(label), &name),
+                    &content,
+                    nesting + 1,
+                )?;
+            }
+        }
+        Ok(())
+    }
 }
 
+/// Helm stops at 100 MB too.
 pub fn decompress(archive: &[u8]) -> impl Read {
-    GzDecoder::new(archive).take(ARCHIVE_LIMIT)
+    GzDecoder::new(archive).take(100 * 1024 * 1024)
 }
 
 pub fn scan_text(label: &str, content: &[u8]) -> Traits {
     let mut traits = Traits::default();
-    for action in ACTION.find_iter(content).map(|found| found.as_bytes()) {
-        let body = action[2..].strip_prefix(b"-").unwrap_or(&action[2..]);
-        if body.trim_ascii_start().starts_with(b"/*") {
-            continue;
-        }
-        for token in TOKEN.find_iter(body).map(|found| found.as_bytes()) {
-            match token {
+    let mut rest = content;
+    while let Some(start) = memchr::memmem::find(rest, b"{{") {
+        let action = &rest[start..];
+        rest = &[];
+        for token in TOKEN.find_iter(action) {
+            match token.as_bytes() {
+                b"}}" => {
+                    rest = &action[token.end()..];
+                    break;
+                }
                 b"lookup" => traits.lookup = Some(label.to_owned()),
                 b".Capabilities" => traits.uses_capabilities = true,
-                _ => traits.may_vary |= VARYING.iter().any(|name| name.as_bytes() == token),
+                word => traits.may_vary |= VARYING.iter().any(|name| name.as_bytes() == word),
             }
         }
     }
@@ -181,11 +193,26 @@ mod tests {
     fn archives_are_searched_to_any_depth() {
         let inner = archive(&[("db/templates/secret.yaml", b"{{ lookup 1 }}{{ now }}")]);
         let outer = archive(&[("app/charts/db-1.0.0.tgz", &inner)]);
-        let traits = scan_file("web/charts/app-1.0.0.tgz", &outer, 0);
+        let mut scanner = Scanner::default();
+        scanner
+            .scan_file("web/charts/app-1.0.0.tgz", &outer, 0)
+            .unwrap();
+        let traits = scanner.traits;
         let file = "web/charts/app/charts/db/templates/secret.yaml";
         assert_eq!(
             (traits.lookup.as_deref(), traits.may_vary),
             (Some(file), true)
         );
+    }
+
+    #[test]
+    fn archives_cannot_nest_without_end() {
+        let nested = (0..40).fold(Vec::new(), |inner, _| {
+            archive(&[("a/charts/a.tgz", &inner)])
+        });
+        let error = Scanner::default()
+            .scan_file("a.tgz", &nested, 0)
+            .unwrap_err();
+        assert!(error.message.contains("32 deep"), "{error}");
     }
 }

@@ -20,33 +20,29 @@ pub fn load_error(error: &LoadError) -> (SpanId, String) {
     }
 }
 
-/// The message, and the places that led to it with the innermost first.
+/// The places that led to the error, with the innermost first, and its message.
 pub fn eval_error(error: &EvalError) -> (Vec<SpanId>, String) {
     use EvalErrorKind::*;
-    let (span, message) = match &error.kind {
-        ExplicitError { span, message } => (Some(*span), message.clone()),
-        AssertFailed { span, message } => (
-            Some(*span),
-            message
-                .clone()
-                .unwrap_or_else(|| "assertion failed".to_owned()),
-        ),
-        UnknownObjectField { span, field_name } => (
-            Some(*span),
-            format!("the field {field_name} does not exist"),
-        ),
-        UnknownExtVar { name } => (None, format!("the external variable {name} is not set")),
-        CallParamNotBound { span, param_name } => (*span, format!("missing argument {param_name}")),
-        UnknownCallParam { span, param_name } => (*span, format!("unknown argument {param_name}")),
-        InvalidStdFuncArgType { func_name, .. } => (
-            None,
-            format!("an argument of std.{func_name} has the wrong type"),
-        ),
-        Other { span, message } => (*span, message.clone()),
-        other => (None, in_words(other)),
+    let message = match &error.kind {
+        ExplicitError { message, .. } | Other { message, .. } => message.clone(),
+        AssertFailed {
+            message: Some(message),
+            ..
+        } => message.clone(),
+        UnknownObjectField { field_name, .. } => format!("the field {field_name} does not exist"),
+        UnknownExtVar { name } => format!("the external variable {name} is not set"),
+        CallParamNotBound { param_name, .. } => format!("missing argument {param_name}"),
+        UnknownCallParam { param_name, .. } => format!("unknown argument {param_name}"),
+        InvalidStdFuncArgType { func_name, .. } => {
+            format!("an argument of std.{func_name} has the wrong type")
+        }
+        other => in_words(other),
     };
     let callers = error.stack_trace.iter().rev().filter_map(frame_span);
-    (span.into_iter().chain(callers).collect(), message)
+    (
+        eval_span(&error.kind).into_iter().chain(callers).collect(),
+        message,
+    )
 }
 
 /// `DivByZero { .. }` becomes `div by zero`. The fields are left out, since they hold values.
@@ -62,6 +58,33 @@ fn in_words(error: &dyn Debug) -> String {
         words.push(letter.to_ascii_lowercase());
     }
     words
+}
+
+fn eval_span(kind: &EvalErrorKind) -> Option<SpanId> {
+    use EvalErrorKind::*;
+    match kind {
+        ArrayIndexIsNotNumber { span, .. }
+        | AssertFailed { span, .. }
+        | CondIsNotBool { span, .. }
+        | ExplicitError { span, .. }
+        | FieldNameIsNotString { span, .. }
+        | FieldOfNonObject { span }
+        | ForSpecValueIsNotArray { span, .. }
+        | InvalidIndexedType { span, .. }
+        | InvalidUnaryOpType { span, .. }
+        | NumericIndexOutOfRange { span, .. }
+        | ObjectIndexIsNotString { span, .. }
+        | RepeatedFieldName { span, .. }
+        | UnknownObjectField { span, .. } => Some(*span),
+        CalleeIsNotFunction { span, .. }
+        | CallParamNotBound { span, .. }
+        | DivByZero { span }
+        | InvalidBinaryOpTypes { span, .. }
+        | Other { span, .. }
+        | TooManyCallArgs { span, .. }
+        | UnknownCallParam { span, .. } => *span,
+        _ => None,
+    }
 }
 
 fn frame_span(frame: &EvalStackTraceItem) -> Option<SpanId> {

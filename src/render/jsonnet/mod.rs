@@ -199,9 +199,10 @@ pub fn evaluate(task: &Task<'_>, entry: &str) -> Result<Arc<Output>> {
             for variable in program.ext_vars.iter().chain(&program.tlas) {
                 secrets.add_if_sensitive(&variable.name, &variable.value);
             }
-            secrets
+            let error = secrets
                 .hide(error)
-                .context(format_args!("cannot evaluate {entry}"))
+                .or_hint("correct the Jsonnet, or the app's directory.jsonnet options");
+            error.context(format_args!("cannot evaluate {entry}"))
         })?;
         Output::from_stdout(json, Traits::default())
     };

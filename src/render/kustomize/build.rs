@@ -15,7 +15,7 @@ use crate::process::{Command, TempDir};
 use crate::render::build_env::ClusterFacts;
 use crate::render::rendered::Output;
 use crate::render::store::Keep;
-use crate::render::tools::Tool;
+use crate::render::tools::{self, Tool};
 use crate::render::{ConsentRequest, Rendered, Task, ToolKind, redact};
 use crate::report::FindingCode;
 
@@ -199,27 +199,30 @@ impl<'a> Build<'a> {
             .map(|helm| format!("--helm-command={}", helm.path.display()));
         let temporary = root.join("tmp");
         fs::create_dir(&temporary)?;
-        let output = self
-            .command()?
-            .name(format!("kustomize build of {}", site.label()))
-            .current_dir(&repository)
-            .env("TMPDIR", temporary)
+        let mut command = self.command()?;
+        command.current_dir(&repository).env("TMPDIR", temporary);
+        command
             .arg(verb)
             .arg(&directory)
             .args(&self.arguments)
-            .args(helm)
-            .run_checked()?;
+            .args(helm);
+        let stdout = tools::run(
+            &mut command,
+            &format!("kustomize build of {}", site.label()),
+        )?;
         let mut traits = self.layout.scan_charts(root)?;
         traits.may_vary |= self.is_open_ended;
-        Output::from_stdout(output.stdout, traits)
+        Output::from_stdout(stdout, traits)
     }
 
     fn edit(&self, directory: &Path) -> Result<()> {
         let edit = |arguments: &Vec<String>| -> Result<()> {
             let name = format!("kustomize {}", arguments[..3].join(" "));
-            let mut command = self.command()?;
-            command.name(name).current_dir(directory).args(arguments);
-            command.run_checked().map(drop)
+            tools::run(
+                self.command()?.current_dir(directory).args(arguments),
+                &name,
+            )
+            .map(drop)
         };
         self.edits.commands.iter().try_for_each(edit)?;
         let mut files = FILE_NAMES.iter().map(|name| directory.join(name));
@@ -242,29 +245,17 @@ impl<'a> Build<'a> {
                 command.env_remove(name);
             }
         }
+        if !self.is_open_ended {
+            // Every remote base is on disk by now, so a clone would be one that was not checked.
+            command.env("GIT_ALLOW_PROTOCOL", "none");
+        }
         if self.sees_environment() {
             command.envs(site.env.variables().iter().cloned());
         }
         Ok(command)
     }
 
-    fn clean_up(&self, mut error: Error, root: &Path) -> Error {
-        // The usage text after a failed edit, and the command line after a failed helm, say nothing.
-        for noise in ["\nUsage:", ": unable to run: '"] {
-            if let Some((cause, _)) = error.message.split_once(noise) {
-                error.message = cause.trim_end().to_owned();
-            }
-        }
-        let is_note =
-            |line: &&str| line.starts_with("# Warning") || line.contains("failed: # Warning");
-        let lines: Vec<_> = error
-            .message
-            .lines()
-            .filter(|line| !is_note(line))
-            .collect();
-        if !lines.is_empty() {
-            error.message = lines.join("\n");
-        }
+    fn clean_up(&self, error: Error, root: &Path) -> Error {
         let mut secrets = redact::Secrets::default();
         for patch in self
             .edits

@@ -1,6 +1,11 @@
 //! Every place where a kustomization, or the configuration of a built-in plugin, names a path.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
+
+use crate::error::{Error, Result};
+use crate::render::helm;
 
 /// What a named path is used as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,8 +31,24 @@ pub struct HelmChart {
     pub name: String,
     pub repo: String,
     pub version: String,
-    pub release_name: String,
     pub devel: bool,
+    release_name: String,
+    name_template: String,
+}
+
+impl HelmChart {
+    /// Kustomize hands these fields to helm as they are, and names a temporary file after the chart.
+    pub fn check(&self) -> Result<()> {
+        let words = [&self.name, &self.release_name, &self.version, &self.repo];
+        let is_unsafe = |word: &&&String| word.starts_with('-') || word.contains("../");
+        if let Some(word) = words.iter().find(is_unsafe) {
+            return Err(
+                Error::new(format!("helm would take {word} for an option or a path"))
+                    .with_hint("correct the entry in helmCharts; chartHome says where a chart is"),
+            );
+        }
+        helm::check_release_name(&self.name_template)
+    }
 }
 
 const FIELDS_WITHOUT_PATHS: [&str; 17] = [
@@ -114,24 +135,19 @@ pub fn visit_builtin(config: &mut Value, visit: Visitor<'_>) -> bool {
 
 /// Whether a kustomization can change more of its resources than their names and labels.
 pub fn rewrites_resources(kustomization: &Value) -> bool {
-    let rewriting = [
-        "patch",
-        "replacements",
-        "transformers",
-        "generators",
-        "components",
-        "vars",
-        "helm",
+    let harmless = [
+        "apiversion",
+        "bases",
+        "commonlabels",
+        "kind",
+        "metadata",
+        "nameprefix",
+        "namespace",
+        "namesuffix",
+        "resources",
     ];
-    let mut names = kustomization
-        .as_object()
-        .into_iter()
-        .flat_map(|fields| fields.keys());
-    names.any(|name| {
-        rewriting
-            .iter()
-            .any(|start| folded(name).starts_with(start))
-    })
+    let mut fields = kustomization.as_object().into_iter().flatten();
+    fields.any(|(name, _)| !harmless.contains(&folded(name).as_str()))
 }
 
 pub fn charts_of_kustomization(kustomization: &Value) -> Vec<HelmChart> {
@@ -173,6 +189,7 @@ fn chart(entry: &Value) -> HelmChart {
         repo: text(entry, "repo"),
         version: text(entry, "version"),
         release_name: text(entry, "releasename"),
+        name_template: text(entry, "nametemplate"),
         devel: field(entry, "devel").is_some_and(|devel| devel == true),
     }
 }
@@ -190,7 +207,7 @@ pub fn ambiguous_field(document: &Value) -> Option<String> {
         .chain(nested)
         .filter_map(Value::as_object)
         .find_map(|fields| {
-            let mut seen = std::collections::HashSet::new();
+            let mut seen = HashSet::new();
             fields
                 .keys()
                 .find(|name| !seen.insert(folded(name)))

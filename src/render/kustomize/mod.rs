@@ -7,6 +7,7 @@ mod fields;
 mod graph;
 mod layout;
 mod node;
+mod plugin_config;
 mod remote;
 
 use std::collections::HashSet;
@@ -17,6 +18,7 @@ use super::rendered::Syntax;
 use super::site::Site;
 use super::{Inputs, Local, Rendered, Task, inputs, paths};
 use crate::error::{Error, Result};
+use crate::report::FindingCode;
 use build::Build;
 use build_options::BuildOptions;
 use edits::Edits;
@@ -74,17 +76,20 @@ fn add_node(site: &Site<'_>, node: &Node, version: &str, inputs: &mut Inputs) {
     if let Some(doubt) = &node.doubt {
         inputs.depend_on_whole_tree(doubt);
     }
-    if !node.plugins.is_empty() {
-        // Whatever a plugin reads is most likely beside the kustomization that names it.
-        Reader::new(site.snapshot(), &mut inputs.reads).watch_all(&node.directory);
-        let options = BuildOptions::new(&renderer.options.kustomize, &renderer.settings, version);
-        let is_enabled = options.is_ok_and(|options| !options.for_plugins.is_empty());
-        if !(is_enabled && renderer.permissions.allows_everything()) {
-            inputs.blocked = Some(format!(
-                "a Kustomize plugin in {}",
-                paths::display(&node.directory)
-            ));
-        }
+    if node.plugins.is_empty() && node.unchecked.is_none() {
+        return;
+    }
+    // Whatever a plugin reads is most likely beside the kustomization that names it.
+    Reader::new(site.snapshot(), &mut inputs.reads).watch_all(&node.directory);
+    let is_allowed = renderer.permissions.allows_everything();
+    let options = BuildOptions::new(&renderer.options.kustomize, &renderer.settings, version);
+    let may_run = options.is_ok_and(|options| match node.plugins.is_empty() {
+        true => is_allowed || options.restricts_loading(),
+        false => is_allowed && !options.for_plugins.is_empty(),
+    });
+    if !may_run {
+        let directory = paths::display(&node.directory);
+        inputs.blocked = Some(format!("a Kustomize plugin in {directory}"));
     }
 }
 
@@ -113,25 +118,27 @@ pub fn render(task: &Task<'_>, rendered: &mut Rendered) -> Result<()> {
     edits.replace_urls(&layout.replacements_in_options)?;
     let build = Build::new(task, &options, &build_options, &edits, &layout, rendered)?;
 
-    let output = if layout.nodes().any(|node| node.doubt.is_some()) {
-        build.output(Extent::WholeTree)
+    let is_exact = layout.nodes().all(|node| node.doubt.is_none());
+    let output = match build.output(if is_exact {
+        Extent::Inputs
     } else {
-        build.output(Extent::Inputs).or_else(|error| {
-            if !may_lack_an_input(&layout, &error) {
-                return Err(error);
-            }
+        Extent::WholeTree
+    }) {
+        Err(error) if is_exact && may_lack_an_input(&layout, &error) => {
             log::info!(
                 "{}: rendering again on the whole tree after: {error}",
                 site.app.name()
             );
-            build.output(Extent::WholeTree)
-        })
+            let output = build.output(Extent::WholeTree)?;
+            let message = "this kustomize reads a file that no known field names, \
+                           so a change to only that file does not select the app";
+            rendered.note(FindingCode::ToolVersion, message.to_owned());
+            output
+        }
+        result => result?,
     };
-    rendered.push(
-        format!("kustomize's output for {}", site.label()),
-        Syntax::Stream,
-        output?,
-    )
+    let origin = format!("kustomize's output for {}", site.label());
+    rendered.push(origin, Syntax::Stream, output)
 }
 
 /// Kustomize would say the same, but only after the charts were pulled for nothing.

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::FILE_NAMES;
 use super::fields::{self, HelmChart, Role};
+use super::plugin_config;
 use super::remote::{self, Remote};
 use crate::error::{Context, Error, Result};
 use crate::git::Snapshot;
@@ -174,12 +175,18 @@ impl<'a> Builder<'a> {
 
     fn follow(&mut self, origin: &Origin, role: Role, reference: &str) -> Result<()> {
         if matches!(role, Role::FileOrInline | Role::PluginConfig)
-            && let Some(documents) = inline_documents(reference)
+            && let Some(objects) = plugin_config::inline_objects(reference)
         {
             if role == Role::PluginConfig {
-                self.add_plugin_configs(&origin.file, &origin.root, documents);
+                self.add_plugin_configs(&origin.file, &origin.root, reference, objects);
             }
-            return Ok(());
+            // Kustomize tries the entry as a path if it finds any fault with the objects.
+            let as_path = paths::join(&origin.root, reference).map_err(|_| {
+                Error::new("an inline entry, read as a path, is outside the repository")
+            })?;
+            if self.snapshot.resolve(&as_path)?.entry.is_none() {
+                return Ok(());
+            }
         }
         let may_be_folder = matches!(role, Role::Resource | Role::PluginConfig);
         let configures = match role {
@@ -222,7 +229,8 @@ impl<'a> Builder<'a> {
         }
         if let Some(root) = configures {
             let text = decode_text(&self.snapshot.read(path)?).context(path)?;
-            self.add_plugin_configs(path, &root, yaml::parse_documents(&text).context(path)?);
+            let objects = yaml::parse_documents(&text).context(path)?;
+            self.add_plugin_configs(path, &root, &text, objects);
         }
         Ok(())
     }
@@ -271,22 +279,22 @@ impl<'a> Builder<'a> {
         self.node.unchecked.get_or_insert(why);
     }
 
-    fn add_plugin_configs(&mut self, file: &str, root: &str, mut configs: Vec<Value>) {
+    fn add_plugin_configs(&mut self, file: &str, root: &str, text: &str, objects: Vec<Value>) {
         let origin = Origin {
             file: file.to_owned(),
             root: root.to_owned(),
             in_plugin_config: true,
         };
-        while let Some(mut config) = configs.pop() {
-            if let Some(items) = list_items(&mut config) {
-                configs.append(items);
-                continue;
-            }
+        if plugin_config::has_merge_key(text) {
+            self.leave_unchecked(format!("{file} configures a plugin with a YAML merge key"));
+        }
+        for mut config in plugin_config::flatten(objects) {
             let mut references = Vec::new();
             let mut collect = |role, path: &mut String| references.push((role, path.clone()));
-            if !fields::visit_builtin(&mut config, &mut collect) || function(&config).is_some() {
+            let function = plugin_config::function(&config);
+            if !fields::visit_builtin(&mut config, &mut collect) || function.is_some() {
                 let kind = config["kind"].as_str().unwrap_or("a plugin");
-                let runs = function(&config).map_or(config["apiVersion"].to_string(), one_line);
+                let runs = function.unwrap_or_else(|| config["apiVersion"].to_string());
                 self.node
                     .doubt
                     .get_or_insert(format!("{file} uses the plugin {kind}"));
@@ -298,22 +306,7 @@ impl<'a> Builder<'a> {
     }
 
     fn add_chart(&mut self, origin: &Origin, chart: HelmChart) -> Result<()> {
-        // Kustomize hands these to helm as they are, and names a temporary file after the chart.
-        let words = [
-            &chart.name,
-            &chart.release_name,
-            &chart.version,
-            &chart.repo,
-        ];
-        if let Some(word) = words
-            .iter()
-            .find(|word| word.starts_with('-') || word.contains("../"))
-        {
-            return Err(
-                Error::new(format!("helm would take {word} for an option or a path"))
-                    .with_hint("correct the entry in helmCharts; chartHome says where a chart is"),
-            );
-        }
+        chart.check()?;
         let home = if chart.home.is_empty() {
             "charts"
         } else {
@@ -350,29 +343,4 @@ pub fn find_kustomization(reader: &mut Reader<'_>, directory: &str) -> Result<St
         ))
         .with_hint("add one, or correct the path that leads there")
     })
-}
-
-/// Kustomize takes an entry as text if it parses as objects, and as a path otherwise.
-fn inline_documents(entry: &str) -> Option<Vec<Value>> {
-    let documents = yaml::parse_documents(entry).ok()?;
-    let is_resource = |document: &Value| document["kind"].is_string();
-    (!documents.is_empty() && documents.iter().all(is_resource)).then_some(documents)
-}
-
-fn list_items(config: &mut Value) -> Option<&mut Vec<Value>> {
-    let is_list = config["kind"]
-        .as_str()
-        .is_some_and(|kind| kind.ends_with("List"));
-    config.get_mut("items").filter(|_| is_list)?.as_array_mut()
-}
-
-/// The annotation that says which program or container a function runs.
-fn function(config: &Value) -> Option<&str> {
-    let annotations = &config["metadata"]["annotations"];
-    let names = ["config.kubernetes.io/function", "config.k8s.io/function"];
-    names.iter().find_map(|name| annotations[name].as_str())
-}
-
-fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

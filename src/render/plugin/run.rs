@@ -70,7 +70,8 @@ pub fn generate(task: &Task<'_>, plugin: &Plugin) -> Result<Arc<Output>> {
         }
         let traits = Traits {
             may_vary: true,
-            ..Traits::default()
+            uses_capabilities: true,
+            lookup: None,
         };
         Output::from_stdout(stdout, traits)
     };

@@ -110,6 +110,11 @@ fn a_kustomization_cannot_reach_beyond_the_repository_under_any_options() {
         ("resources: [../../x]", OUTSIDE),
         ("reſources: [/etc]", OUTSIDE),
         ("resources: ['file:///srv/repo']", OUTSIDE),
+        ("patchesStrategicMerge: ['kind: A #/../../../x']", OUTSIDE),
+        (
+            "helmCharts: [{name: a, nameTemplate: '{{ env \"HOME\" }}'}]",
+            "is a template",
+        ),
         ("configMapGenerator: [{FILES: [a=/etc/hostname]}]", OUTSIDE),
         (
             "transformers: ['{apiVersion: builtin, kind: PatchTransformer, path: /x}']",

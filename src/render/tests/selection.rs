@@ -189,6 +189,7 @@ fn what_cannot_be_worked_out_depends_on_the_whole_tree() {
         "generators: ['{apiVersion: viaduct.ai/v1, kind: ksops}']",
         "transformers: ['{apiVersion: builtin, kind: FutureTransformer}']",
         "transformers: [../patched]",
+        "transformers: ['{apiVersion: builtin, kind: PatchTransformer, path: a, <<: {path: b}}']",
     ] {
         let fixture = Fixture::new(&[
             ("web/kustomization.yaml", kustomization),

@@ -69,7 +69,7 @@ fn errors_name_the_file_in_the_repository_in_the_tools_own_words() {
         (
             "patch",
             "path: patch",
-            "kustomize build of patch failed: Error: no resource matches",
+            "kustomize build of patch failed: no resource matches",
         ),
         ("plain", "path: plain", "plain/a.yaml: line 3"),
     ];

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{ECHO, Project};
-use crate::support::{config_map, tools};
+use crate::support::{assert_contains, config_map, tools};
 
 const DEPLOYMENT: &str = "
 apiVersion: apps/v1
@@ -21,7 +21,7 @@ resources: [../base]
 namePrefix: old-
 commonAnnotations: {note: old}
 commonLabels: {tier: old}
-patches: [{target: {kind: Deployment}, patch: '[{op: add, path: /spec/paused, value: true}]'}]
+patches: [{target: {kind: Deployment}, patch: '- {op: add, path: /spec/paused, value: true}'}]
 ";
 
 fn overlay(options: &str) -> Project {
@@ -78,7 +78,7 @@ fn labels_can_spare_selectors_and_annotations_can_use_variables() {
     assert_same_as_kustomize(&project, &[], script);
 }
 
-const PATCH: &str = "[{op: replace, path: /spec/paused, value: false}]";
+const PATCH: &str = "- {op: replace, path: /spec/paused, value: false}";
 
 #[test]
 fn patches_follow_the_kustomizations_own_even_when_kubectl_stands_in() {
@@ -178,12 +178,11 @@ fn a_build_that_misses_an_unforeseen_input_is_repeated_on_the_whole_tree() {
         ("web/kustomization.yaml", "resources: []"),
         ("unforeseen.yaml", &config_map("web", "1")),
     ]);
-    project
-        .app("web", "path: web")
-        .commit()
-        .files(&[("unforeseen.yaml", &config_map("web", "2"))]);
-    assert_eq!(
-        project.preview(&["--all"]).changes(),
-        ["web: modified ConfigMap/web"]
+    let report = project.app("web", "path: web").commit().preview(&["--all"]);
+    assert_contains(
+        report.assert_code(0).finding("tool-version"),
+        "no known field",
     );
+    project.files(&[("unforeseen.yaml", &config_map("web", "2"))]);
+    assert_eq!(project.render("web", &[])[0]["data"]["value"], "2");
 }

@@ -59,8 +59,9 @@ impl Project {
     /// Adds an app from its source, or its list of sources, in YAML. It deploys to `demo`.
     fn app(&self, name: &str, source: &str) -> &Self {
         let in_this_repository = |fields: &Value| {
-            let mut source = json!({"repoURL": REPO_URL, "targetRevision": "HEAD"});
-            json_patch::merge(&mut source, fields);
+            let mut source = fields.clone();
+            source["repoURL"] = REPO_URL.into();
+            source["targetRevision"] = "HEAD".into();
             source
         };
         let destination = json!({"server": "https://kubernetes.default.svc", "namespace": "demo"});
