@@ -151,8 +151,10 @@ impl RepositorySecrets {
 
 fn is_offered(secret: &RepositorySecret, scope: Scope) -> bool {
     let is_artifact = scope.source.origin() == SourceOrigin::Artifact;
-    (secret.kind == "helm" || (secret.kind == "oci" && is_artifact))
-        && scope.project.permits_source(&secret.url)
+    // A project's own repositories count among its sourceRepos.
+    let is_permitted =
+        secret.project == scope.project.name || scope.project.permits_source(&secret.url);
+    is_permitted && (secret.kind == "helm" || (secret.kind == "oci" && is_artifact))
 }
 
 fn without_oci(url: &str) -> &str {
