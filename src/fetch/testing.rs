@@ -1,7 +1,11 @@
 //! What this module's tests share. Real servers are in the tests of the binary; stubs play faults.
 
-#[path = "../../tests/cli/support/stub.rs"]
-mod stub;
+#[allow(dead_code, reason = "the tests of the binary use the rest")]
+#[path = "../../tests/cli/support"]
+mod support {
+    pub mod stub;
+    pub mod tls;
+}
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -11,7 +15,7 @@ use flate2::write::GzEncoder;
 use serde_json::{Value, json};
 use tar::EntryType;
 
-pub use self::stub::{Reply, Request, Stub};
+pub use self::support::stub::{Reply, Request, Stub};
 use super::{ControlPlane, FetchOptions, Fetched, Fetcher, RepoCreds};
 use crate::argocd::{Project, SECRET_TYPE_LABEL, Source};
 use crate::error::Result;

@@ -220,10 +220,15 @@ fn dependencies_are_offered_only_what_argo_cd_offers() {
     }
     let only_b = |name| {
         let spec = json!({"sourceRepos": ["https://b.test"]});
-        Project::new(&Resource::new(json!({"metadata": {"name": name}, "spec": spec})))
+        Project::new(&Resource::new(
+            json!({"metadata": {"name": name}, "spec": spec}),
+        ))
     };
     let (narrow, owner) = (only_b("narrow"), only_b("other"));
-    assert_eq!(for_dependency(&credentials, "https://a.test/x", "", &owner), "named");
+    assert_eq!(
+        for_dependency(&credentials, "https://a.test/x", "", &owner),
+        "named"
+    );
     assert_eq!(
         for_dependency(&credentials, "https://a.test/x", "", &narrow),
         ""

@@ -138,8 +138,7 @@ impl<'a> Remote<'a> {
     ) -> Result<Output> {
         let location = &self.access.location;
         let name = format!("git {}", command.first().unwrap_or(&""));
-        let _turn = self.fetcher.http.hosts.wait_for_turn(&location.endpoint);
-        with_retries(|_| {
+        let attempt = |_| {
             let mut git = self.environment.git(git_dir);
             let output = git
                 .name(&name)
@@ -151,7 +150,9 @@ impl<'a> Remote<'a> {
                 return Ok(output);
             }
             Err(classify(self.without_secrets(output.failure(&name))))
-        })
+        };
+        let hosts = &self.fetcher.http.hosts;
+        hosts.in_turn(location.endpoint.clone(), || with_retries(attempt))
     }
 
     /// Finds where the repository has moved. The credential follows only within its server.

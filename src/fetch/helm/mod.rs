@@ -25,8 +25,7 @@ use crate::versions::Version;
 /// A chart as `helm pull` saves it.
 #[derive(Clone)]
 pub struct ChartArchive {
-    /// Safe in a file name, as is `version`.
-    pub name: String,
+    /// The version that was selected.
     pub version: String,
     /// Identifies the content.
     pub digest: String,
@@ -150,8 +149,7 @@ impl Fetcher {
                 download()?
             };
             Ok(ChartArchive {
-                name: name.rsplit('/').next().unwrap_or(name).to_owned(),
-                version: version.replace('/', "_"),
+                version: version.to_owned(),
                 digest: Key::builder("chart").add(&bytes).finish().to_string(),
                 bytes: bytes.into(),
             })

@@ -69,11 +69,12 @@ impl Http {
         request: &Request,
         read: impl Fn(&mut dyn Read) -> Result<T>,
     ) -> Result<Reply<T>> {
-        let _turn = self.hosts.wait_for_turn(&Endpoint::of(&request.url));
-        with_retries(|deadline| {
+        let attempt = |deadline| {
             let response = self.follow_redirects(request, deadline)?;
             receive(response, deadline, &read)
-        })
+        };
+        self.hosts
+            .in_turn(Endpoint::of(&request.url), || with_retries(attempt))
     }
 
     fn follow_redirects(

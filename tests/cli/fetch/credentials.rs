@@ -138,7 +138,10 @@ fn a_repositorys_proxy_carries_its_requests() {
     assert!(!used.contains(&0));
 
     // A full version and a commit, with its submodule, now come from the cache.
-    write_app(&sandbox, folder(&REPOSITORY.https_url, "deploy", &REPOSITORY.commits[1]));
+    write_app(
+        &sandbox,
+        folder(&REPOSITORY.https_url, "deploy", &REPOSITORY.commits[1]),
+    );
     assert_bumped(&sandbox.report(&[]));
     assert_eq!([for_charts.tunnels(), for_git.tunnels()], used);
 
@@ -160,15 +163,25 @@ fn ssh_goes_through_the_repositorys_socks_proxy() {
     let calls = sandbox.write("calls", "");
     // Stands in for the SOCKS client that Argo CD's image has, and connects directly.
     let relay = r#"exec bash -c 'exec 3<>"/dev/tcp/$0/$1"; cat <&3 & cat >&3; kill $!' "$4" "$5""#;
-    sandbox.script("connect-proxy", &format!("echo \"$SOCKS5_PASSWD $*\" >>'{calls}'; {relay}"));
-    argocd.store_secret("repository", "app", &[
-        ("url", &REPOSITORY.ssh_url),
-        ("sshPrivateKey", &Gitea::shared().ssh_key),
-        ("proxy", "socks5://me:planted@127.0.0.1:1080"),
-    ]);
+    sandbox.script(
+        "connect-proxy",
+        &format!("echo \"$SOCKS5_PASSWD $*\" >>'{calls}'; {relay}"),
+    );
+    argocd.store_secret(
+        "repository",
+        "app",
+        &[
+            ("url", &REPOSITORY.ssh_url),
+            ("sshPrivateKey", &Gitea::shared().ssh_key),
+            ("proxy", "socks5://me:planted@127.0.0.1:1080"),
+        ],
+    );
     bump_repository(&sandbox, &REPOSITORY.ssh_url);
     assert_bumped(&sandbox.report(&[]));
-    assert_contains(&sandbox.read("calls"), "planted -S 127.0.0.1:1080 -5 127.0.0.1 ");
+    assert_contains(
+        &sandbox.read("calls"),
+        "planted -S 127.0.0.1:1080 -5 127.0.0.1 ",
+    );
 }
 
 #[test]
