@@ -25,6 +25,7 @@ oras|oras|oras=1.2.3||
 conftest|conftest|conftest=0.68.0||
 jq|jq|jq||
 curl|curl|curl||
+openssl|openssl|openssl||
 shellcheck|shellcheck|shellcheck=0.11.0||
 actionlint|actionlint|actionlint=1.7.12||
 newgit|git|git>=2.45|--version|version (2\.(4[5-9]|[5-9][0-9])|[3-9])'

@@ -7,7 +7,7 @@ use super::args::{
     AppArgs, ClusterArgs, GeneralArgs, RenderingArgs, RepoCreds, ReportArgs, SharedArgs, SideArgs,
 };
 use crate::cache::Cache;
-use crate::cluster::{ConnectOptions, DestinationOptions, InstallationOptions};
+use crate::cluster::{ConnectOptions, DestinationOptions, Detail, InstallationOptions};
 use crate::preview::{CapabilityOptions, CompareOptions, Filter, RepoOptions};
 use crate::render::{KustomizeFlags, ToolPaths};
 use crate::report::Mode;
@@ -124,7 +124,11 @@ impl SharedArgs {
         InstallationOptions {
             namespace: self.cluster.argocd_namespace.clone(),
             application_namespaces: self.cluster.namespaces(),
-            settings_only: !self.apps.apps.is_empty(),
+            apps: if self.apps.apps.is_empty() {
+                Detail::Whole
+            } else {
+                Detail::Nothing
+            },
         }
     }
 

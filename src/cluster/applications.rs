@@ -29,6 +29,16 @@ pub struct ListedApplication {
     pub resources: Vec<ResourceId>,
 }
 
+/// How much of each object is read.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Detail {
+    #[default]
+    Whole,
+    Metadata,
+    /// The kind is not listed at all.
+    Nothing,
+}
+
 #[derive(Clone, Copy)]
 pub(super) enum Kind {
     Application,
@@ -48,7 +58,6 @@ impl Kind {
 }
 
 /// A list of namespace names, globs and `/regex/` entries.
-#[derive(Default)]
 pub(super) struct Namespaces {
     entries: Vec<Glob>,
     /// A namespace that has been read already.
@@ -96,53 +105,73 @@ pub(super) fn list(
     cluster: &Cluster,
     kind: Kind,
     namespaces: &Namespaces,
+    detail: Detail,
 ) -> ApiResult<Vec<ListedApplication>> {
-    let resource = kind.resource();
-    let items = match namespaces.plain_names() {
-        Some(names) => list_each(cluster, &resource, namespaces, names)?,
-        None => list_matching(cluster, &resource, namespaces)?,
+    let lister = Lister {
+        cluster,
+        resource: kind.resource(),
+        namespaces,
+        metadata_only: detail == Detail::Metadata,
     };
-    let listed = items.into_iter().map(|item| item.into_listed(&resource));
+    let items = match namespaces.plain_names() {
+        _ if detail == Detail::Nothing => Vec::new(),
+        Some(names) => lister.in_each(names)?,
+        None => lister.in_matching()?,
+    };
+    let listed = items
+        .into_iter()
+        .map(|item| item.into_listed(&lister.resource));
     Ok(listed.collect())
 }
 
-fn list_each<'a>(
-    cluster: &Cluster,
-    resource: &ApiResource,
-    namespaces: &Namespaces,
-    names: impl IntoIterator<Item = &'a str>,
-) -> ApiResult<Vec<Item>> {
-    let names = Vec::from_iter(names.into_iter().filter(|name| namespaces.contains(name)));
-    let lists = parallel::map(&names, parallel::WAITING, |name| {
-        cluster.list_as::<Item>(resource, &ListOptions::in_namespace(name))
-    });
-    let lists: ApiResult<Vec<_>> = lists.into_iter().collect();
-    Ok(lists?.into_iter().flatten().collect())
+struct Lister<'a> {
+    cluster: &'a Cluster,
+    resource: ApiResource,
+    namespaces: &'a Namespaces,
+    metadata_only: bool,
 }
 
-fn list_matching(
-    cluster: &Cluster,
-    resource: &ApiResource,
-    namespaces: &Namespaces,
-) -> ApiResult<Vec<Item>> {
-    let elsewhere = namespaces.except.as_ref();
-    let elsewhere = elsewhere.map(|name| format!("metadata.namespace!={name}"));
-    let everywhere = ListOptions {
-        field_selector: elsewhere.as_deref(),
-        ..ListOptions::default()
-    };
-    match cluster.list_as::<Item>(resource, &everywhere) {
-        Ok(mut items) => {
-            items.retain(|item| namespaces.contains(&item.metadata.namespace));
-            Ok(items)
+impl Lister<'_> {
+    fn list(&self, options: ListOptions) -> ApiResult<Vec<Item>> {
+        let options = ListOptions {
+            metadata_only: self.metadata_only,
+            ..options
+        };
+        self.cluster.list_as(&self.resource, &options)
+    }
+
+    fn in_each<'n>(&self, names: impl IntoIterator<Item = &'n str>) -> ApiResult<Vec<Item>> {
+        let names = Vec::from_iter(
+            names
+                .into_iter()
+                .filter(|name| self.namespaces.contains(name)),
+        );
+        let lists = parallel::map(&names, parallel::WAITING, |name| {
+            self.list(ListOptions::in_namespace(name))
+        });
+        let lists: ApiResult<Vec<_>> = lists.into_iter().collect();
+        Ok(lists?.into_iter().flatten().collect())
+    }
+
+    fn in_matching(&self) -> ApiResult<Vec<Item>> {
+        let except = self.namespaces.except.as_ref();
+        let elsewhere = except.map(|name| format!("metadata.namespace!={name}"));
+        let everywhere = ListOptions {
+            field_selector: elsewhere.as_deref(),
+            ..ListOptions::default()
+        };
+        match self.list(everywhere) {
+            Ok(mut items) => {
+                items.retain(|item| self.namespaces.contains(&item.metadata.namespace));
+                Ok(items)
+            }
+            // Someone who may list namespaces needs rights only in those that match.
+            Err(refusal) if refusal.is_forbidden() => {
+                let all = all_namespaces(self.cluster).map_err(|_| refusal)?;
+                self.in_each(all.iter().map(|item| item.metadata.name.as_str()))
+            }
+            Err(error) => Err(error),
         }
-        // Someone who may list namespaces needs rights only in those that match.
-        Err(refusal) if refusal.is_forbidden() => {
-            let all = all_namespaces(cluster).map_err(|_| refusal)?;
-            let names = all.iter().map(|item| item.metadata.name.as_str());
-            list_each(cluster, resource, namespaces, names)
-        }
-        Err(error) => Err(error),
     }
 }
 

@@ -130,6 +130,11 @@ impl Discovery {
     }
 
     pub(super) fn unavailable_warning(&self, server: &str) -> Option<String> {
+        if self.resources.is_empty() {
+            return Some(format!(
+                "{server} listed no API versions, so Helm's built-in list is assumed"
+            ));
+        }
         // Metrics servers are often down, and serve nothing that an app could hold.
         let mut missed = self.unavailable.clone();
         missed.retain(|name| !name.contains("metrics.k8s.io/"));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::thread;
 
-use super::applications::{self, Kind, ListedApplication, Namespaces};
+use super::applications::{self, Detail, Kind, ListedApplication, Namespaces};
 use super::client::{Cluster, Served};
 use super::discovery::ApiResource;
 use super::error::{ApiError, ApiResult};
@@ -26,8 +26,8 @@ pub struct InstallationOptions {
     /// Names, globs or `/regex/` entries that replace every namespace in which apps are looked
     /// for, Argo CD's own included.
     pub application_namespaces: Option<Vec<String>>,
-    /// Leaves Applications and ApplicationSets unread, for when they come from files.
-    pub settings_only: bool,
+    /// How much is read of Applications and ApplicationSets.
+    pub apps: Detail,
 }
 
 pub enum Found {
@@ -67,8 +67,8 @@ impl Installation {
             }
         }
         let mut installation = replies.interpret()?;
-        if chosen.is_none() && !options.settings_only {
-            add_other_namespaces(cluster, &mut installation)?;
+        if chosen.is_none() {
+            add_other_namespaces(cluster, &mut installation, options.apps)?;
         }
         Ok(Found::One(Box::new(installation)))
     }
@@ -121,16 +121,13 @@ impl Replies {
         options: &InstallationOptions,
     ) -> Self {
         let own = Namespaces::new(&[namespace.to_owned()]);
-        let nowhere = Namespaces::default();
-        let for_apps = match options.settings_only {
-            true => &nowhere,
-            false => chosen.unwrap_or(&own),
-        };
-        let list = |kind, namespaces| applications::list(cluster, kind, namespaces);
+        let list_apps =
+            |kind| applications::list(cluster, kind, chosen.unwrap_or(&own), options.apps);
+        let list_projects = || applications::list(cluster, Kind::AppProject, &own, Detail::Whole);
         thread::scope(|scope| {
-            let applications = spawn(scope, || list(Kind::Application, for_apps));
-            let application_sets = spawn(scope, || list(Kind::ApplicationSet, for_apps));
-            let projects = spawn(scope, || list(Kind::AppProject, &own));
+            let applications = spawn(scope, || list_apps(Kind::Application));
+            let application_sets = spawn(scope, || list_apps(Kind::ApplicationSet));
+            let projects = spawn(scope, list_projects);
             let config = spawn(scope, || cluster.config_map(namespace, CONFIG));
             let params = spawn(scope, || cluster.config_map(namespace, PARAMS));
             let config_maps = spawn(scope, || cluster.config_maps(namespace));
@@ -182,11 +179,15 @@ impl Replies {
 }
 
 /// Adds the apps and sets of the namespaces that `argocd-cmd-params-cm` enables.
-fn add_other_namespaces(cluster: &Cluster, installation: &mut Installation) -> Result<()> {
+fn add_other_namespaces(
+    cluster: &Cluster,
+    installation: &mut Installation,
+    detail: Detail,
+) -> Result<()> {
     let settings = &installation.settings;
     let list = |kind, entries: Vec<String>| {
         let namespaces = Namespaces::new(&entries).except(&settings.namespace);
-        applications::list(cluster, kind, &namespaces)
+        applications::list(cluster, kind, &namespaces, detail)
     };
     let (applications, sets) = thread::scope(|scope| {
         let sets = spawn(scope, || {

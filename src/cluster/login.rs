@@ -8,8 +8,8 @@ use jiff::Timestamp;
 use kube::config::AuthInfo;
 use secrecy::{ExposeSecret, SecretString};
 
-use super::exec_plugin;
 use super::transport::runtime;
+use super::{exec_plugin, tls};
 use crate::error::{Context, Error, Result};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -28,6 +28,7 @@ impl Session {
         config.connect_timeout = Some(CONNECT_TIMEOUT);
         let mut logged_in = config.clone();
         let expires = log_in(&mut logged_in.auth_info, silent)?;
+        tls::accept_any_client_certificate();
         let _inside_runtime = runtime()?.enter();
         Ok(Self {
             config,

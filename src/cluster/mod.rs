@@ -16,8 +16,10 @@ mod list;
 mod login;
 mod repo_server;
 mod stored_credentials;
+mod tls;
 mod transport;
 
+pub use applications::Detail;
 pub use client::{Access, Cluster, Served};
 pub use destinations::{DestinationOptions, Destinations};
 pub use discovery::{ApiResource, Discovery};

@@ -17,7 +17,9 @@ use super::link::{self, ARGOCD_PLUGIN, KUBECTL_COMPLETER, KUBECTL_PLUGIN};
 use crate::cli::args::{Cli, CompletionArgs, SharedArgs, Shell};
 use crate::cli::exit::Exit;
 use crate::cli::parse;
-use crate::cluster::{self, Cluster, ConnectOptions, Found, Installation};
+use crate::cluster::{
+    self, Cluster, ConnectOptions, Detail, Found, Installation, InstallationOptions,
+};
 use crate::error::Result;
 use crate::git::Repository;
 use crate::manifest::Resource;
@@ -161,7 +163,10 @@ fn from_cluster(flags: &SharedArgs, pick: fn(&Installation) -> Vec<String>) -> R
         silent: true,
         ..flags.cluster.connect_options()
     };
-    let options = flags.installation_options();
+    let options = InstallationOptions {
+        apps: Detail::Metadata,
+        ..flags.installation_options()
+    };
     let read = move || match Installation::read(&Cluster::connect(&connect)?, &options)? {
         Found::One(installation) => Ok(pick(&installation)),
         Found::Several(_) => Ok(Vec::new()),

@@ -77,6 +77,22 @@ fn a_token_file_may_end_in_a_newline() {
 }
 
 #[test]
+fn a_client_certificate_straight_from_openssl_is_presented() {
+    let (sandbox, argocd) = set_up();
+    let authority = argocd.server.authority();
+    sandbox.write("ca.pem", authority.pem() + &authority.key_pem());
+    // Before OpenSSL 3.2, this gives a version 1 certificate.
+    let issue = "openssl req -newkey rsa:2048 -nodes -keyout me.key -subj /CN=me/O=system:masters \
+                 | openssl x509 -req -CA ca.pem -CAcreateserial -out me.crt";
+    let openssl = sandbox.program("sh", &["-c", issue]);
+    openssl.current_dir(sandbox.path("")).run().assert_code(0);
+
+    let user = json!({"client-certificate": "me.crt", "client-key": "me.key"});
+    log_in_as(&sandbox, &argocd, user);
+    assert_shows_the_edit(&sandbox.report(&[]));
+}
+
+#[test]
 fn a_wrong_token_asks_for_a_new_login_and_is_not_shown() {
     let (sandbox, argocd) = set_up();
     log_in_as(&sandbox, &argocd, json!({"token": "CANARY"}));

@@ -86,7 +86,7 @@ fn outside_a_checkout_and_without_a_cluster_each_gap_has_its_remedy() {
         ("git", "warn", "install git"),
         ("helm", "warn", "install helm"),
         ("kustomize", "warn", "install kustomize"),
-        ("completion", "off", "kubectl argocd-diff link"),
+        ("completion", "off", "/kubectl-argocd-diff link"),
     ] {
         let check = check(&output, subject);
         assert!(check.starts_with(verdict), "{check}");

@@ -21,6 +21,10 @@ impl Authority {
         self.0.pem()
     }
 
+    pub fn key_pem(&self) -> String {
+        self.0.key().serialize_pem()
+    }
+
     /// Good for a server on loopback, and for a client who goes by `name`.
     pub fn issue(&self, name: &str) -> Identity {
         let key = KeyPair::generate().unwrap();

@@ -3,7 +3,7 @@
 use super::checklist::{Check, Verdict};
 use crate::cache::Cache;
 use crate::cli::args::RenderingArgs;
-use crate::cli::commands::link::{self, LINKS};
+use crate::cli::commands::link::{self, KUBECTL_PLUGIN, LINKS};
 use crate::cli::parse::program_name;
 use crate::process::Command;
 use crate::render::{Side, ToolKind, Tools};
@@ -41,24 +41,26 @@ fn git() -> Check {
 }
 
 pub fn links() -> Vec<Check> {
+    // Until kubectl can find this program, a hint must call it by its path.
+    let program = match (which::which(KUBECTL_PLUGIN), link::own_path()) {
+        (Err(_), Ok(path)) => path.display().to_string(),
+        _ => program_name().to_owned(),
+    };
+    let check = |(subject, (name, purpose))| match which::which(name) {
+        Ok(path) if link::is_this_program(&path) => {
+            Check::good(subject, path.display().to_string())
+        }
+        Ok(path) => Check::new(
+            Verdict::Optional,
+            subject,
+            format!("{} is another program", path.display()),
+        )
+        .remedy(format!(
+            "for {purpose}, move it away and run `{program} link`"
+        )),
+        Err(_) => Check::new(Verdict::Optional, subject, format!("{name} is not on PATH"))
+            .remedy(format!("for {purpose}, run `{program} link`")),
+    };
     let subjects = ["kubectl", "argocd", "completion"];
-    let checks =
-        subjects
-            .into_iter()
-            .zip(LINKS)
-            .map(|(subject, (name, purpose))| match which::which(name) {
-                Ok(path) if link::is_this_program(&path) => {
-                    Check::good(subject, path.display().to_string())
-                }
-                Ok(path) => {
-                    let found = format!("{} is another program", path.display());
-                    Check::new(Verdict::Optional, subject, found).remedy(format!(
-                        "for {purpose}, move it away and run `{} link`",
-                        program_name()
-                    ))
-                }
-                Err(_) => Check::new(Verdict::Optional, subject, format!("{name} is not on PATH"))
-                    .remedy(format!("for {purpose}, run `{} link`", program_name())),
-            });
-    checks.collect()
+    subjects.into_iter().zip(LINKS).map(check).collect()
 }
