@@ -356,11 +356,13 @@ pub struct LinkArgs {
 
 #[derive(Debug, Args)]
 pub struct CacheArgs {
+    /// What to do
     pub action: CacheAction,
 }
 
 #[derive(Debug, Args)]
 pub struct CompletionArgs {
+    /// The shell
     pub shell: Shell,
 }
 

@@ -15,7 +15,7 @@ use crate::spelling::nearest;
 pub const FILE_NAME: &str = ".argocd-diff.yaml";
 
 /// Anyone who can merge to the base branch can set these on every user's machine.
-const ALLOWED: &[&str] = &[
+pub const ALLOWED: &[&str] = &[
     "all",
     "all-namespaces",
     "api-versions",

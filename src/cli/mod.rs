@@ -13,6 +13,8 @@ mod pager;
 mod parse;
 mod progress;
 mod prompt;
+#[cfg(test)]
+mod reference;
 mod session;
 mod values;
 

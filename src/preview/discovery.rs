@@ -9,7 +9,7 @@ use super::selection::Selection;
 use crate::argocd::{self, Application, SourceOrigin};
 use crate::error::Result;
 use crate::render::{Inputs, Side};
-use crate::report::AppKind;
+use crate::report::{AppId, AppKind};
 
 /// Whatever yields an app or a cluster spells one of these, in a template or in its values.
 const MARKS: [&str; 4] = [
@@ -41,7 +41,7 @@ pub fn may_yield_children(
             return false;
         };
         let in_files =
-            |inputs: &Inputs, side| inputs.any_file(&|path| file_has_mark(engine, side, path));
+            |inputs: &Inputs, side| inputs.any_file(&|path| !is_bystander(engine, app, path) && file_has_mark(engine, side, path));
         options_have_mark(app)
             || in_files(inputs, side)
             || selection
@@ -73,6 +73,12 @@ fn options_have_mark(app: &Application) -> bool {
         );
         serde_json::to_vec(&options).is_ok_and(|text| has_mark(&text))
     })
+}
+
+/// A chart's folder often holds its own Application and a manual, which yield no other app.
+fn is_bystander(engine: &Engine, app: &Application, path: &str) -> bool {
+    let is_only_itself = |apps: &Vec<AppId>| matches!(apps.as_slice(), [only] if only.name == app.name());
+    path.ends_with(".md") || engine.apps_by_file.get(path).is_some_and(is_only_itself)
 }
 
 fn file_has_mark(engine: &Engine, side: Side, path: &str) -> bool {
