@@ -41,8 +41,13 @@ impl Source {
         }
     }
 
+    /// False for a source that only lends its files to others, through `ref`.
+    pub fn yields_manifests(&self) -> bool {
+        !self.path.is_empty() || !self.chart.is_empty()
+    }
+
     pub(super) fn problem(&self, multi_source: bool) -> Option<&'static str> {
-        let names_files = !self.path.is_empty() || !self.chart.is_empty();
+        let names_files = self.yields_manifests();
         if self.repo_url.is_empty() {
             Some("needs a repoURL")
         } else if !names_files && !multi_source {

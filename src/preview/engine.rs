@@ -32,6 +32,9 @@ use crate::report::AppId;
 /// A rendered cluster Secret can select a set, which can yield the app that renders the next one.
 const MOST_PASSES: usize = 4;
 
+/// Workers beyond those that render, so that downloads and generators overlap with renders.
+const WAITING_WORKERS: usize = 4;
+
 pub struct Options {
     /// `--apps`.
     pub app_paths: Vec<PathBuf>,
@@ -215,7 +218,8 @@ impl Engine {
             registries,
         };
         let graph = Graph::new(&self.catalog, &self.options.filter, self.options.max_depth);
-        queue::drain(graph, self.options.concurrency, |plan| {
+        let workers = self.options.concurrency + WAITING_WORKERS;
+        queue::drain(graph, workers, |plan| {
             evaluate::node(pass, plan)
         })
         .into_outcomes()
