@@ -105,7 +105,11 @@ fn with_job<T>(
     let engine = pass.engine;
     let project = pass.registries[side].project(app.project());
     // Downloads wait on the network, so they take no slot. The render reports their errors.
-    for source in app.sources().iter().filter(|source| source.yields_manifests()) {
+    for source in app
+        .sources()
+        .iter()
+        .filter(|source| source.yields_manifests())
+    {
         let _ = engine.checkout(source, &project, side);
     }
     let _slot = engine.render_slots.acquire();

@@ -40,8 +40,11 @@ pub fn may_yield_children(
         let (Some(Ok(app)), Some(inputs)) = (&apps[side], &selection.inputs[side]) else {
             return false;
         };
-        let in_files =
-            |inputs: &Inputs, side| inputs.any_file(&|path| !is_bystander(engine, app, path) && file_has_mark(engine, side, path));
+        let in_files = |inputs: &Inputs, side| {
+            inputs.any_file(&|path| {
+                !is_bystander(engine, app, path) && file_has_mark(engine, side, path)
+            })
+        };
         options_have_mark(app)
             || in_files(inputs, side)
             || selection
@@ -77,7 +80,8 @@ fn options_have_mark(app: &Application) -> bool {
 
 /// A chart's folder often holds its own Application and a manual, which yield no other app.
 fn is_bystander(engine: &Engine, app: &Application, path: &str) -> bool {
-    let is_only_itself = |apps: &Vec<AppId>| matches!(apps.as_slice(), [only] if only.name == app.name());
+    let is_only_itself =
+        |apps: &Vec<AppId>| matches!(apps.as_slice(), [only] if only.name == app.name());
     path.ends_with(".md") || engine.apps_by_file.get(path).is_some_and(is_only_itself)
 }
 

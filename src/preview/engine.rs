@@ -219,10 +219,7 @@ impl Engine {
         };
         let graph = Graph::new(&self.catalog, &self.options.filter, self.options.max_depth);
         let workers = self.options.concurrency + WAITING_WORKERS;
-        queue::drain(graph, workers, |plan| {
-            evaluate::node(pass, plan)
-        })
-        .into_outcomes()
+        queue::drain(graph, workers, |plan| evaluate::node(pass, plan)).into_outcomes()
     }
 
     pub(super) fn unrendered_registry(&self, side: Side) -> &Registry {
