@@ -51,6 +51,12 @@ impl<'a> Side<'a> {
         }
     }
 
+    fn is_by_name(&self) -> bool {
+        self.application
+            .as_ref()
+            .is_some_and(|application| !application.spec.destination.name.is_empty())
+    }
+
     /// The resources that a sync sends to the cluster.
     pub fn applied(&self) -> impl Iterator<Item = &'a Resource> + use<'a> {
         let resources = self.state.resources.unwrap_or_default().iter();
@@ -75,8 +81,20 @@ impl<'a> App<'a> {
         self.target.as_ref()?.application.as_ref()
     }
 
+    pub fn syncs_by_itself(&self) -> bool {
+        self.application()
+            .is_some_and(|application| application.automated_sync().is_some())
+    }
+
+    /// An unresolved name may stand for any server, so the two are not taken to differ.
     pub fn changes_cluster(&self) -> bool {
-        matches!((&self.base, &self.target), (Some(base), Some(target)) if base.cluster != target.cluster)
+        let (Some(base), Some(target)) = (&self.base, &self.target) else {
+            return false;
+        };
+        let is_server = |side: &Side| side.cluster.contains("://");
+        let comparable =
+            is_server(base) == is_server(target) || base.is_by_name() && target.is_by_name();
+        comparable && base.cluster != target.cluster
     }
 
     /// The applied resources that the change adds to the destination or modifies there.
@@ -91,7 +109,7 @@ impl<'a> App<'a> {
             .collect()
     }
 
-    /// Hooks and renamed resources are created anew, so they are no updates.
+    /// Hooks are created anew, and so is whatever has a new, random or generated name.
     pub fn updates(&self) -> impl Iterator<Item = Update<'a>> {
         let diffs = if self.changes_cluster() {
             &[]
@@ -100,11 +118,10 @@ impl<'a> App<'a> {
         };
         diffs.iter().filter_map(|&diff| {
             let (old, new) = (diff.old.as_ref()?, diff.new.as_ref()?);
-            (diff.renamed_from.is_none() && is_kept_in_sync(new)).then_some(Update {
-                diff,
-                old,
-                new,
-            })
+            let keeps_name = [old, new]
+                .iter()
+                .all(|object| object["metadata"]["name"] == diff.name);
+            (keeps_name && is_kept_in_sync(new)).then_some(Update { diff, old, new })
         })
     }
 }

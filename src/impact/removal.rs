@@ -154,9 +154,7 @@ fn left_on_old_cluster(base: &Side) -> Option<Finding> {
 }
 
 fn scaled_away_claims(app: &App) -> impl Iterator<Item = Finding> {
-    let automated = app
-        .application()
-        .is_some_and(|application| application.automated_sync().is_some());
+    let automated = app.syncs_by_itself();
     app.updates().filter_map(move |update| {
         let (old, new) = (
             update.old["spec"]["replicas"].as_u64()?,

@@ -17,9 +17,7 @@ const WORKLOADS: [(&str, &str); 5] = [
 
 /// Leaves out the workloads whose update is refused according to `earlier` findings.
 pub fn findings(app: &App, earlier: &[Finding]) -> Vec<Finding> {
-    let automated = app
-        .application()
-        .is_some_and(|application| application.automated_sync().is_some());
+    let automated = app.syncs_by_itself();
     let finding = |update: Update| {
         let id = update.diff.id();
         let message = format!(

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use crate::diff::predict::quantity;
 
 /// Fields of these templates whose default is not empty, as JSON.
-const DEFAULTS: [(&str, &str); 14] = [
+const DEFAULTS: [(&str, &str); 13] = [
     ("defaultMode", "420"),
     ("dnsPolicy", r#""ClusterFirst""#),
     ("failureThreshold", "3"),
@@ -14,7 +14,6 @@ const DEFAULTS: [(&str, &str); 14] = [
     ("hostPID", "false"),
     ("protocol", r#""TCP""#),
     ("readOnly", "false"),
-    ("restartPolicy", r#""Always""#),
     ("schedulerName", r#""default-scheduler""#),
     ("terminationGracePeriodSeconds", "30"),
     ("terminationMessagePath", r#""/dev/termination-log""#),
@@ -33,7 +32,12 @@ const FREE_FORM: [&str; 5] = [
 /// Maps of quantities.
 const RESOURCE_LISTS: [&str; 2] = ["requests", "limits"];
 /// Fields that mean something by being there, even when they are empty.
-const MARKERS: [&str; 3] = ["emptyDir", "storageClassName", "namespaceSelector"];
+const MARKERS: [&str; 4] = [
+    "emptyDir",
+    "labelSelector",
+    "storageClassName",
+    "namespaceSelector",
+];
 
 /// The value without empty and default fields, and with canonical quantities. Null if none is left.
 pub fn essence(value: &Value) -> Value {
@@ -41,6 +45,10 @@ pub fn essence(value: &Value) -> Value {
         Value::Object(fields) => {
             let mut fields: Map<_, _> = fields.iter().filter_map(field_essence).collect();
             drop_default_pull_policy(&mut fields);
+            // Only for a pod is this the default. It turns an init container into a sidecar.
+            if fields.contains_key("containers") && value["restartPolicy"] == "Always" {
+                fields.remove("restartPolicy");
+            }
             if fields.is_empty() {
                 Value::Null
             } else {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::compare::Compared;
 use super::evaluate::Pass;
 use super::pair::Pair;
-use crate::argocd::{Clusters, Project, secret_field};
+use crate::argocd::{Clusters, IN_CLUSTER_NAME, IN_CLUSTER_SERVER, Project, secret_field};
 use crate::impact::{self, Listed, State, Subject, Surroundings};
 use crate::render::Side;
 use crate::report::{Finding, FindingCode};
@@ -100,10 +100,12 @@ fn project(pass: Pass<'_>, app: &Compared<'_>, side: Side) -> Option<Project> {
     (!registry.lacks_project(name)).then(|| registry.project(name))
 }
 
+/// Whether a side deploys to a cluster that only its Secret can identify.
 fn leaves_home(app: &Compared<'_>) -> bool {
-    app.outcome
-        .latest_render()
-        .is_some_and(|render| !render.place.is_home)
+    let manifests = app.outcome.plan.definition.manifests.iter().flatten();
+    let mut destinations =
+        manifests.filter_map(|manifest| manifest.value()["spec"].get("destination"));
+    destinations.any(|to| to["server"] != IN_CLUSTER_SERVER && to["name"] != IN_CLUSTER_NAME)
 }
 
 fn project_repositories(pass: Pass<'_>, project: &str) -> Vec<String> {

@@ -42,6 +42,16 @@ fn a_hook_is_created_anew_so_nothing_in_it_is_immutable() {
 }
 
 #[test]
+fn a_resource_with_a_generated_name_is_never_updated() {
+    let nameless = DEPLOYMENT.replace("{name: web, namespace", "{generateName: web-, namespace");
+    assert!(
+        edit("", &nameless, &nameless.replace("app: a", "app: b"))
+            .codes()
+            .is_empty()
+    );
+}
+
+#[test]
 fn recreating_a_claim_by_force_is_data_loss() {
     assert_eq!(
         edit("", CLAIM, &with_options(CLAIM, "Force=true,Replace=true")).codes(),

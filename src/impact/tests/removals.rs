@@ -159,6 +159,18 @@ fn a_new_destination_cluster_leaves_everything_on_the_old_one() {
 }
 
 #[test]
+fn an_unresolved_cluster_name_may_be_the_same_server() {
+    let by_name = application("web", "spec: {destination: {name: prod}}");
+    let by_server = application(
+        "web",
+        "spec: {destination: {name: null, server: 'https://prod.test'}}",
+    );
+    Change::default()
+        .node(Some((&by_name, CLAIM)), Some((&by_server, "")))
+        .assert_says("web data-loss");
+}
+
+#[test]
 fn a_stateful_set_may_delete_its_claims() {
     let set = |replicas, policy| {
         format!(
