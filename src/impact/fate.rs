@@ -21,21 +21,21 @@ pub enum Fate {
 /// The names are those of the app or set that does the deleting.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum When {
-    OnMerge(String),
-    OnConfirmation(String),
+    Merged(String),
+    Confirmed(String),
     /// With the reason why that takes a person.
-    OnManualPrune(String, &'static str),
+    PrunedByHand(String, &'static str),
     /// Nothing that was selected manages the app, or the ancestor of it, that is named.
-    OnRemovalOf(String),
+    RemovedByHand(String),
 }
 
 impl When {
     pub fn describe(&self) -> String {
         match self {
-            Self::OnMerge(app) => format!("on merge ({app} syncs and prunes by itself)"),
-            Self::OnConfirmation(app) => format!("once that is confirmed in {app}"),
-            Self::OnManualPrune(app, why) => format!("when {app} is synced with pruning ({why})"),
-            Self::OnRemovalOf(app) => format!("when {app} is deleted from the cluster"),
+            Self::Merged(app) => format!("on merge ({app} syncs and prunes by itself)"),
+            Self::Confirmed(app) => format!("once that is confirmed in {app}"),
+            Self::PrunedByHand(app, why) => format!("when {app} is synced with pruning ({why})"),
+            Self::RemovedByHand(app) => format!("when {app} is deleted from the cluster"),
         }
     }
 }
@@ -66,13 +66,13 @@ fn of_resource_within(object: &Value, app: &App, apps: &Apps, ancestors: usize) 
                 None => when_no_longer_generated(target.state.object),
             };
         }
-        (None, None) => return Fate::Deleted(When::OnRemovalOf(name.clone())),
+        (None, None) => return Fate::Deleted(When::RemovedByHand(name.clone())),
     };
     let own_fate = match app.parent.and_then(|parent| apps.get(parent)) {
         Some(parent) if ancestors > 0 => {
             of_resource_within(base.state.object.value(), parent, apps, ancestors - 1)
         }
-        _ => Fate::Deleted(When::OnRemovalOf(name.clone())),
+        _ => Fate::Deleted(When::RemovedByHand(name.clone())),
     };
     match (&own_fate, &base.application) {
         (Fate::Left(_), _) => Fate::Left(format!("{name} itself is not deleted")),
@@ -93,16 +93,16 @@ fn when_pruned(object: &Value, application: &Application, target: &Side) -> Fate
         application.automated_sync(),
     ) {
         (Some("false"), _) => return Fate::Left("Prune=false is set".to_owned()),
-        (Some("confirm"), _) => When::OnConfirmation(name),
-        (_, None) => When::OnManualPrune(name, "it does not sync by itself"),
+        (Some("confirm"), _) => When::Confirmed(name),
+        (_, None) => When::PrunedByHand(name, "it does not sync by itself"),
         (_, Some(sync)) if !sync.prune => {
-            When::OnManualPrune(name, "its automated sync does not prune")
+            When::PrunedByHand(name, "its automated sync does not prune")
         }
-        (_, Some(sync)) if renders_nothing && !sync.allow_empty => When::OnManualPrune(
+        (_, Some(sync)) if renders_nothing && !sync.allow_empty => When::PrunedByHand(
             name,
             "its automated sync does not prune everything without allowEmpty",
         ),
-        _ => When::OnMerge(name),
+        _ => When::Merged(name),
     };
     Fate::Deleted(when)
 }
@@ -113,7 +113,7 @@ fn when_no_longer_generated(set: &Resource) -> Fate {
         Some(policy @ ("create-only" | "create-update")) => {
             Fate::Left(format!("the policy of {name} is {policy}"))
         }
-        _ => Fate::Deleted(When::OnMerge(name.to_owned())),
+        _ => Fate::Deleted(When::Merged(name.to_owned())),
     }
 }
 
@@ -124,7 +124,7 @@ fn spared_by_cascade(object: &Value, application: &Application) -> Option<Fate> 
         _ if policies.any(|policy| policy == "keep") => "helm.sh/resource-policy is keep",
         Some("false") => "Delete=false is set",
         Some("confirm") => {
-            return Some(Fate::Deleted(When::OnConfirmation(
+            return Some(Fate::Deleted(When::Confirmed(
                 application.name().to_owned(),
             )));
         }

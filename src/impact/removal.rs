@@ -37,7 +37,7 @@ pub fn findings(app: &App, apps: &Apps, owners: &Owners) -> Vec<Finding> {
             app.target.is_none() && is_application(app) && matches!(fate, Fate::Deleted(_));
         let outcome = match fate {
             _ if !heirs.is_empty() && !is_cascade => {
-                let races = matches!(fate, Fate::Deleted(When::OnMerge(_)));
+                let races = matches!(fate, Fate::Deleted(When::Merged(_)));
                 Some(Outcome::Move(some_of(&heirs), races))
             }
             Fate::Left(reason) => Some(Outcome::Left(reason)),
@@ -46,10 +46,8 @@ pub fn findings(app: &App, apps: &Apps, owners: &Owners) -> Vec<Finding> {
                 findings.extend(unfollowed_cascade(&id, object, &when, apps));
                 match when {
                     _ if is_cascade => Some(Outcome::Cascade(when)),
-                    When::OnManualPrune(..) | When::OnConfirmation(_) => {
-                        Some(Outcome::AwaitsPrune(when))
-                    }
-                    When::OnMerge(_) | When::OnRemovalOf(_) => None,
+                    When::PrunedByHand(..) | When::Confirmed(_) => Some(Outcome::AwaitsPrune(when)),
+                    When::Merged(_) | When::RemovedByHand(_) => None,
                 }
             }
         };
