@@ -143,19 +143,6 @@ impl ApiServer {
         path
     }
 
-    /// Applies each document on the server side, with force, as `manager`.
-    #[track_caller]
-    pub fn apply_as(&self, manager: &str, namespace: &str, yaml: &str) {
-        for object in documents(yaml) {
-            let path = self.path_of(namespace, &object);
-            let path = format!("{path}?force=true&fieldManager={manager}");
-            let request = self.as_harness("PATCH", &path);
-            let request = request.header("Content-Type", "application/apply-patch+yaml");
-            let reply = request.body(object.to_string()).send().unwrap();
-            assert!(reply.status().is_success(), "{:?}", reply.text());
-        }
-    }
-
     #[track_caller]
     pub fn get(&self, path: &str) -> Value {
         let (status, body) = self.send("GET", path, None);
