@@ -91,8 +91,8 @@ impl<'a> AppComparison<'a> {
 
         self.record_prerequisites(&differences);
         let mut comparison = differences.compare(&self.volatile(), &self.options);
-        let ignored = self.ignored_findings(&predictor, &existing, &comparison)?;
-        comparison.findings.extend(ignored);
+        let unshown = self.unshown_findings(&predictor, &existing, &comparison)?;
+        comparison.findings.extend(unshown);
         comparison
             .findings
             .extend(self.ownership_findings(&survey, &existing));
@@ -182,7 +182,7 @@ impl<'a> AppComparison<'a> {
     }
 
     /// What the branch or the sync does without its being a difference.
-    fn ignored_findings<'s>(
+    fn unshown_findings<'s>(
         &self,
         predictor: &Predictor<'s>,
         existing: &[Existing<'s>],
@@ -195,34 +195,37 @@ impl<'a> AppComparison<'a> {
         let respects_rules = sync_options::app_has(app, "RespectIgnoreDifferences=true");
         let shown: HashMap<_, _> = comparison
             .unfiltered()
-            .map(|diff| (diff.id(), diff))
+            .map(|diff| (diff.id(), &diff.changes))
             .collect();
-        let mut edits = Vec::new();
+        let mut ruled_edits = Vec::new();
         for existing in existing {
             let id = existing.target.id();
-            if !self.rules.may_ignore(&id) {
-                continue;
-            }
-            if existing.base.is_some_and(|base| base != existing.target) {
-                edits.extend(
-                    diff::compare_objects(existing.base, Some(existing.target), &self.options)
-                        .resources,
-                );
-            }
-            if let Some(shown) = shown.get(&id).filter(|_| !respects_rules) {
-                let States { live, target, .. } = predictor.predict_unruled(existing)?;
-                let [live, target] = [live, target].map(Resource::new);
-                let whole = diff::compare_objects(Some(&live), Some(&target), &self.options);
-                findings.extend(
-                    whole
-                        .resources
-                        .iter()
-                        .filter_map(|whole| ignored::overwritten(whole, shown)),
-                );
+            let shown = shown.get(&id).map_or(&[][..], |changes| changes);
+            let edited_base = existing.base.filter(|base| *base != existing.target);
+            let edit = edited_base.and_then(|base| self.diff(base, existing.target));
+            if self.rules.may_ignore(&id) {
+                ruled_edits.extend(edit);
+                if !shown.is_empty() && !respects_rules {
+                    let whole = self.diff_states(predictor.predict_unruled(existing)?);
+                    findings.extend(whole.and_then(|whole| ignored::overwritten(&whole, shown)));
+                }
+            } else if let Some(edit) = edit.filter(ignored::drops_fields) {
+                let thorough = self.diff_states(predictor.predict_thorough(existing)?);
+                findings.extend(thorough.and_then(|all| ignored::stranded(&edit, &all, shown)));
             }
         }
-        findings.extend(self.differ.ignored_by_argocd(app, &edits));
+        findings.extend(self.differ.ignored_by_argocd(app, &ruled_edits));
         Ok(findings)
+    }
+
+    fn diff(&self, old: &Resource, new: &Resource) -> Option<ResourceDiff> {
+        diff::compare_objects(Some(old), Some(new), &self.options)
+            .resources
+            .pop()
+    }
+
+    fn diff_states(&self, states: States) -> Option<ResourceDiff> {
+        self.diff(&Resource::new(states.live), &Resource::new(states.target))
     }
 
     /// Objects that the app renders or used to, but that do not carry its mark.

@@ -1,4 +1,4 @@
-//! Says when a change will not make an app out of sync, or when a sync undoes what it ignores.
+//! Says what Argo CD's comparison passes over: ignored fields, hooks, and fields that it never set.
 
 use serde_json::Value;
 
@@ -8,7 +8,7 @@ use crate::diff::argocd_ignore::{Jq, Rules};
 use crate::diff::{self, Options};
 use crate::error::Result;
 use crate::manifest::{Resource, ResourceId};
-use crate::report::{Change, Finding, FindingCode, ResourceDiff};
+use crate::report::{Change, ChangeKind, Finding, FindingCode, ResourceDiff};
 
 /// A finding for each resource with changes that `rules` cover, and warnings about skipped rules.
 pub fn covered_changes(
@@ -38,8 +38,8 @@ pub fn covered_changes(
 
 /// Without `RespectIgnoreDifferences`, a sync applies the whole manifest. `whole` is what it
 /// then does, and `shown` what counts as a difference.
-pub fn overwritten(whole: &ResourceDiff, shown: &ResourceDiff) -> Option<Finding> {
-    let fields = fields_beyond(&whole.changes, &shown.changes)?;
+pub fn overwritten(whole: &ResourceDiff, shown: &[Change]) -> Option<Finding> {
+    let fields = fields_beyond(&whole.changes, shown)?;
     let message = format!(
         "the sync will also overwrite {fields}, which Argo CD only ignores when it compares; \
          RespectIgnoreDifferences=true would keep the live value"
@@ -47,14 +47,41 @@ pub fn overwritten(whole: &ResourceDiff, shown: &ResourceDiff) -> Option<Finding
     Some(Finding::new(FindingCode::IgnoredByArgocd, message).about(&whole.id()))
 }
 
+pub fn drops_fields(edit: &ResourceDiff) -> bool {
+    edit.changes
+        .iter()
+        .any(|change| change.kind == ChangeKind::Removed)
+}
+
+/// The fields that `edit` drops from git and the sync leaves in the cluster. `thorough` is what a
+/// sync would do if it deleted them all.
+pub fn stranded(edit: &ResourceDiff, thorough: &ResourceDiff, shown: &[Change]) -> Option<Finding> {
+    let is_dropped = |change: &&Change| {
+        let mut dropped = edit
+            .changes
+            .iter()
+            .filter(|edit| edit.kind == ChangeKind::Removed);
+        dropped.any(|dropped| overlap(change, dropped))
+    };
+    let fields = fields_beyond(thorough.changes.iter().filter(is_dropped), shown)?;
+    let message = format!(
+        "this change drops {fields}, but the sync keeps the live value: Argo CD deletes only what \
+         it alone has applied"
+    );
+    Some(Finding::new(FindingCode::Orphaned, message).about(&edit.id()))
+}
+
 /// Names the changes of `all` that have no counterpart in `remaining`.
-fn fields_beyond(all: &[Change], remaining: &[Change]) -> Option<String> {
+fn fields_beyond<'a>(
+    all: impl IntoIterator<Item = &'a Change>,
+    remaining: &[Change],
+) -> Option<String> {
     let remains = |change: &Change| {
         remaining
             .iter()
             .any(|other| overlap(change, other) || is_same(change, other))
     };
-    field_names(all.iter().filter(|change| !remains(change)))
+    field_names(all.into_iter().filter(|change| !remains(change)))
 }
 
 /// Hooks are never compared with the cluster, so a change to one would otherwise go unmentioned.

@@ -106,10 +106,21 @@ impl<'a> Predictor<'a> {
     pub fn predict_unruled(&self, existing: &Existing<'a>) -> Result<States> {
         let mut case = self.case(existing)?;
         case.base = None;
+        Ok(self.predict_one(case))
+    }
+
+    /// The same for a sync that deletes every field which the change drops.
+    pub fn predict_thorough(&self, existing: &Existing<'a>) -> Result<States> {
+        let mut case = self.case(existing)?;
+        case.assume_base_applied();
+        Ok(self.predict_one(case))
+    }
+
+    fn predict_one(&self, mut case: Case) -> States {
         case.normalize();
         self.normalize_known_types(&mut case);
         case.advance(|case, desired, _| case.predict(desired));
-        Ok(case.finish())
+        case.finish()
     }
 
     fn case(&self, existing: &Existing<'a>) -> Result<Case<'a>> {

@@ -132,6 +132,13 @@ impl<'a> Case<'a> {
         }
     }
 
+    /// Pretends that the base is what a client-side sync last applied, so that everything which the
+    /// target drops is deleted.
+    pub fn assume_base_applied(&mut self) {
+        self.last_applied = self.base.take().map(|base| base.object);
+        self.target.apply = Apply::ClientSide;
+    }
+
     /// Replaces what is desired with what `predict` says will become of it.
     /// The target goes first; the base follows only if there is a difference to explain.
     pub fn advance(&mut self, mut predict: impl FnMut(&Self, &Desired, Side) -> Value) {

@@ -1,6 +1,7 @@
 //! What an app tracks but no longer renders.
 
 use super::deployed::Deployed;
+use super::{deployment, fields};
 use crate::support::{assert_contains, config_map};
 
 fn annotated(kind: &str, name: &str, annotations: &str) -> String {
@@ -131,4 +132,22 @@ fn label_tracking_finds_leftovers_but_not_a_stateful_sets_claims() {
         app.changes(&app.report(&["--live"])),
         ["removed PersistentVolumeClaim/old"]
     );
+}
+
+#[test]
+fn a_dropped_field_that_was_never_applied_is_said_to_stay() {
+    let before = deployment("web:1", "replicas: 1, paused: true");
+    let app = Deployed::new();
+    app.commit(&before).edit(&deployment("web:1", ""));
+    app.server()
+        .store_object(&app.name, &app.stamped(&before)[0]);
+    let report = app.report(&["--live"]);
+    assert_contains(
+        report.assert_code(0).finding("orphaned"),
+        "drops spec.paused, but",
+    );
+
+    let report = app.store(&before).report(&["--live"]);
+    assert_eq!(fields(&report), ["/spec/paused: change"]);
+    assert!(!report.findings().contains(&"orphaned"));
 }
