@@ -1,0 +1,213 @@
+//! A JSON API below one base URL, with paging and rate limits.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use reqwest::StatusCode;
+use reqwest::header::{AUTHORIZATION, HeaderName};
+use secrecy::{ExposeSecret, SecretString};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use url::Url;
+
+use super::Remote;
+use crate::cache::Key;
+use crate::error::{Error, Result};
+use crate::fetch::http::{self, Reply, Request, Transport};
+
+const PAGE_SIZE: &str = "100";
+const MAX_PAGES: u32 = 1000;
+/// A rate limit that lasts longer than this is not waited for.
+const LONGEST_WAIT: Duration = Duration::from_secs(60);
+
+pub type Query<'a> = &'a [(&'a str, &'a str)];
+
+/// A header that proves who asks.
+pub struct Token {
+    header: HeaderName,
+    value: SecretString,
+}
+
+impl Token {
+    pub fn new(header: HeaderName, value: String) -> Self {
+        let value = value.into();
+        Self { header, value }
+    }
+
+    pub fn bearer(token: &str) -> Self {
+        Self::new(AUTHORIZATION, format!("Bearer {token}"))
+    }
+}
+
+pub struct Api<'a> {
+    remote: &'a Remote,
+    base: Url,
+    token: Option<Token>,
+    pub transport: Transport,
+    pub timeout: Option<Duration>,
+}
+
+/// A reply that is either a success or a 404.
+pub struct Answer {
+    url: String,
+    body: Option<Value>,
+    pub next_page: Option<u32>,
+    /// GitLab leaves this out of long lists.
+    pub has_page_count: bool,
+}
+
+impl<'a> Api<'a> {
+    pub fn new(remote: &'a Remote, base: Url, token: Option<Token>) -> Self {
+        Self {
+            remote,
+            base,
+            token,
+            transport: Transport::default(),
+            timeout: None,
+        }
+    }
+
+    pub fn get(&self, path: &[&str], query: Query) -> Result<Arc<Answer>> {
+        self.ask(self.url(path, query), None)
+    }
+
+    pub fn post<T: DeserializeOwned>(&self, path: &[&str], body: &Value) -> Result<T> {
+        self.ask(self.url(path, &[]), Some(body.to_string()))?.required()
+    }
+
+    /// Every page of a list; `None` if there is no such list.
+    pub fn list<T: DeserializeOwned>(&self, path: &[&str], query: Query) -> Result<Option<Vec<T>>> {
+        self.list_while(path, query, |_| true)
+    }
+
+    /// The same, for as long as `goes_on` says so of a page that has a next one.
+    ///
+    /// Only a page's number is taken from the server, so the token stays with this API.
+    pub fn list_while<T: DeserializeOwned>(&self, path: &[&str], query: Query, goes_on: impl Fn(&Answer) -> bool) -> Result<Option<Vec<T>>> {
+        let query = [query, &[("per_page", PAGE_SIZE)]].concat();
+        let mut answer = self.get(path, &query)?;
+        let Some(mut items) = answer.found::<Vec<T>>()? else {
+            return Ok(None);
+        };
+        let mut page = 1;
+        while let Some(next) = answer.next_page.filter(|_| goes_on(&answer)) {
+            if next <= page || next > MAX_PAGES {
+                return Err(Error::new(format!("the pages of {} do not come to an end", answer.url)));
+            }
+            page = next;
+            answer = self.get(path, &[&query[..], &[("page", &page.to_string())]].concat())?;
+            items.extend(answer.required::<Vec<T>>()?);
+        }
+        Ok(Some(items))
+    }
+
+    /// Each part of the path is one segment, whatever it holds.
+    fn url(&self, path: &[&str], query: Query) -> Url {
+        let mut url = self.base.clone();
+        if let Ok(mut segments) = url.path_segments_mut() {
+            segments.pop_if_empty().extend(path);
+        }
+        url.set_query(None);
+        if !query.is_empty() {
+            url.query_pairs_mut().extend_pairs(query);
+        }
+        url
+    }
+
+    fn ask(&self, url: Url, body: Option<String>) -> Result<Arc<Answer>> {
+        let secret = self.token.as_ref().map(|token| token.value.expose_secret());
+        let key = Key::builder("generator")
+            .add_all([url.as_str(), body.as_deref().unwrap_or_default(), secret.unwrap_or_default()])
+            .add_all([&self.transport.insecure.to_string(), &self.transport.ca_bundle])
+            .finish();
+        self.remote.answers.get_or_compute(key, || {
+            let mut request = match body {
+                Some(body) => Request::post(url, "application/json", body),
+                None => Request::get(url),
+            };
+            if let Some(token) = &self.token {
+                request = request.secret_header(token.header.clone(), token.value.expose_secret())?;
+            }
+            if let Some(timeout) = self.timeout {
+                request = request.timeout(timeout);
+            }
+            let reply = self.send(&request.transport(&self.transport))?;
+            Answer::new(reply).map(Arc::new)
+        })
+    }
+
+    fn send(&self, request: &Request) -> Result<Reply> {
+        let http = self.remote.fetcher.http();
+        let mut reply = http.send(request)?;
+        if let Some(wait) = rate_limit_wait(&reply).filter(|wait| *wait <= LONGEST_WAIT) {
+            log::info!("{}; waiting {wait:?} for its rate limit", reply.error());
+            std::thread::sleep(wait);
+            reply = http.send(request)?;
+        }
+        let Some(wait) = rate_limit_wait(&reply) else {
+            return Ok(reply);
+        };
+        let minutes = wait.as_secs().div_ceil(60);
+        let hint = match self.token {
+            Some(_) => format!("try again in {minutes} min"),
+            None => format!("try again in {minutes} min, or set GITHUB_TOKEN for a higher limit"),
+        };
+        Err(reply.error().context("the rate limit is used up").with_hint(hint))
+    }
+}
+
+impl Answer {
+    fn new(reply: Reply) -> Result<Self> {
+        let url = http::describe(&reply.url);
+        let in_link = reply.next_page().and_then(|next| {
+            let (_, page) = next.query_pairs().find(|(name, _)| name == "page")?;
+            page.parse().ok()
+        });
+        let body = match reply.status {
+            StatusCode::NOT_FOUND => None,
+            status if status.is_success() => Some(serde_json::from_slice(&reply.body).map_err(|_| unexpected(&url, "JSON"))?),
+            _ => return Err(reply.error().with_hint("check the address, and that the token is valid and may read this")),
+        };
+        Ok(Self {
+            url,
+            body,
+            next_page: number(&reply, "x-next-page").or(in_link),
+            has_page_count: number::<u32>(&reply, "x-total-pages").is_some(),
+        })
+    }
+
+    pub fn exists(&self) -> bool {
+        self.body.is_some()
+    }
+
+    pub fn found<T: DeserializeOwned>(&self) -> Result<Option<T>> {
+        // The parser's own words could quote the reply, and that could echo the token.
+        let decoded = self.body.as_ref().map(serde_path_to_error::deserialize).transpose();
+        decoded.map_err(|error| unexpected(&self.url, &format!("what was expected, at {}", error.path())))
+    }
+
+    pub fn required<T: DeserializeOwned>(&self) -> Result<T> {
+        self.found()?.ok_or_else(|| {
+            Error::new(format!("{} answered 404 Not Found", self.url))
+                .with_hint("check the names in the generator, and that the token may read them")
+        })
+    }
+}
+
+fn unexpected(url: &str, wanted: &str) -> Error {
+    Error::new(format!("the reply from {url} is not {wanted}")).with_hint("check the generator's API address")
+}
+
+/// GitHub's hourly limit, which comes as a 403 with no `Retry-After`.
+fn rate_limit_wait(reply: &Reply) -> Option<Duration> {
+    if reply.status != StatusCode::FORBIDDEN || number(reply, "x-ratelimit-remaining") != Some(0) {
+        return None;
+    }
+    let reset: i64 = number(reply, "x-ratelimit-reset")?;
+    let seconds = reset.saturating_sub(jiff::Timestamp::now().as_second());
+    Some(Duration::from_secs(seconds.try_into().unwrap_or_default()))
+}
+
+fn number<T: std::str::FromStr>(reply: &Reply, header: &str) -> Option<T> {
+    reply.headers.get(header)?.to_str().ok()?.trim().parse().ok()
+}
