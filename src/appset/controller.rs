@@ -32,7 +32,7 @@ pub struct Existing<'a> {
     /// Those that the set owns.
     pub owned: &'a [Resource],
     /// The cluster's copy of an app that the set owns or may adopt, by its name.
-    pub live: &'a dyn Fn(&str) -> Option<&'a Resource>,
+    pub live: &'a dyn Fn(&str) -> Option<Resource>,
 }
 
 #[derive(Default)]
@@ -47,16 +47,22 @@ pub struct Reconciled {
 }
 
 /// An app that exists, and what the controller wants it to be.
-struct Update<'a> {
-    current: &'a Resource,
+struct Update {
+    current: Resource,
     generated: Resource,
     wanted: Resource,
 }
 
 impl Controller<'_> {
-    pub fn reconcile(&self, set: &ApplicationSet, expansion: &Expansion, existing: &Existing) -> Result<Reconciled> {
+    pub fn reconcile(
+        &self,
+        set: &ApplicationSet,
+        expansion: &Expansion,
+        existing: &Existing,
+    ) -> Result<Reconciled> {
         let policy = self.policy(set)?;
-        let mut owned: BTreeMap<_, _> = existing.owned.iter().map(|app| (app.name(), app)).collect();
+        let mut owned: BTreeMap<_, _> =
+            existing.owned.iter().map(|app| (app.name(), app)).collect();
         let mut result = Reconciled::default();
         let mut updates = Vec::new();
         let preserved = Preserved::new(set, self.settings);
@@ -65,23 +71,38 @@ impl Controller<'_> {
             let own = owned.remove(app.name());
             if let Some(own) = own.filter(|_| !policy.allows_update()) {
                 let kept = as_written(own);
-                result.held_by_policy.extend((kept != generated).then(|| app.name().to_owned()));
+                result
+                    .held_by_policy
+                    .extend((kept != generated).then(|| app.name().to_owned()));
                 result.apps.push(kept);
-            } else if let Some(current) = (existing.live)(app.name()).or(own) {
-                let wanted = preserved.carry_over(current, &generated);
-                updates.push(Update { current, generated, wanted });
+            } else if let Some(current) = (existing.live)(app.name()).or(own.cloned()) {
+                let wanted = preserved.carry_over(&current, &generated);
+                updates.push(Update {
+                    current,
+                    generated,
+                    wanted,
+                });
             } else {
                 result.apps.push(generated);
             }
         }
-        result.warnings = self.ignore_differences(set, &mut updates).context("ignoreApplicationDifferences")?;
-        for Update { generated, wanted, .. } in updates {
+        result.warnings = self
+            .ignore_differences(set, &mut updates)
+            .context("ignoreApplicationDifferences")?;
+        for Update {
+            generated, wanted, ..
+        } in updates
+        {
             if overrides_template(&wanted, &generated) {
                 result.partly_updated.push(wanted.name().to_owned());
             }
             result.apps.push(wanted);
         }
-        let invalid: BTreeSet<_> = expansion.invalid.iter().map(|app| app.name.as_str()).collect();
+        let invalid: BTreeSet<_> = expansion
+            .invalid
+            .iter()
+            .map(|app| app.name.as_str())
+            .collect();
         for (name, app) in owned {
             if !invalid.contains(name) {
                 if policy.allows_delete() {
@@ -97,13 +118,16 @@ impl Controller<'_> {
 
     /// Kubernetes deletes a set's apps with it, unless a finalizer lets the controller disown them.
     pub fn keeps_apps_of_deleted(&self, set: &ApplicationSet) -> bool {
-        set.object.finalizers().next().is_some() && self.policy(set).is_ok_and(|policy| !policy.allows_delete())
+        set.object.finalizers().next().is_some()
+            && self.policy(set).is_ok_and(|policy| !policy.allows_delete())
     }
 
     fn policy(&self, set: &ApplicationSet) -> Result<Policy> {
         let key = "applicationsetcontroller.policy";
         let global = self.settings.param(key);
-        let may_override = self.settings.param_flag("applicationsetcontroller.enable.policy.override");
+        let may_override = self
+            .settings
+            .param_flag("applicationsetcontroller.enable.policy.override");
         match set.spec.sync_policy.applications_sync {
             Some(own) if may_override.unwrap_or(global.is_empty()) => Ok(own),
             _ if global.is_empty() => Ok(Policy::Sync),
@@ -115,7 +139,10 @@ impl Controller<'_> {
     fn with_rollout(&self, set: &ApplicationSet, app: &Resource) -> Resource {
         let mut app = app.clone();
         if set.spec.strategy.is_rolling_sync()
-            && self.settings.param_flag("applicationsetcontroller.enable.progressive.syncs") == Some(true)
+            && self
+                .settings
+                .param_flag("applicationsetcontroller.enable.progressive.syncs")
+                == Some(true)
             && let Some(automated) = app.value_mut().pointer_mut("/spec/syncPolicy/automated")
         {
             automated["enabled"] = false.into();
@@ -124,25 +151,38 @@ impl Controller<'_> {
     }
 
     /// Strips the ignored fields from both copies, and changes only what still differs.
-    fn ignore_differences(&self, set: &ApplicationSet, updates: &mut [Update]) -> Result<Vec<String>> {
+    fn ignore_differences(
+        &self,
+        set: &ApplicationSet,
+        updates: &mut [Update],
+    ) -> Result<Vec<String>> {
         let rules = &set.spec.ignore_application_differences;
         if rules.is_empty() {
             return Ok(Vec::new());
         }
-        let copies = |update: &Update| [as_written(update.current), update.wanted.clone()].map(Resource::into_value);
+        let copies = |update: &Update| {
+            [as_written(&update.current), update.wanted.clone()].map(Resource::into_value)
+        };
         let mut stripped: Vec<[Value; 2]> = updates.iter().map(copies).collect();
         let mut warnings = Vec::new();
         for rule in rules {
-            let applies = |update: &Update| rule.name.is_empty() || rule.name == update.wanted.name();
+            let applies =
+                |update: &Update| rule.name.is_empty() || rule.name == update.wanted.name();
             let pairs = updates.iter().zip(&mut stripped);
-            let pairs = pairs.filter(|(update, [current, wanted])| applies(update) && current != wanted);
+            let pairs =
+                pairs.filter(|(update, [current, wanted])| applies(update) && current != wanted);
             let mut objects: Vec<_> = pairs.flat_map(|(_, pair)| pair).collect();
-            warnings.extend(remove_fields(&rule.json_pointers, &rule.jq_path_expressions, &mut objects, self.jq)?);
+            warnings.extend(remove_fields(
+                &rule.json_pointers,
+                &rule.jq_path_expressions,
+                &mut objects,
+                self.jq,
+            )?);
         }
         for (update, [mut from, mut to]) in updates.iter_mut().zip(stripped) {
             schema::conform(&mut from)?;
             schema::conform(&mut to)?;
-            update.wanted = as_written(update.current);
+            update.wanted = as_written(&update.current);
             apply_difference(update.wanted.value_mut(), &from, &to);
         }
         Ok(warnings)
@@ -158,7 +198,9 @@ struct Preserved {
 impl Preserved {
     fn new(set: &ApplicationSet, settings: &Settings) -> Self {
         let own = &set.spec.preserved_fields;
-        let global = |kind| settings.param_list(&format!("applicationsetcontroller.global.preserved.{kind}"));
+        let global = |kind| {
+            settings.param_list(&format!("applicationsetcontroller.global.preserved.{kind}"))
+        };
         let always = ALWAYS_PRESERVED_ANNOTATIONS.map(str::to_owned);
         Self {
             annotations: [&own.annotations[..], &global("annotations"), &always].concat(),
@@ -191,7 +233,10 @@ impl Preserved {
 fn overrides_template(app: &Resource, generated: &Resource) -> bool {
     let (app, generated) = (app.value(), generated.value());
     let overrides = |field: &str| {
-        let mut entries = generated["metadata"][field].as_object().into_iter().flatten();
+        let mut entries = generated["metadata"][field]
+            .as_object()
+            .into_iter()
+            .flatten();
         entries.any(|(key, value)| app["metadata"][field][key] != *value)
     };
     app["spec"] != generated["spec"] || overrides("labels") || overrides("annotations")

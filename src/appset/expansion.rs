@@ -67,8 +67,10 @@ impl Scope<'_> {
 /// As in the controller, a failure in any generator or template fails the whole set.
 pub fn expand(set: &ApplicationSet, world: &dyn World) -> Result<Expansion> {
     if !set.object.value()["spec"]["generators"].is_array() || !set.spec.template.is_object() {
-        return Err(Error::new("an ApplicationSet needs spec.generators and spec.template")
-            .with_hint("check the spelling and the indentation of both"));
+        return Err(
+            Error::new("an ApplicationSet needs spec.generators and spec.template")
+                .with_hint("check the spelling and the indentation of both"),
+        );
     }
     let budget = Budget::default();
     let scope = Scope {
@@ -108,7 +110,8 @@ fn add_apps(scope: &Scope, place: &str, entry: &Value, apps: &mut Vec<Resource>)
                 missing.join(", ")
             ));
         }
-        let sets = generators::run(scope, kind, spec, &entry["selector"], Level::Top).context(&place)?;
+        let sets =
+            generators::run(scope, kind, spec, &entry["selector"], Level::Top).context(&place)?;
         budget::check_count(apps.len() + sets.len())?;
         apps.extend(template::instantiate(scope, &spec["template"], &sets).context(&place)?);
     }

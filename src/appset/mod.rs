@@ -28,6 +28,6 @@ mod validate;
 
 pub use controller::{Controller, Existing, Reconciled};
 pub use expansion::{Expansion, World, expand};
-pub use reads::Reads;
+pub use reads::{GitRead, Reads};
 pub use remote::Remote;
 pub use set::ApplicationSet;

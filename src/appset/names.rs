@@ -66,3 +66,16 @@ fn is_word(text: &str, inner: &str) -> bool {
         && text.ends_with(is_plain)
         && text.chars().all(|c| is_plain(c) || inner.contains(c))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slug_spells_out_symbols_and_other_scripts() {
+        assert_eq!(
+            slug("Feat/it's_R&D@Köln--ДА 🚀!"),
+            "feat-its-randdatkoln-da"
+        );
+    }
+}

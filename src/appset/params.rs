@@ -58,7 +58,8 @@ pub fn merge_deeply(params: &Params, winner: &Params) -> Result<()> {
             params.insert(key, value.deep_copy());
             continue;
         };
-        if mine.element() == Element::String && theirs.element() == Element::Any && value.is_true() {
+        if mine.element() == Element::String && theirs.element() == Element::Any && value.is_true()
+        {
             return Err(Error::new(format!(
                 "Argo CD cannot merge a parsed `{key}` map over the one that a generator made"
             ))

@@ -28,18 +28,28 @@ pub fn apply(app: &mut Value, patch: &str) -> Result<()> {
 fn merge(key: &str, value: &mut Value, patch: Value) -> Result<()> {
     match (value, patch) {
         (Value::Object(fields), Value::Object(patch)) => merge_fields(key, fields, patch)?,
-        (Value::Array(items), Value::Array(patch)) if key == "finalizers" => *items = union(items, patch),
+        (Value::Array(items), Value::Array(patch)) if key == "finalizers" => {
+            *items = union(items, patch)
+        }
         (value, patch) => *value = cleaned(patch),
     }
     Ok(())
 }
 
-fn merge_fields(parent: &str, fields: &mut Map<String, Value>, mut patch: Map<String, Value>) -> Result<()> {
+fn merge_fields(
+    parent: &str,
+    fields: &mut Map<String, Value>,
+    mut patch: Map<String, Value>,
+) -> Result<()> {
     if let Some(directive) = patch.remove(DIRECTIVE) {
         *fields = match directive.as_str() {
             Some("replace") => patch,
             Some("delete") => Map::new(),
-            _ => return Err(Error::new(format!("unknown {DIRECTIVE} directive {directive}"))),
+            _ => {
+                return Err(Error::new(format!(
+                    "unknown {DIRECTIVE} directive {directive}"
+                )));
+            }
         };
         return Ok(());
     }
@@ -49,7 +59,8 @@ fn merge_fields(parent: &str, fields: &mut Map<String, Value>, mut patch: Map<St
             continue;
         }
         let value = fields.entry(&key).or_insert(Value::Null);
-        let must_merge = (value.is_object() && patch.is_object()) || (value.is_array() && patch.is_array());
+        let must_merge =
+            (value.is_object() && patch.is_object()) || (value.is_array() && patch.is_array());
         if must_merge && parent == "valuesObject" {
             return Err(Error::new(format!(
                 "Argo CD cannot merge valuesObject.{key}, which both the template and the patch fill"
@@ -77,7 +88,10 @@ fn cleaned(patch: Value) -> Value {
 /// Kubernetes' order: the patch's items first, except where the original had another before one.
 fn union(original: &[Value], patch: Vec<Value>) -> Vec<Value> {
     let position = |item: &Value| original.iter().position(|known| known == item);
-    let unpatched: Vec<_> = original.iter().filter(|item| !patch.contains(item)).collect();
+    let unpatched: Vec<_> = original
+        .iter()
+        .filter(|item| !patch.contains(item))
+        .collect();
     let mut unpatched = unpatched.into_iter().peekable();
     let mut merged = Vec::new();
     for item in patch {

@@ -19,7 +19,8 @@ impl DirectoryPattern {
     pub fn new(pattern: &str, settings: &Settings) -> Self {
         Self {
             segments: pattern.split('/').map(Glob::path_match).collect(),
-            includes_hidden: settings.param_flag("reposerver.include.hidden.directories") == Some(true),
+            includes_hidden: settings.param_flag("reposerver.include.hidden.directories")
+                == Some(true),
         }
     }
 
@@ -46,7 +47,8 @@ impl DirectoryPattern {
                     continue;
                 }
                 let children = candidates(tree, &parent, segment)?.into_iter();
-                let found = children.filter(|(name, entry)| is_directory(*entry) && self.accepts(segment, name));
+                let found = children
+                    .filter(|(name, entry)| is_directory(*entry) && self.accepts(segment, name));
                 below.extend(found.map(|(name, entry)| (join(&parent, &name), entry.kind)));
             }
             reached = below;
@@ -107,14 +109,18 @@ impl FilePattern {
                 .with_hint("write it from the repository's root, as in `apps/*/config.json`")
         };
         let clean = |pattern| cleaned(pattern).ok_or_else(|| refusal("is outside the repository"));
-        if settings.param_flag("applicationsetcontroller.enable.new.git.file.globbing") == Some(true) {
+        if settings.param_flag("applicationsetcontroller.enable.new.git.file.globbing")
+            == Some(true)
+        {
             let text = clean(pattern)?;
             let dialect = Dialect::Doublestar(Glob::doublestar(&text));
             return Ok(Self { text, dialect });
         }
         let (mode, plain) = match pattern.strip_prefix(":(glob)") {
             Some(plain) => (wildmatch::Mode::NO_MATCH_SLASH_LITERAL, plain),
-            None if pattern.starts_with(':') => return Err(refusal("uses pathspec magic other than :(glob)")),
+            None if pattern.starts_with(':') => {
+                return Err(refusal("uses pathspec magic other than :(glob)"));
+            }
             None => (wildmatch::Mode::empty(), pattern),
         };
         if plain.starts_with('/') {
@@ -132,7 +138,8 @@ impl FilePattern {
         match &self.dialect {
             Dialect::Doublestar(glob) => glob.matches(path),
             Dialect::Pathspec(mode) => {
-                is_within(path, &self.text) || wildmatch(self.text.as_str().into(), path.into(), *mode)
+                is_within(path, &self.text)
+                    || wildmatch(self.text.as_str().into(), path.into(), *mode)
             }
         }
     }
@@ -160,7 +167,9 @@ impl FilePattern {
         if entry.is_some_and(is_directory) {
             found.extend(tree.walk(root)?);
         }
-        found.retain(|(path, entry)| (self.reads_checkout() || !entry.is_dir()) && self.matches(path));
+        found.retain(|(path, entry)| {
+            (self.reads_checkout() || !entry.is_dir()) && self.matches(path)
+        });
         Ok(found.into_iter().map(|(path, _)| path).collect())
     }
 }

@@ -30,7 +30,10 @@ impl Reads {
             clusters: kinds().any(|kind| matches!(kind, Kind::Clusters | Kind::ClusterDecision)),
             apis: kinds().any(Kind::calls_an_api),
             // One that does not decode fails whatever the files hold.
-            git: git.filter_map(|(_, spec)| decode(spec, "").ok()).map(GitRead).collect(),
+            git: git
+                .filter_map(|(_, spec)| decode(spec, "").ok())
+                .map(GitRead)
+                .collect(),
         }
     }
 }
@@ -47,7 +50,12 @@ impl GitRead {
     }
 
     /// Which of the `changed` paths between the two trees can alter the generator's answer.
-    pub fn reached_by(&self, changed: &[String], trees: [&Snapshot; 2], settings: &Settings) -> Result<BTreeSet<String>> {
+    pub fn reached_by(
+        &self,
+        changed: &[String],
+        trees: [&Snapshot; 2],
+        settings: &Settings,
+    ) -> Result<BTreeSet<String>> {
         match self.0.directories.is_empty() {
             true => reached_files(&self.0.files, changed, trees, settings),
             false => reached_directories(&self.0.directories, changed, trees, settings),
@@ -72,7 +80,12 @@ fn template_roots(items: &[Item]) -> impl Iterator<Item = &str> {
 }
 
 /// Only a directory's coming or going counts, not what happens inside it.
-fn reached_directories(items: &[Item], changed: &[String], trees: [&Snapshot; 2], settings: &Settings) -> Result<BTreeSet<String>> {
+fn reached_directories(
+    items: &[Item],
+    changed: &[String],
+    trees: [&Snapshot; 2],
+    settings: &Settings,
+) -> Result<BTreeSet<String>> {
     let compile = |pattern| DirectoryPattern::new(pattern, settings);
     let includes: Vec<_> = fixed_patterns(items, false).map(compile).collect();
     let excludes: Vec<_> = fixed_patterns(items, true).map(compile).collect();
@@ -80,21 +93,30 @@ fn reached_directories(items: &[Item], changed: &[String], trees: [&Snapshot; 2]
     let open_ended: Vec<_> = roots.iter().copied().map(compile).collect();
     let may_match = |directory: &str| {
         let included = roots.contains(&"")
-            || open_ended.iter().any(|root| root.may_match_below(directory))
+            || open_ended
+                .iter()
+                .any(|root| root.may_match_below(directory))
             || includes.iter().any(|pattern| pattern.matches(directory));
         included && !excludes.iter().any(|pattern| pattern.matches(directory))
     };
     let mut reached = BTreeSet::new();
     for path in changed {
         let ancestors = path.match_indices('/').map(|(slash, _)| &path[..slash]);
-        for directory in ancestors.chain([path.as_str()]).filter(|directory| may_match(directory)) {
+        for directory in ancestors
+            .chain([path.as_str()])
+            .filter(|directory| may_match(directory))
+        {
             let [old, new] = trees.map(|tree| tree.entry(directory));
-            if old?.is_some_and(patterns::is_directory) != new?.is_some_and(patterns::is_directory) {
+            if old?.is_some_and(patterns::is_directory) != new?.is_some_and(patterns::is_directory)
+            {
                 reached.insert(path.clone());
             }
         }
         // A changed path that is a directory is a submodule whose content is not at hand.
-        let hides_matches = includes.iter().chain(&open_ended).any(|it| it.may_match_below(path) && !it.matches(path));
+        let hides_matches = includes
+            .iter()
+            .chain(&open_ended)
+            .any(|it| it.may_match_below(path) && !it.matches(path));
         if hides_matches && trees[1].entry(path)?.is_some_and(patterns::is_directory) {
             reached.insert(path.clone());
         }
@@ -102,22 +124,40 @@ fn reached_directories(items: &[Item], changed: &[String], trees: [&Snapshot; 2]
     Ok(reached)
 }
 
-fn reached_files(items: &[Item], changed: &[String], trees: [&Snapshot; 2], settings: &Settings) -> Result<BTreeSet<String>> {
+fn reached_files(
+    items: &[Item],
+    changed: &[String],
+    trees: [&Snapshot; 2],
+    settings: &Settings,
+) -> Result<BTreeSet<String>> {
     let compile = |exclude| -> Vec<_> {
         let patterns = fixed_patterns(items, exclude);
-        patterns.filter_map(|pattern| FilePattern::new(pattern, settings).ok()).collect()
+        patterns
+            .filter_map(|pattern| FilePattern::new(pattern, settings).ok())
+            .collect()
     };
     let (includes, excludes) = (compile(false), compile(true));
-    let roots: Vec<_> = template_roots(items).filter_map(|root| FilePattern::new(root, settings).ok()).collect();
+    let roots: Vec<_> = template_roots(items)
+        .filter_map(|root| FilePattern::new(root, settings).ok())
+        .collect();
     let may_match = |path: &str| {
         let included = includes.iter().any(|pattern| pattern.matches(path))
             || roots.iter().any(|root| is_within(path, root.root()));
         included && !excludes.iter().any(|pattern| pattern.matches(path))
     };
     // A submodule or a symlink may stand where a pattern expects a folder.
-    let is_on_the_way = |path: &str| includes.iter().chain(&roots).any(|it| is_within(it.root(), path));
+    let is_on_the_way = |path: &str| {
+        includes
+            .iter()
+            .chain(&roots)
+            .any(|it| is_within(it.root(), path))
+    };
     let counts = |path: &str| may_match(path) || is_on_the_way(path);
-    let mut reached: BTreeSet<_> = changed.iter().filter(|path| counts(path)).cloned().collect();
+    let mut reached: BTreeSet<_> = changed
+        .iter()
+        .filter(|path| counts(path))
+        .cloned()
+        .collect();
     for tree in trees {
         for link in tree.symlinks_under("")?.iter().filter(|link| counts(link)) {
             let behind: Vec<_> = match tree.resolve(link) {

@@ -130,7 +130,8 @@ const KUSTOMIZE: Shape = Struct(&[
     ("labelIncludeTemplates", Flag, IfFilled),
 ]);
 
-const KUSTOMIZE_REPLICA: Shape = Struct(&[("name", Text, Always), ("count", TextOrInteger, Always)]);
+const KUSTOMIZE_REPLICA: Shape =
+    Struct(&[("name", Text, Always), ("count", TextOrInteger, Always)]);
 
 const KUSTOMIZE_PATCH: Shape = Struct(&[
     ("path", Text, IfFilled),
@@ -184,7 +185,11 @@ const PLUGIN_PARAMETER: Shape = Struct(&[
 const SOURCE_HYDRATOR: Shape = Struct(&[
     ("drySource", DRY_SOURCE, Always),
     ("syncSource", SYNC_SOURCE, Always),
-    ("hydrateTo", Struct(&[("targetBranch", Text, Always)]), IfSet),
+    (
+        "hydrateTo",
+        Struct(&[("targetBranch", Text, Always)]),
+        IfSet,
+    ),
 ]);
 
 const DRY_SOURCE: Shape = Struct(&[
@@ -229,8 +234,10 @@ const BACKOFF: Shape = Struct(&[
     ("maxDuration", Text, IfFilled),
 ]);
 
-const NAMESPACE_METADATA: Shape =
-    Struct(&[("labels", TEXT_MAP, IfFilled), ("annotations", TEXT_MAP, IfFilled)]);
+const NAMESPACE_METADATA: Shape = Struct(&[
+    ("labels", TEXT_MAP, IfFilled),
+    ("annotations", TEXT_MAP, IfFilled),
+]);
 
 const IGNORE_DIFFERENCES: Shape = Struct(&[
     ("group", Text, IfFilled),
@@ -311,15 +318,23 @@ impl Shape {
             *value = self.zero();
         }
         match (self, value) {
-            (FreeForm, _) | (Text | TextOrInteger, Value::String(_)) | (Flag, Value::Bool(_)) => Ok(()),
+            (FreeForm, _) | (Text | TextOrInteger, Value::String(_)) | (Flag, Value::Bool(_)) => {
+                Ok(())
+            }
             (Integer | TextOrInteger, Value::Number(number)) if number.is_i64() => Ok(()),
-            (List(shape), Value::Array(items)) => items.iter_mut().enumerate().try_for_each(|(index, item)| {
-                shape.conform(item).map_err(|fault| fault.within(format!("[{index}]")))
-            }),
+            (List(shape), Value::Array(items)) => {
+                items.iter_mut().enumerate().try_for_each(|(index, item)| {
+                    shape
+                        .conform(item)
+                        .map_err(|fault| fault.within(format!("[{index}]")))
+                })
+            }
             (MapOf(shape), Value::Object(entries)) => {
                 entries.retain(|_, item| !item.is_null());
                 entries.iter_mut().try_for_each(|(key, item)| {
-                    shape.conform(item).map_err(|fault| fault.within(format!(".{key}")))
+                    shape
+                        .conform(item)
+                        .map_err(|fault| fault.within(format!(".{key}")))
                 })
             }
             (Struct(fields), Value::Object(entries)) => conform_struct(fields, entries),
@@ -367,7 +382,9 @@ fn conform_struct(fields: &[Field], entries: &mut Map<String, Value>) -> Result<
             return false;
         }
         if outcome.is_ok() {
-            outcome = shape.conform(value).map_err(|fault| fault.within(format!(".{key}")));
+            outcome = shape
+                .conform(value)
+                .map_err(|fault| fault.within(format!(".{key}")));
         }
         presence != IfFilled || !is_empty(value)
     });

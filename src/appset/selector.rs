@@ -39,7 +39,9 @@ fn check(selector: &LabelSelector, is_value: fn(&str) -> bool) -> Result<()> {
         } else {
             continue;
         };
-        return Err(Error::new(format!("invalid selector: {problem}")).with_hint("correct the selector"));
+        return Err(
+            Error::new(format!("invalid selector: {problem}")).with_hint("correct the selector")
+        );
     }
     Ok(())
 }

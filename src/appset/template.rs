@@ -22,10 +22,15 @@ pub fn instantiate(scope: &Scope, own: &Value, sets: &[Params]) -> Result<Vec<Re
     let patch = scope.set.spec.template_patch.as_deref();
     let template = Template {
         tree: scope.renderer.tree(&plain),
-        patch: patch.map(|patch| scope.renderer.text(patch)).transpose().context("templatePatch")?,
+        patch: patch
+            .map(|patch| scope.renderer.text(patch))
+            .transpose()
+            .context("templatePatch")?,
         plain,
     };
-    budget::try_map(sets, budget::threads_for(sets.len()), |params| template.fill(scope, params))
+    budget::try_map(sets, budget::threads_for(sets.len()), |params| {
+        template.fill(scope, params)
+    })
 }
 
 /// What the CRD demands of a generator's template, though the controller does without.
@@ -35,7 +40,10 @@ pub fn missing_fields(own: &Value) -> Vec<&'static str> {
         ("metadata", Some(&own["metadata"])),
         ("spec.project", Some(&spec["project"])),
         ("spec.destination", Some(&spec["destination"])),
-        ("spec.source.repoURL", spec.get("source").map(|source| &source["repoURL"])),
+        (
+            "spec.source.repoURL",
+            spec.get("source").map(|source| &source["repoURL"]),
+        ),
     ];
     let is_missing = |field: &Option<&Value>| own.is_object() && field.is_some_and(Value::is_null);
     let missing = demanded.into_iter().filter(|(_, field)| is_missing(field));
@@ -53,7 +61,10 @@ impl Template {
     fn fill(&self, scope: &Scope, params: &Params) -> Result<Resource> {
         let mut app = self.rendered(scope, params).context("template")?;
         if let Some(patch) = &self.patch {
-            let doing = format!("templatePatch for {}", app["metadata"]["name"].as_str().unwrap_or("an app"));
+            let doing = format!(
+                "templatePatch for {}",
+                app["metadata"]["name"].as_str().unwrap_or("an app")
+            );
             let patch = scope.renderer.render(patch, params).context(&doing)?;
             patch::apply(&mut app, &patch).context(&doing)?;
         }
@@ -67,7 +78,9 @@ impl Template {
     fn rendered(&self, scope: &Scope, params: &Params) -> Result<Value> {
         // Without parameters the controller renders nothing, and forgets the finalizer too.
         if params.is_empty() {
-            scope.budget.spend(BYTES_PER_VALUE + self.plain.to_string().len())?;
+            scope
+                .budget
+                .spend(BYTES_PER_VALUE + self.plain.to_string().len())?;
             return Ok(self.plain.clone());
         }
         let tree = self.tree.as_ref().map_err(Clone::clone)?;

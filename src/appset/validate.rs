@@ -25,7 +25,10 @@ pub fn partition(scope: &Scope, apps: &[Resource]) -> (Vec<Resource>, Vec<Invali
             Ok(()) => valid.push(app.clone()),
             Err(error) => invalid.push(InvalidApp {
                 name: app.name().to_owned(),
-                error: error.context(format!("the generated Application {:?} is invalid", app.name())),
+                error: error.context(format!(
+                    "the generated Application {:?} is invalid",
+                    app.name()
+                )),
             }),
         }
     }
@@ -41,8 +44,10 @@ fn check(scope: &Scope, app: &Resource, copies: usize) -> Result<()> {
         return Err(Error::new("it has no name").with_hint("set template.metadata.name"));
     }
     if copies > 1 {
-        return Err(Error::new(format!("duplicate name: the set yields it {copies} times"))
-            .with_hint("put a parameter that tells them apart into template.metadata.name"));
+        return Err(
+            Error::new(format!("duplicate name: the set yields it {copies} times"))
+                .with_hint("put a parameter that tells them apart into template.metadata.name"),
+        );
     }
     let spec = &app.value()["spec"];
     check_project(scope, spec["project"].as_str().unwrap_or_default())?;
@@ -51,8 +56,10 @@ fn check(scope: &Scope, app: &Resource, copies: usize) -> Result<()> {
 
 pub fn check_project(scope: &Scope, project: &str) -> Result<()> {
     if project.is_empty() || scope.world.lacks_project(project) {
-        return Err(Error::new(format!("the project {project:?} does not exist"))
-            .with_hint("correct template.spec.project, or create the AppProject"));
+        return Err(
+            Error::new(format!("the project {project:?} does not exist"))
+                .with_hint("correct template.spec.project, or create the AppProject"),
+        );
     }
     Ok(())
 }
@@ -76,7 +83,9 @@ fn check_destination(scope: &Scope, destination: &Value) -> Result<()> {
     match world.clusters() {
         Ok(clusters) => return clusters.find(&destination).map(drop),
         Err(_) if destination.name == IN_CLUSTER_NAME => {}
-        Err(error) => scope.warn(format!("its destinations are assumed to be registered: {error}")),
+        Err(error) => scope.warn(format!(
+            "its destinations are assumed to be registered: {error}"
+        )),
     }
     Ok(())
 }

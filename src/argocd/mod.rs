@@ -20,7 +20,7 @@ pub use application::*;
 pub use capabilities::{Capabilities, ServedKind};
 pub use clusters::{Clusters, IN_CLUSTER_NAME, IN_CLUSTER_SERVER, RegisteredCluster};
 pub use decode::{decode, secret_field, string_map};
-pub use label_selector::LabelSelector;
+pub use label_selector::{LabelSelector, Operator};
 pub use project::{Project, ProjectCluster};
 pub use resource_filter::ResourceFilter;
 pub use settings::Settings;

@@ -30,14 +30,19 @@ impl Settings {
         self.param(key).to_ascii_lowercase().parse().ok()
     }
 
+    /// A key of `argocd-cmd-params-cm` that holds a list with commas.
+    pub fn param_list(&self, key: &str) -> Vec<String> {
+        comma_list(self.param(key))
+    }
+
     /// The names, globs and `/regex/` entries that enable Applications in other namespaces.
     pub fn application_namespaces(&self) -> Vec<String> {
-        comma_list(self.param("application.namespaces"))
+        self.param_list("application.namespaces")
     }
 
     /// The same for ApplicationSets.
     pub fn application_set_namespaces(&self) -> Vec<String> {
-        comma_list(self.param("applicationsetcontroller.namespaces"))
+        self.param_list("applicationsetcontroller.namespaces")
     }
 
     pub fn in_cluster_enabled(&self) -> bool {

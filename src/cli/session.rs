@@ -35,13 +35,17 @@ pub fn run<T>(request: &Request<'_>, work: impl FnOnce(&Engine) -> Result<T>) ->
 fn start(request: &Request<'_>, cache: &Cache, spinner: &Arc<Spinner>) -> Result<Engine> {
     let args = request.args;
     // Found first, so that being in the wrong folder fails without waiting for a cluster.
-    let repository = Repository::discover(args.sides.directory())?.with_cache(cache);
+    let repository = match Repository::discover(args.sides.directory()) {
+        Err(_) if !needs_checkout(request) => None,
+        found => Some(found?.with_cache(cache)),
+    };
     let (repo, connection) = std::thread::scope(|scope| {
         let connection = parallel::spawn(scope, || {
             let connect = || find_argocd(log_in(args, spinner)?, args, spinner);
             (!args.cluster.no_cluster).then(connect)
         });
-        (read_repo(request, repository), connection.join())
+        let repo = repository.map_or_else(ThisRepo::absent, |it| read_repo(request, it));
+        (repo, connection.join())
     });
     engine(request, repo?, connection.transpose()?, cache, spinner)
 }
@@ -67,6 +71,12 @@ pub fn engine(
         connection,
         engine_options(request, plugins, cache, spinner),
     )
+}
+
+fn needs_checkout(request: &Request<'_>) -> bool {
+    let sides = &request.args.sides;
+    let names_one = sides.base.is_some() || sides.target.is_some() || !sides.repo_url.is_empty();
+    request.scope != Scope::Definitions || names_one
 }
 
 pub fn read_repo(request: &Request<'_>, repository: Repository) -> Result<ThisRepo> {

@@ -144,6 +144,11 @@ impl Fetcher {
         &self.http
     }
 
+    /// Whether `--allow-host` names the URL's server.
+    pub fn is_allowed_host(&self, url: &url::Url) -> bool {
+        self.credentials.is_allowed(&location::Endpoint::of(url))
+    }
+
     /// Runs `fetch` with the access that `look_up` finds, and explains a refusal.
     ///
     /// `pinned` names content that cannot change. If an earlier run fetched it with no

@@ -67,8 +67,10 @@ fn describe(outcome: &Outcome) -> AffectedApp {
         Reason::Files(chain) => chain.clone(),
         Reason::Other(words) => vec![words.clone()],
     };
-    let error = outcome
+    let errors = outcome
         .error()
+        .into_iter()
+        .chain(&outcome.errors)
         .map(|error| AppError::new(ErrorSide::Target, error.clone()));
     AffectedApp {
         id: outcome.plan.id.clone(),
@@ -79,7 +81,7 @@ fn describe(outcome: &Outcome) -> AffectedApp {
             .map(|reason| reason.summary().to_owned())
             .collect(),
         chains: outcome.reasons.iter().map(chain).collect(),
-        errors: error.into_iter().collect(),
+        errors: errors.collect(),
         findings: outcome.findings.clone(),
     }
 }

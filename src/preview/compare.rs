@@ -99,6 +99,10 @@ impl Comparer<'_> {
             .map(|reason| reason.summary().to_owned())
             .collect();
         report.findings.clone_from(&outcome.findings);
+        let errors = outcome.errors.iter().cloned();
+        report
+            .errors
+            .extend(errors.map(|error| AppError::new(ErrorSide::Target, error)));
         report.auto_sync = outcome
             .latest_render()
             .is_some_and(|one| one.app.automated_sync().is_some());

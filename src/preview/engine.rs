@@ -17,12 +17,14 @@ use super::progress::Progress;
 use super::queue;
 use super::registry::{self, Overlay, Registry};
 use super::this_repo::ThisRepo;
+use crate::appset::Remote;
 use crate::argocd::{Project, ResourceFilter, Settings, Source};
 use crate::cache::Cache;
 use crate::cluster::Cluster;
 use crate::error::Result;
 use crate::fetch::{self, FetchOptions, Fetcher, InCluster, RepoCreds};
 use crate::git::ContentId;
+use crate::jq;
 use crate::manifest::{Resource, yaml};
 use crate::once::OnceMap;
 use crate::parallel::Slots;
@@ -56,6 +58,9 @@ pub struct Options {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Scope {
     Reached,
+    /// None either, for a command that only looks up what the target defines, and so can do
+    /// without a base or a checkout.
+    Definitions,
     /// Those that name this repository, and their descendants.
     ThisRepo,
     All,
@@ -83,6 +88,8 @@ pub struct Engine {
     pub(super) places: Places,
     pub(super) renderer: Renderer,
     pub(super) fetcher: Arc<Fetcher>,
+    pub(super) remote: Remote,
+    pub(super) jq: jq::Evaluator,
     pub(super) render_slots: Slots,
     /// Whether a file could define an app.
     pub(super) marked_files: OnceMap<ContentId, bool>,
@@ -166,6 +173,12 @@ impl Engine {
                 plane.capabilities,
                 options.capabilities.clone(),
             ),
+            remote: Remote::new(
+                plane.cluster.clone(),
+                Arc::clone(&fetcher),
+                catalog.listed.values().map(|listed| &listed.object),
+            ),
+            jq: jq::Evaluator::new(&settings),
             render_slots: Slots::new(options.concurrency),
             refused_links: repo.decisive_links()?,
             progress: Arc::clone(&options.progress),
@@ -234,7 +247,7 @@ impl Engine {
                 .any(|(url, _)| self.repo.is_named_by(url))
         };
         match self.options.scope {
-            Scope::Reached => None,
+            Scope::Reached | Scope::Definitions => None,
             Scope::All => Some("--all"),
             Scope::ThisRepo => {
                 let from_here = plan.definition.definer != super::definition::Definer::Cluster;

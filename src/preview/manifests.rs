@@ -42,8 +42,14 @@ impl Engine {
             })
         };
         let apps = parallel::map(&shown.outcomes, self.options.concurrency, manifests);
+        let partial_failures = shown.outcomes.iter().flat_map(|outcome| {
+            outcome.errors.iter().map(|error| AppManifests {
+                id: outcome.plan.id.clone(),
+                objects: Err(error.clone()),
+            })
+        });
         Ok((
-            apps.into_iter().flatten().collect(),
+            apps.into_iter().flatten().chain(partial_failures).collect(),
             without_repeats(shown.warnings),
         ))
     }

@@ -33,6 +33,8 @@ pub struct Outcome {
     pub reasons: Vec<Reason>,
     /// `None` where the node does not exist, or was not rendered.
     pub products: Pair<Option<Result<Product>>>,
+    /// Failures that leave the products usable, such as a set's invalid apps.
+    pub errors: Vec<Error>,
     pub findings: Vec<Finding>,
     pub warnings: Vec<String>,
     pub children: BTreeMap<AppId, Definition>,
@@ -68,6 +70,7 @@ impl Outcome {
             plan,
             reasons: Vec::new(),
             products: Pair::default(),
+            errors: Vec::new(),
             findings: Vec::new(),
             warnings: Vec::new(),
             children: BTreeMap::new(),

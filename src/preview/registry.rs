@@ -106,6 +106,11 @@ impl Registry {
         self.has_every_cluster
     }
 
+    /// Whether the change adds or removes a project.
+    pub fn has_other_projects_than(&self, other: &Self) -> bool {
+        !self.projects.keys().eq(other.projects.keys())
+    }
+
     /// Whether the change registers, edits or removes a cluster.
     pub fn has_other_clusters_than(&self, other: &Self) -> bool {
         self.cluster_secrets != other.cluster_secrets

@@ -77,6 +77,23 @@ impl ThisRepo {
         })
     }
 
+    /// Stands in outside a checkout: it has no files, and no URL names it.
+    pub fn absent() -> Result<Self> {
+        let side = git::Side {
+            label: String::new(),
+            commit: None,
+            snapshot: Snapshot::from_files(std::iter::empty::<(&str, &str)>())?,
+        };
+        let sides = Sides {
+            base: side.clone(),
+            target: side,
+            base_branch: None,
+            target_branch: None,
+            warnings: Vec::new(),
+        };
+        Self::new(None, sides, &RepoOptions::default())
+    }
+
     /// Lets the default branch stand in for a base that is a commit, or a branch that none of the
     /// known `(URL, revision)` pairs follows, as in a stacked pull request.
     pub fn settle_base<'a>(&mut self, mut known: impl Iterator<Item = (&'a str, &'a str)>) {

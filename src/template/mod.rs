@@ -19,6 +19,7 @@ mod value;
 
 pub use function::{Args, Function, Functions, Param};
 pub use go::float::format_float;
+pub use go::regexp::compile as compile_regexp;
 pub use value::{Element, List, Map, Value};
 
 use crate::error::{Error, Result};

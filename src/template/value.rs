@@ -329,6 +329,10 @@ impl Map {
         self.read().len()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.read().is_empty()
+    }
+
     pub fn get(&self, key: &str) -> Option<Value> {
         self.read().get(key).cloned()
     }

@@ -23,14 +23,26 @@ pub struct Spec {
 
 pub fn generate(scope: &Scope, spec: Spec) -> Result<Vec<Params>> {
     if spec.name.is_empty() == spec.label_selector.is_empty() {
-        return Err(Error::new("it needs either a name or a labelSelector").with_hint("give exactly one of the two"));
+        return Err(Error::new("it needs either a name or a labelSelector")
+            .with_hint("give exactly one of the two"));
     }
     selector::check_for_labels(&spec.label_selector)?;
-    let config = scope.world.remote().config_map(&scope.world.settings().namespace, &spec.config_map_ref)?;
-    let setting = |key: &str| config.get(key).map(String::as_str).filter(|value| !value.is_empty());
+    let config = scope
+        .world
+        .remote()
+        .config_map(&scope.world.settings().namespace, &spec.config_map_ref)?;
+    let setting = |key: &str| {
+        config
+            .get(key)
+            .map(String::as_str)
+            .filter(|value| !value.is_empty())
+    };
     let resources = deciding_resources(scope, &spec, setting("apiVersion"), setting("kind"))?;
     let Some(match_key) = setting("matchKey") else {
-        scope.warn(format!("the ConfigMap {} has no matchKey, so no cluster is chosen", spec.config_map_ref));
+        scope.warn(format!(
+            "the ConfigMap {} has no matchKey, so no cluster is chosen",
+            spec.config_map_ref
+        ));
         return Ok(Vec::new());
     };
     let clusters = clusters::registered(scope)?;
@@ -38,10 +50,14 @@ pub fn generate(scope: &Scope, spec: Spec) -> Result<Vec<Params>> {
     for resource in &resources {
         for decision in decisions(resource, setting("statusListKey").unwrap_or("clusters"))? {
             let wanted = decision.get(match_key).map(as_text);
-            let Some(cluster) = clusters.iter().find(|cluster| Some(&cluster.name) == wanted.as_ref()) else {
+            let Some(cluster) = clusters
+                .iter()
+                .find(|cluster| Some(&cluster.name) == wanted.as_ref())
+            else {
                 continue;
             };
-            let params = params::of_strings([("name", cluster.name.as_str()), ("server", &cluster.server)]);
+            let params =
+                params::of_strings([("name", cluster.name.as_str()), ("server", &cluster.server)]);
             for (key, value) in decision.as_object().into_iter().flatten() {
                 params.insert(key.as_str(), as_text(value).into());
             }
@@ -53,11 +69,18 @@ pub fn generate(scope: &Scope, spec: Spec) -> Result<Vec<Params>> {
     Ok(sets)
 }
 
-fn deciding_resources(scope: &Scope, spec: &Spec, api_version: Option<&str>, plural: Option<&str>) -> Result<Vec<Resource>> {
+fn deciding_resources(
+    scope: &Scope,
+    spec: &Spec,
+    api_version: Option<&str>,
+    plural: Option<&str>,
+) -> Result<Vec<Resource>> {
     let Some((api_version, plural)) = api_version.filter(|it| it.contains('/')).zip(plural) else {
         let name = &spec.config_map_ref;
-        return Err(Error::new(format!("the ConfigMap {name} needs a kind, and an apiVersion with a group"))
-            .with_hint("`kind` is the plural name, as in `placementdecisions`"));
+        return Err(Error::new(format!(
+            "the ConfigMap {name} needs a kind, and an apiVersion with a group"
+        ))
+        .with_hint("`kind` is the plural name, as in `placementdecisions`"));
     };
     let namespace = &scope.world.settings().namespace;
     let mut resources = scope.world.remote().list(namespace, api_version, plural)?;
@@ -66,8 +89,10 @@ fn deciding_resources(scope: &Scope, spec: &Spec, api_version: Option<&str>, plu
         name => resource.name() == name,
     });
     if resources.is_empty() {
-        return Err(Error::new(format!("none of the {plural} in {namespace} matches"))
-            .with_hint("check the generator's name or labelSelector"));
+        return Err(
+            Error::new(format!("none of the {plural} in {namespace} matches"))
+                .with_hint("check the generator's name or labelSelector"),
+        );
     }
     Ok(resources)
 }
@@ -78,10 +103,15 @@ fn decisions<'a>(resource: &'a Resource, list_key: &str) -> Result<&'a [Json]> {
     if status.as_object().is_none_or(|fields| fields.is_empty()) {
         return Ok(&[]);
     }
-    let list = status[list_key].as_array().filter(|items| items.iter().all(Json::is_object));
+    let list = status[list_key]
+        .as_array()
+        .filter(|items| items.iter().all(Json::is_object));
     list.map(Vec::as_slice).ok_or_else(|| {
-        Error::new(format!("status.{list_key} of {} is not a list of objects", resource.name()))
-            .with_hint("check statusListKey in the ConfigMap")
+        Error::new(format!(
+            "status.{list_key} of {} is not a list of objects",
+            resource.name()
+        ))
+        .with_hint("check statusListKey in the ConfigMap")
     })
 }
 

@@ -9,7 +9,9 @@ use super::{Values, add_values, insert_strings};
 use crate::appset::expansion::Scope;
 use crate::appset::params::{self, Params};
 use crate::appset::{names, selector};
-use crate::argocd::{Clusters, IN_CLUSTER_NAME, IN_CLUSTER_SERVER, LabelSelector, RegisteredCluster};
+use crate::argocd::{
+    Clusters, IN_CLUSTER_NAME, IN_CLUSTER_SERVER, LabelSelector, RegisteredCluster,
+};
 use crate::error::Result;
 use crate::template::{Element, List, Value};
 
@@ -27,12 +29,22 @@ pub fn generate(scope: &Scope, spec: Spec) -> Result<Vec<Params>> {
     let matching: BTreeMap<&str, &RegisteredCluster> = clusters
         .iter()
         .filter(|cluster| cluster.secret_name.is_some())
-        .filter(|cluster| spec.selector.matches(|key| cluster.labels.get(key).map(String::as_str)))
+        .filter(|cluster| {
+            spec.selector
+                .matches(|key| cluster.labels.get(key).map(String::as_str))
+        })
         .map(|cluster| (cluster.name.as_str(), cluster))
         .collect();
-    let mut sets: Vec<_> = matching.values().map(|cluster| with_metadata(scope, cluster)).collect();
+    let mut sets: Vec<_> = matching
+        .values()
+        .map(|cluster| with_metadata(scope, cluster))
+        .collect();
     // The local cluster has no Secret unless someone made one, and so no labels to select it by.
-    if spec.selector.is_empty() && matching.values().all(|cluster| cluster.server != IN_CLUSTER_SERVER) {
+    if spec.selector.is_empty()
+        && matching
+            .values()
+            .all(|cluster| cluster.server != IN_CLUSTER_SERVER)
+    {
         sets.push(identity(IN_CLUSTER_NAME, IN_CLUSTER_SERVER, ""));
     }
     add_values(scope, &spec.values, &sets)?;
@@ -46,7 +58,9 @@ pub fn generate(scope: &Scope, spec: Spec) -> Result<Vec<Params>> {
 /// Argo CD's clusters, with a warning where nothing tells which they are.
 pub fn registered(scope: &Scope) -> Result<Arc<Clusters>> {
     let clusters = scope.world.clusters()?;
-    if !scope.world.has_every_cluster() && clusters.iter().all(|cluster| cluster.secret_name.is_none()) {
+    if !scope.world.has_every_cluster()
+        && clusters.iter().all(|cluster| cluster.secret_name.is_none())
+    {
         scope.warn(
             "its cluster generator is a guess: with no cluster to ask and no cluster Secrets in \
              files, only in-cluster is assumed; name copies of the Secrets with --apps",

@@ -38,12 +38,16 @@ pub struct Item {
 
 pub fn generate(scope: &Scope, spec: Spec) -> Result<Vec<Params>> {
     if spec.repo_url.is_empty() || (spec.directories.is_empty() && spec.files.is_empty()) {
-        return Err(Error::new("it needs a repoURL, and either directories or files")
-            .with_hint("check their spelling and indentation"));
+        return Err(
+            Error::new("it needs a repoURL, and either directories or files")
+                .with_hint("check their spelling and indentation"),
+        );
     }
     let project = scope.set.project();
     project.map_or(Ok(()), |project| validate::check_project(scope, project))?;
-    let tree = scope.world.checkout(&spec.repo_url, &spec.revision, project.unwrap_or_default())?;
+    let tree = scope
+        .world
+        .checkout(&spec.repo_url, &spec.revision, project.unwrap_or_default())?;
     let sets = match spec.directories.is_empty() {
         true => from_files(scope, &spec, &tree)?,
         false => from_directories(scope, &spec, &tree)?,
@@ -58,7 +62,12 @@ fn from_directories(scope: &Scope, spec: &Spec, tree: &Snapshot) -> Result<Vec<P
     for item in spec.directories.iter().filter(|item| !item.exclude) {
         paths.extend(pattern(item).find(tree, &|warning| scope.warn(warning))?);
     }
-    for excluded in spec.directories.iter().filter(|item| item.exclude).map(pattern) {
+    for excluded in spec
+        .directories
+        .iter()
+        .filter(|item| item.exclude)
+        .map(pattern)
+    {
         paths.retain(|path| !excluded.matches(path));
     }
     budget::check_count(paths.len())?;
@@ -97,14 +106,28 @@ fn from_file(scope: &Scope, spec: &Spec, path: &str, content: &[u8]) -> Result<V
     let (directory, file_name) = path.rsplit_once('/').unwrap_or((".", path));
     let describe = |object| {
         let params = parsed_params(scope, object)?;
-        insert_path(scope, &params, &spec.path_param_prefix, directory, Some(file_name));
-        scope.budget.spend(params::count_values(&params) * BYTES_PER_VALUE)?;
+        insert_path(
+            scope,
+            &params,
+            &spec.path_param_prefix,
+            directory,
+            Some(file_name),
+        );
+        scope
+            .budget
+            .spend(params::count_values(&params) * BYTES_PER_VALUE)?;
         Ok(params)
     };
     objects.iter().map(describe).collect()
 }
 
-fn insert_path(scope: &Scope, params: &Params, prefix: &str, directory: &str, file_name: Option<&str>) {
+fn insert_path(
+    scope: &Scope,
+    params: &Params,
+    prefix: &str,
+    directory: &str,
+    file_name: Option<&str>,
+) {
     let base_name = directory.rsplit('/').next().unwrap_or(directory);
     let mut parts: Vec<(&str, Value)> = vec![
         ("basename", base_name.into()),

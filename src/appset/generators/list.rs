@@ -35,7 +35,8 @@ fn legacy_params(fields: &serde_json::Map<String, Value>) -> Result<Params> {
             params.insert(key, text.into());
             Ok(())
         }
-        None => Err(Error::new(format!("{key} must be a string")).with_hint("quote it, or set `goTemplate: true`")),
+        None => Err(Error::new(format!("{key} must be a string"))
+            .with_hint("quote it, or set `goTemplate: true`")),
     };
     for (key, value) in fields {
         match (key.as_str(), value) {

@@ -21,28 +21,46 @@ pub struct Spec {
 pub fn generate(scope: &Scope, spec: Spec, level: Level) -> Result<Vec<Params>> {
     let [first, second] = &spec.generators[..] else {
         let count = spec.generators.len();
-        return Err(Error::new(format!("a matrix takes exactly two generators, and has {count}"))
-            .with_hint("nest a second matrix to combine more"));
+        return Err(Error::new(format!(
+            "a matrix takes exactly two generators, and has {count}"
+        ))
+        .with_hint("nest a second matrix to combine more"));
     };
     let firsts = run_child(scope, first, &first["selector"], level).context("generators[0]")?;
     if firsts.is_empty() {
         return Ok(firsts);
     }
     // The selector beside the second child is the one part of it that is used as it was written.
-    let run_second = |entry: &Value| run_child(scope, entry, &second["selector"], level).context("generators[1]");
-    let tree = scope.renderer.generator_tree(second).context("generators[1]")?;
+    let run_second = |entry: &Value| {
+        run_child(scope, entry, &second["selector"], level).context("generators[1]")
+    };
+    let tree = scope
+        .renderer
+        .generator_tree(second)
+        .context("generators[1]")?;
     let rendered_with = |params: &Params| match params.is_empty() {
         true => Ok(second.clone()),
-        false => scope.renderer.render_tree(&tree, params).context("generators[1]"),
+        false => scope
+            .renderer
+            .render_tree(&tree, params)
+            .context("generators[1]"),
     };
     if tree.is_fixed() {
         let seconds = run_second(&rendered_with(&firsts[0])?)?;
         let count = firsts.len() * seconds.len();
         budget::check_count(count)?;
-        return rows(&firsts, budget::threads_for(count), |first| row(scope, first, &seconds));
+        return rows(&firsts, budget::threads_for(count), |first| {
+            row(scope, first, &seconds)
+        });
     }
-    let waits = leaves(std::slice::from_ref(second)).iter().any(|(kind, _)| kind.calls_an_api());
-    let threads = if waits { parallel::WAITING } else { budget::threads_for(firsts.len()) };
+    let waits = leaves(std::slice::from_ref(second))
+        .iter()
+        .any(|(kind, _)| kind.calls_an_api());
+    let threads = if waits {
+        parallel::WAITING
+    } else {
+        budget::threads_for(firsts.len())
+    };
     let count = AtomicUsize::new(0);
     rows(&firsts, threads, |first| {
         let seconds = run_second(&rendered_with(first)?)?;
@@ -51,17 +69,30 @@ pub fn generate(scope: &Scope, spec: Spec, level: Level) -> Result<Vec<Params>> 
     })
 }
 
-fn rows(firsts: &[Params], threads: usize, row: impl Fn(&Params) -> Result<Vec<Params>> + Sync) -> Result<Vec<Params>> {
-    Ok(budget::try_map(firsts, threads, row)?.into_iter().flatten().collect())
+fn rows(
+    firsts: &[Params],
+    threads: usize,
+    row: impl Fn(&Params) -> Result<Vec<Params>> + Sync,
+) -> Result<Vec<Params>> {
+    Ok(budget::try_map(firsts, threads, row)?
+        .into_iter()
+        .flatten()
+        .collect())
 }
 
 fn row(scope: &Scope, first: &Params, seconds: &[Params]) -> Result<Vec<Params>> {
     let combine = |second| {
         let params = Params::default();
-        let add = if scope.is_go() { params::merge_deeply } else { add_as_text };
+        let add = if scope.is_go() {
+            params::merge_deeply
+        } else {
+            add_as_text
+        };
         add(&params, second)?;
         add(&params, first)?;
-        scope.budget.spend(params::count_values(&params) * BYTES_PER_VALUE)?;
+        scope
+            .budget
+            .spend(params::count_values(&params) * BYTES_PER_VALUE)?;
         Ok(params)
     };
     seconds.iter().map(combine).collect()
@@ -75,8 +106,10 @@ fn add_as_text(params: &Params, more: &Params) -> Result<()> {
             None => value.to_string().into(),
         };
         if params.get(&key).is_some_and(|known| known != text) {
-            return Err(Error::new(format!("found duplicate key {key} with different values in the two generators"))
-                .with_hint("rename one of them; a git generator's keys move with pathParamPrefix"));
+            return Err(Error::new(format!(
+                "found duplicate key {key} with different values in the two generators"
+            ))
+            .with_hint("rename one of them; a git generator's keys move with pathParamPrefix"));
         }
         params.insert(key, text);
     }

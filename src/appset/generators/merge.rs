@@ -20,8 +20,10 @@ pub struct Spec {
 
 pub fn generate(scope: &Scope, spec: Spec, level: Level) -> Result<Vec<Params>> {
     if spec.generators.len() < 2 || spec.merge_keys.is_empty() {
-        return Err(Error::new("a merge needs mergeKeys and at least two generators")
-            .with_hint("check their spelling and indentation"));
+        return Err(
+            Error::new("a merge needs mergeKeys and at least two generators")
+                .with_hint("check their spelling and indentation"),
+        );
     }
     let child = |index: usize| {
         let entry = &spec.generators[index];
@@ -34,7 +36,10 @@ pub fn generate(scope: &Scope, spec: Spec, level: Level) -> Result<Vec<Params>> 
         for (key, winner) in child(index)? {
             match merged.get(&key) {
                 Some(params) if scope.is_go() => params::merge_deeply(params, &winner)?,
-                Some(params) => winner.entries().into_iter().for_each(|(key, value)| params.insert(key, value)),
+                Some(params) => winner
+                    .entries()
+                    .into_iter()
+                    .for_each(|(key, value)| params.insert(key, value)),
                 None => {}
             }
         }
@@ -49,8 +54,12 @@ fn by_merge_key(sets: Vec<Params>, merge_keys: &[String]) -> Result<BTreeMap<Str
         let value_of = |key: &String| (key.clone(), params.get(key).unwrap_or(Value::Nil));
         let key = serde_json::to_string(&Value::map(merge_keys.iter().map(value_of)))?;
         if keyed.contains_key(&key) {
-            return Err(Error::new(format!("the parameters are not unique by mergeKeys: duplicate key {key}"))
-                .with_hint("choose keys that tell them apart; with goTemplate, only top-level names count"));
+            return Err(Error::new(format!(
+                "the parameters are not unique by mergeKeys: duplicate key {key}"
+            ))
+            .with_hint(
+                "choose keys that tell them apart; with goTemplate, only top-level names count",
+            ));
         }
         keyed.insert(key, params);
     }

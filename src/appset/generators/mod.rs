@@ -102,7 +102,13 @@ pub fn leaves(entries: &[Json]) -> Vec<(Kind, &Json)> {
 }
 
 /// Runs a generator, and keeps what the selector beside it (or null) accepts.
-pub fn run(scope: &Scope, kind: Kind, spec: &Json, selector: &Json, level: Level) -> Result<Vec<Params>> {
+pub fn run(
+    scope: &Scope,
+    kind: Kind,
+    spec: &Json,
+    selector: &Json,
+    level: Level,
+) -> Result<Vec<Params>> {
     let mut sets = match kind {
         Kind::List => list::generate(scope, decode(spec, "")?),
         Kind::Clusters => clusters::generate(scope, decode(spec, "")?),
@@ -124,8 +130,10 @@ pub fn run(scope: &Scope, kind: Kind, spec: &Json, selector: &Json, level: Level
 fn run_child(scope: &Scope, entry: &Json, selector: &Json, level: Level) -> Result<Vec<Params>> {
     match Kind::all_in(entry)[..] {
         [kind] => run(scope, kind, &entry[kind.key()], selector, level).context(kind.key()),
-        _ => Err(Error::new("a child generator must be of exactly one known type")
-            .with_hint("check its spelling, and start each generator with a dash of its own")),
+        _ => Err(
+            Error::new("a child generator must be of exactly one known type")
+                .with_hint("check its spelling, and start each generator with a dash of its own"),
+        ),
     }
 }
 
@@ -147,7 +155,9 @@ fn parsed_params(scope: &Scope, object: &Json) -> Result<Params> {
         return Ok(params);
     }
     let flat = params::flatten(&params);
-    Ok(params::of_strings(flat.iter().map(|(key, text)| (key.as_str(), text.as_str()))))
+    Ok(params::of_strings(
+        flat.iter().map(|(key, text)| (key.as_str(), text.as_str())),
+    ))
 }
 
 /// Renders `values` with each set, and adds them to it. They never see each other.
@@ -158,12 +168,18 @@ fn add_values(scope: &Scope, values: &Values, sets: &[Params]) -> Result<()> {
     let place = |key: &str| format!("values.{key}");
     let mut texts = Vec::new();
     for (key, source) in values {
-        texts.push((key, scope.renderer.text(source).with_context(|| place(key))?));
+        texts.push((
+            key,
+            scope.renderer.text(source).with_context(|| place(key))?,
+        ));
     }
     for params in sets {
         let mut rendered = Values::new();
         for (key, text) in &texts {
-            let value = scope.renderer.render(text, params).with_context(|| place(key))?;
+            let value = scope
+                .renderer
+                .render(text, params)
+                .with_context(|| place(key))?;
             rendered.insert((*key).clone(), value);
         }
         insert_strings(scope, params, "values", &rendered);
@@ -173,7 +189,9 @@ fn add_values(scope: &Scope, values: &Values, sets: &[Params]) -> Result<()> {
 
 /// Adds a map of strings under `name`, or for legacy templates each entry as `name.key`.
 fn insert_strings(scope: &Scope, params: &Params, name: &str, strings: &BTreeMap<String, String>) {
-    let entries = strings.iter().map(|(key, text)| (key.as_str(), text.as_str()));
+    let entries = strings
+        .iter()
+        .map(|(key, text)| (key.as_str(), text.as_str()));
     if !scope.is_go() {
         entries.for_each(|(key, text)| params.insert(format!("{name}.{key}"), text.into()));
     } else if !strings.is_empty() {
@@ -186,8 +204,16 @@ struct Condition(Option<Regex>);
 
 impl Condition {
     fn new(pattern: Option<&str>) -> Result<Self> {
-        let regex = pattern.map(compile_regexp).transpose().context("filters")?;
-        Ok(Self(regex.map(|regex| Regex::clone(&regex))))
+        let Some(pattern) = pattern else {
+            return Ok(Self(None));
+        };
+        let regex = compile_regexp(pattern)?.ok_or_else(|| {
+            Error::new(format!(
+                "the filter {pattern:?} is not a regular expression"
+            ))
+            .with_hint("Go's syntax has no lookaround and no backreferences")
+        })?;
+        Ok(Self(Some(Regex::clone(&regex))))
     }
 
     fn is_set(&self) -> bool {

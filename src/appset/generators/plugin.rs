@@ -51,7 +51,10 @@ struct Output {
 
 pub fn generate(scope: &Scope, spec: Spec) -> Result<Vec<Params>> {
     let name = &spec.config_map_ref.name;
-    let config = scope.world.remote().config_map(&scope.world.settings().namespace, name)?;
+    let config = scope
+        .world
+        .remote()
+        .config_map(&scope.world.settings().namespace, name)?;
     let api = connect(scope, &config).with_context(|| format!("the ConfigMap {name}"))?;
     let parameters = spec.input.parameters.unwrap_or_default();
     let input = match parameters.is_empty() {
@@ -59,13 +62,20 @@ pub fn generate(scope: &Scope, spec: Spec) -> Result<Vec<Params>> {
         false => json!({"parameters": parameters}),
     };
     let question = json!({"applicationSetName": scope.set.object.name(), "input": input});
-    let answer: Answer = api.post(&["api", "v1", "getparams.execute"], &question).map_err(|error| {
-        error.with_hint(format!("the plugin must answer from here at the baseUrl in the ConfigMap {name}"))
-    })?;
+    let answer: Answer = api
+        .post(&["api", "v1", "getparams.execute"], &question)
+        .map_err(|error| {
+            error.with_hint(format!(
+                "the plugin must answer from here at the baseUrl in the ConfigMap {name}"
+            ))
+        })?;
     let mut sets = Vec::new();
     for object in answer.output.parameters.iter().flatten() {
         let params = parsed_params(scope, object)?;
-        params.insert("generator", Value::from_json(&json!({"input": {"parameters": parameters}})));
+        params.insert(
+            "generator",
+            Value::from_json(&json!({"input": {"parameters": parameters}})),
+        );
         sets.push(params);
     }
     add_values(scope, &spec.values, &sets)?;
@@ -80,8 +90,13 @@ fn connect<'a>(scope: &Scope<'a>, config: &BTreeMap<String, String>) -> Result<A
     };
     let base = http::parse_url(required("baseUrl")?)?;
     let token = Token::bearer(&token(scope, required("token")?)?);
-    let seconds = config.get("requestTimeout").map(|seconds| seconds.parse::<u32>());
-    let seconds = seconds.transpose().context("requestTimeout")?.filter(|seconds| *seconds > 0);
+    let seconds = config
+        .get("requestTimeout")
+        .map(|seconds| seconds.parse::<u32>());
+    let seconds = seconds
+        .transpose()
+        .context("requestTimeout")?
+        .filter(|seconds| *seconds > 0);
     let mut api = Api::new(scope.world.remote(), base, Some(token));
     api.timeout = seconds.map(|seconds| Duration::from_secs(seconds.into()));
     Ok(api)
@@ -90,10 +105,17 @@ fn connect<'a>(scope: &Scope<'a>, config: &BTreeMap<String, String>) -> Result<A
 /// Follows `$key` or `$secret:key`.
 fn token(scope: &Scope, reference: &str) -> Result<String> {
     let reference = reference.strip_prefix('$').ok_or_else(|| {
-        Error::new("its token does not refer to a Secret").with_hint("write `$key` or `$secret:key`")
+        Error::new("its token does not refer to a Secret")
+            .with_hint("write `$key` or `$secret:key`")
     })?;
-    let (name, key) = reference.split_once(':').unwrap_or((DEFAULT_SECRET, reference));
-    let secret = scope.world.remote().secret(&scope.world.settings().namespace, name)?;
+    let (name, key) = reference
+        .split_once(':')
+        .unwrap_or((DEFAULT_SECRET, reference));
+    let secret = scope
+        .world
+        .remote()
+        .secret(&scope.world.settings().namespace, name)?;
     // Argo CD sends the reference itself when the key is absent.
-    Ok(secret_field(&secret, key).map_or_else(|| format!("${key}"), |token| token.trim().to_owned()))
+    Ok(secret_field(&secret, key)
+        .map_or_else(|| format!("${key}"), |token| token.trim().to_owned()))
 }

@@ -36,14 +36,22 @@ struct Filter {
 
 pub fn generate(scope: &Scope, written: &Json) -> Result<Vec<Params>> {
     let spec: Spec = decode(written, "")?;
-    let filters = spec.filters.iter().map(Filter::new).collect::<Result<Vec<_>>>()?;
+    let filters = spec
+        .filters
+        .iter()
+        .map(Filter::new)
+        .collect::<Result<Vec<_>>>()?;
     let provider = remote::provider(scope, written)?;
     let Some(mut pulls) = provider.pull_requests()? else {
         let missing = format!("the repository {} was not found", provider.subject());
         if !spec.continue_on_repo_not_found_error {
-            return Err(Error::new(missing).with_hint("check its name, and that the token may read it"));
+            return Err(
+                Error::new(missing).with_hint("check its name, and that the token may read it")
+            );
         }
-        scope.warn(format!("{missing}, so it counts as having no pull requests"));
+        scope.warn(format!(
+            "{missing}, so it counts as having no pull requests"
+        ));
         return Ok(Vec::new());
     };
     pulls.retain(|pull| filters.is_empty() || filters.iter().any(|filter| filter.accepts(pull)));
@@ -84,7 +92,10 @@ fn describe(scope: &Scope, pull: &PullRequest) -> Params {
     ]);
     if scope.is_go() {
         let labels = pull.labels.iter().map(|label| label.as_str().into());
-        params.insert("labels", List::nil_if_empty(Element::String, labels.collect()).into());
+        params.insert(
+            "labels",
+            List::nil_if_empty(Element::String, labels.collect()).into(),
+        );
     }
     params
 }

@@ -40,16 +40,26 @@ struct Filter<'a> {
 pub fn generate(scope: &Scope, written: &Json) -> Result<Vec<Params>> {
     let spec: Spec = decode(written, "")?;
     if !["", "ssh", "https"].contains(&spec.clone_protocol.as_str()) {
-        return Err(Error::new(format!("unknown cloneProtocol {:?}", spec.clone_protocol)).with_hint("use ssh or https"));
+        return Err(
+            Error::new(format!("unknown cloneProtocol {:?}", spec.clone_protocol))
+                .with_hint("use ssh or https"),
+        );
     }
-    let filters = spec.filters.iter().map(Filter::new).collect::<Result<Vec<_>>>()?;
+    let filters = spec
+        .filters
+        .iter()
+        .map(Filter::new)
+        .collect::<Result<Vec<_>>>()?;
     // A result must pass one filter of each group that has any.
-    let (for_branches, mut for_repositories): (Vec<_>, Vec<_>) = filters.into_iter().partition(Filter::is_for_branches);
+    let (for_branches, mut for_repositories): (Vec<_>, Vec<_>) =
+        filters.into_iter().partition(Filter::is_for_branches);
     for_repositories.retain(|filter| filter.repository.is_set() || filter.label.is_set());
 
     let provider = remote::provider(scope, written)?;
     let mut repositories = provider.repositories()?;
-    repositories.retain(|it| for_repositories.is_empty() || for_repositories.iter().any(|filter| filter.accepts(it)));
+    repositories.retain(|it| {
+        for_repositories.is_empty() || for_repositories.iter().any(|filter| filter.accepts(it))
+    });
     let by_repository = budget::try_map(&repositories, parallel::WAITING, |repository| {
         let mut sets = Vec::new();
         for branch in provider.branches(repository)? {
@@ -64,7 +74,12 @@ pub fn generate(scope: &Scope, written: &Json) -> Result<Vec<Params>> {
     Ok(sets)
 }
 
-fn any_accepts_branch(filters: &[Filter], provider: &dyn Provider, repository: &Repository, branch: &Branch) -> Result<bool> {
+fn any_accepts_branch(
+    filters: &[Filter],
+    provider: &dyn Provider,
+    repository: &Repository,
+    branch: &Branch,
+) -> Result<bool> {
     for filter in filters {
         if filter.accepts(repository)
             && filter.branch.accepts(&branch.name)
@@ -87,16 +102,26 @@ impl<'a> Filter<'a> {
     }
 
     fn is_for_branches(&self) -> bool {
-        self.branch.is_set() || self.spec.paths_exist.is_some() || self.spec.paths_do_not_exist.is_some()
+        self.branch.is_set()
+            || self.spec.paths_exist.is_some()
+            || self.spec.paths_do_not_exist.is_some()
     }
 
     fn accepts(&self, repository: &Repository) -> bool {
-        let has_label = || repository.labels.iter().any(|label| self.label.accepts(label));
+        let has_label = || {
+            repository
+                .labels
+                .iter()
+                .any(|label| self.label.accepts(label))
+        };
         self.repository.accepts(&repository.name) && (!self.label.is_set() || has_label())
     }
 
     fn accepts_paths(&self, exists: impl Fn(&str) -> Result<bool>) -> Result<bool> {
-        for (paths, wanted) in [(&self.spec.paths_exist, true), (&self.spec.paths_do_not_exist, false)] {
+        for (paths, wanted) in [
+            (&self.spec.paths_exist, true),
+            (&self.spec.paths_do_not_exist, false),
+        ] {
             for path in paths.iter().flatten() {
                 if exists(path.trim_end_matches('/'))? != wanted {
                     return Ok(false);

@@ -72,7 +72,8 @@ impl<'a> Api<'a> {
     }
 
     pub fn post<T: DeserializeOwned>(&self, path: &[&str], body: &Value) -> Result<T> {
-        self.ask(self.url(path, &[]), Some(body.to_string()))?.required()
+        self.ask(self.url(path, &[]), Some(body.to_string()))?
+            .required()
     }
 
     /// Every page of a list; `None` if there is no such list.
@@ -83,7 +84,12 @@ impl<'a> Api<'a> {
     /// The same, for as long as `goes_on` says so of a page that has a next one.
     ///
     /// Only a page's number is taken from the server, so the token stays with this API.
-    pub fn list_while<T: DeserializeOwned>(&self, path: &[&str], query: Query, goes_on: impl Fn(&Answer) -> bool) -> Result<Option<Vec<T>>> {
+    pub fn list_while<T: DeserializeOwned>(
+        &self,
+        path: &[&str],
+        query: Query,
+        goes_on: impl Fn(&Answer) -> bool,
+    ) -> Result<Option<Vec<T>>> {
         let query = [query, &[("per_page", PAGE_SIZE)]].concat();
         let mut answer = self.get(path, &query)?;
         let Some(mut items) = answer.found::<Vec<T>>()? else {
@@ -92,7 +98,10 @@ impl<'a> Api<'a> {
         let mut page = 1;
         while let Some(next) = answer.next_page.filter(|_| goes_on(&answer)) {
             if next <= page || next > MAX_PAGES {
-                return Err(Error::new(format!("the pages of {} do not come to an end", answer.url)));
+                return Err(Error::new(format!(
+                    "the pages of {} do not come to an end",
+                    answer.url
+                )));
             }
             page = next;
             answer = self.get(path, &[&query[..], &[("page", &page.to_string())]].concat())?;
@@ -117,8 +126,15 @@ impl<'a> Api<'a> {
     fn ask(&self, url: Url, body: Option<String>) -> Result<Arc<Answer>> {
         let secret = self.token.as_ref().map(|token| token.value.expose_secret());
         let key = Key::builder("generator")
-            .add_all([url.as_str(), body.as_deref().unwrap_or_default(), secret.unwrap_or_default()])
-            .add_all([&self.transport.insecure.to_string(), &self.transport.ca_bundle])
+            .add_all([
+                url.as_str(),
+                body.as_deref().unwrap_or_default(),
+                secret.unwrap_or_default(),
+            ])
+            .add_all([
+                &self.transport.insecure.to_string(),
+                &self.transport.ca_bundle,
+            ])
             .finish();
         self.remote.answers.get_or_compute(key, || {
             let mut request = match body {
@@ -126,7 +142,8 @@ impl<'a> Api<'a> {
                 None => Request::get(url),
             };
             if let Some(token) = &self.token {
-                request = request.secret_header(token.header.clone(), token.value.expose_secret())?;
+                request =
+                    request.secret_header(token.header.clone(), token.value.expose_secret())?;
             }
             if let Some(timeout) = self.timeout {
                 request = request.timeout(timeout);
@@ -152,7 +169,10 @@ impl<'a> Api<'a> {
             Some(_) => format!("try again in {minutes} min"),
             None => format!("try again in {minutes} min, or set GITHUB_TOKEN for a higher limit"),
         };
-        Err(reply.error().context("the rate limit is used up").with_hint(hint))
+        Err(reply
+            .error()
+            .context("the rate limit is used up")
+            .with_hint(hint))
     }
 }
 
@@ -165,8 +185,14 @@ impl Answer {
         });
         let body = match reply.status {
             StatusCode::NOT_FOUND => None,
-            status if status.is_success() => Some(serde_json::from_slice(&reply.body).map_err(|_| unexpected(&url, "JSON"))?),
-            _ => return Err(reply.error().with_hint("check the address, and that the token is valid and may read this")),
+            status if status.is_success() => {
+                Some(serde_json::from_slice(&reply.body).map_err(|_| unexpected(&url, "JSON"))?)
+            }
+            _ => {
+                return Err(reply
+                    .error()
+                    .with_hint("check the address, and that the token is valid and may read this"));
+            }
         };
         Ok(Self {
             url,
@@ -182,8 +208,17 @@ impl Answer {
 
     pub fn found<T: DeserializeOwned>(&self) -> Result<Option<T>> {
         // The parser's own words could quote the reply, and that could echo the token.
-        let decoded = self.body.as_ref().map(serde_path_to_error::deserialize).transpose();
-        decoded.map_err(|error| unexpected(&self.url, &format!("what was expected, at {}", error.path())))
+        let decoded = self
+            .body
+            .as_ref()
+            .map(serde_path_to_error::deserialize)
+            .transpose();
+        decoded.map_err(|error| {
+            unexpected(
+                &self.url,
+                &format!("what was expected, at {}", error.path()),
+            )
+        })
     }
 
     pub fn required<T: DeserializeOwned>(&self) -> Result<T> {
@@ -195,7 +230,8 @@ impl Answer {
 }
 
 fn unexpected(url: &str, wanted: &str) -> Error {
-    Error::new(format!("the reply from {url} is not {wanted}")).with_hint("check the generator's API address")
+    Error::new(format!("the reply from {url} is not {wanted}"))
+        .with_hint("check the generator's API address")
 }
 
 /// GitHub's hourly limit, which comes as a 403 with no `Retry-After`.
@@ -209,5 +245,12 @@ fn rate_limit_wait(reply: &Reply) -> Option<Duration> {
 }
 
 fn number<T: std::str::FromStr>(reply: &Reply, header: &str) -> Option<T> {
-    reply.headers.get(header)?.to_str().ok()?.trim().parse().ok()
+    reply
+        .headers
+        .get(header)?
+        .to_str()
+        .ok()?
+        .trim()
+        .parse()
+        .ok()
 }

@@ -46,7 +46,11 @@ impl<'a> Gitea<'a> {
         Ok(Self { scope, api, spec })
     }
 
-    fn first_page<T: DeserializeOwned>(&self, path: &[&str], query: Query) -> Result<Option<Vec<T>>> {
+    fn first_page<T: DeserializeOwned>(
+        &self,
+        path: &[&str],
+        query: Query,
+    ) -> Result<Option<Vec<T>>> {
         let answer = self.api.get(path, &[query, &[("page", "1")]].concat())?;
         if answer.next_page.is_some() {
             self.scope.warn(format!(
@@ -55,13 +59,16 @@ impl<'a> Gitea<'a> {
             ));
         }
         // An empty repository's list of branches is null.
-        Ok(answer.found::<Option<Vec<T>>>()?.map(Option::unwrap_or_default))
+        Ok(answer
+            .found::<Option<Vec<T>>>()?
+            .map(Option::unwrap_or_default))
     }
 
     fn required_page<T: DeserializeOwned>(&self, path: &[&str]) -> Result<Vec<T>> {
         self.first_page(path, &[])?.ok_or_else(|| {
-            Error::new(format!("Gitea has no {}", path.join("/")))
-                .with_hint("check that the owner is an organization, and that the token may read it")
+            Error::new(format!("Gitea has no {}", path.join("/"))).with_hint(
+                "check that the owner is an organization, and that the token may read it",
+            )
         })
     }
 }
@@ -97,12 +104,24 @@ impl Provider for Gitea<'_> {
     }
 
     fn branches(&self, repository: &Repository) -> Result<Vec<Branch>> {
-        let Repository { organization, name, default_branch, .. } = repository;
+        let Repository {
+            organization,
+            name,
+            default_branch,
+            ..
+        } = repository;
         if self.spec.all_branches {
             return self.required_page(&["repos", organization, name, "branches"]);
         }
-        let answer = self.api.get(&["repos", organization, name, "branches", default_branch], &[])?;
-        Ok(vec![answer.required().context(format!("the default branch of {name}"))?])
+        let answer = self.api.get(
+            &["repos", organization, name, "branches", default_branch],
+            &[],
+        )?;
+        Ok(vec![
+            answer
+                .required()
+                .context(format!("the default branch of {name}"))?,
+        ])
     }
 
     fn has_path(&self, repository: &Repository, branch: &str, path: &str) -> Result<bool> {

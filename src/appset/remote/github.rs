@@ -74,14 +74,26 @@ pub fn labelled(pulls: Vec<Pull>, wanted: &[String]) -> Vec<PullRequest> {
         branch: pull.head.r#ref,
         target_branch: pull.base.r#ref,
         head_sha: pull.head.sha,
-        labels: pull.labels.into_iter().flatten().map(|label| label.name).collect(),
+        labels: pull
+            .labels
+            .into_iter()
+            .flatten()
+            .map(|label| label.name)
+            .collect(),
     });
-    pulls.filter(|pull| wanted.iter().all(|label| pull.labels.contains(label))).collect()
+    pulls
+        .filter(|pull| wanted.iter().all(|label| pull.labels.contains(label)))
+        .collect()
 }
 
 /// Whether a branch has a file or a folder. Gitea answers at the same address.
 pub fn has_contents(api: &Api, repository: &Repository, branch: &str, path: &str) -> Result<bool> {
-    let mut url = vec!["repos", &repository.organization, &repository.name, "contents"];
+    let mut url = vec![
+        "repos",
+        &repository.organization,
+        &repository.name,
+        "contents",
+    ];
     url.extend(path.split('/').filter(|name| !name.is_empty()));
     Ok(api.get(&url, &[("ref", branch)])?.exists())
 }
@@ -98,17 +110,24 @@ impl Provider for GitHub<'_> {
     }
 
     fn pull_requests(&self) -> Result<Option<Vec<PullRequest>>> {
-        let pulls = self.api.list(&["repos", &self.spec.owner, &self.spec.repo, "pulls"], &[])?;
+        let pulls = self
+            .api
+            .list(&["repos", &self.spec.owner, &self.spec.repo, "pulls"], &[])?;
         Ok(pulls.map(|pulls| labelled(pulls, &self.spec.labels)))
     }
 
     fn repositories(&self) -> Result<Vec<Repository>> {
         let organization = &self.spec.organization;
-        let repos: Vec<Repo> = self.api.list(&["orgs", organization, "repos"], &[])?.ok_or_else(|| {
-            Error::new(format!("the organization {organization} was not found"))
-                .with_hint("check its name; a user's own account is not an organization")
-        })?;
-        let wanted = repos.into_iter().filter(|repo| !(repo.archived && self.spec.exclude_archived_repos));
+        let repos: Vec<Repo> = self
+            .api
+            .list(&["orgs", organization, "repos"], &[])?
+            .ok_or_else(|| {
+                Error::new(format!("the organization {organization} was not found"))
+                    .with_hint("check its name; a user's own account is not an organization")
+            })?;
+        let wanted = repos
+            .into_iter()
+            .filter(|repo| !(repo.archived && self.spec.exclude_archived_repos));
         let repositories = wanted.map(|repo| Repository {
             id: repo.id,
             organization: repo.owner.login,
@@ -122,13 +141,27 @@ impl Provider for GitHub<'_> {
     }
 
     fn branches(&self, repository: &Repository) -> Result<Vec<Branch>> {
-        let Repository { organization, name, default_branch, .. } = repository;
+        let Repository {
+            organization,
+            name,
+            default_branch,
+            ..
+        } = repository;
         if self.spec.all_branches {
-            let branches = self.api.list(&["repos", organization, name, "branches"], &[])?;
-            return branches.ok_or_else(|| Error::new(format!("the branches of {organization}/{name} were not found")));
+            let branches = self
+                .api
+                .list(&["repos", organization, name, "branches"], &[])?;
+            return branches.ok_or_else(|| {
+                Error::new(format!(
+                    "the branches of {organization}/{name} were not found"
+                ))
+            });
         }
         // An empty repository names a default branch that does not exist.
-        let branch = self.api.get(&["repos", organization, name, "branches", default_branch], &[])?;
+        let branch = self.api.get(
+            &["repos", organization, name, "branches", default_branch],
+            &[],
+        )?;
         Ok(Vec::from_iter(branch.found()?))
     }
 

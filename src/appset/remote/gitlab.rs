@@ -73,7 +73,9 @@ impl<'a> GitLab<'a> {
     fn reads_projects_after(&self, page: &Answer) -> bool {
         if !page.has_page_count {
             let group = &self.spec.group;
-            self.scope.warn(format!("GitLab does not count the pages of {group}, so Argo CD reads only the first"));
+            self.scope.warn(format!(
+                "GitLab does not count the pages of {group}, so Argo CD reads only the first"
+            ));
         }
         page.has_page_count
     }
@@ -87,13 +89,21 @@ impl Provider for GitLab<'_> {
     fn pull_requests(&self) -> Result<Option<Vec<PullRequest>>> {
         let labels = self.spec.labels.join(",");
         // With no state, closed and merged requests count too.
-        let mut query = vec![("labels", labels.as_str()), ("state", &self.spec.pull_request_state)];
+        let mut query = vec![
+            ("labels", labels.as_str()),
+            ("state", &self.spec.pull_request_state),
+        ];
         query.retain(|(_, value)| !value.is_empty());
-        let requests = self.api.list(&["projects", &self.spec.project, "merge_requests"], &query)?;
+        let requests = self
+            .api
+            .list(&["projects", &self.spec.project, "merge_requests"], &query)?;
         let convert = |request: MergeRequest| PullRequest {
             number: request.iid,
             title: request.title,
-            author: request.author.map(|author| author.username).unwrap_or_default(),
+            author: request
+                .author
+                .map(|author| author.username)
+                .unwrap_or_default(),
             branch: request.source_branch,
             target_branch: request.target_branch,
             head_sha: request.sha.unwrap_or_default(),
@@ -105,15 +115,26 @@ impl Provider for GitLab<'_> {
     fn repositories(&self) -> Result<Vec<Repository>> {
         let Spec { group, topic, .. } = &self.spec;
         let subgroups = self.spec.include_subgroups.to_string();
-        let shared = self.spec.include_shared_projects.unwrap_or(true).to_string();
-        let mut query = vec![("include_subgroups", subgroups.as_str()), ("with_shared", &shared), ("topic", topic)];
+        let shared = self
+            .spec
+            .include_shared_projects
+            .unwrap_or(true)
+            .to_string();
+        let mut query = vec![
+            ("include_subgroups", subgroups.as_str()),
+            ("with_shared", &shared),
+            ("topic", topic),
+        ];
         if self.spec.include_archived_repos {
             query.push(("archived", "true"));
         }
         let path = ["groups", group, "projects"];
-        let projects = self.api.list_while(&path, &query, |page| self.reads_projects_after(page))?;
+        let projects = self
+            .api
+            .list_while(&path, &query, |page| self.reads_projects_after(page))?;
         let projects: Vec<Project> = projects.ok_or_else(|| {
-            Error::new(format!("the group {group} was not found")).with_hint("check its path, and that the token may read it")
+            Error::new(format!("the group {group} was not found"))
+                .with_hint("check its path, and that the token may read it")
         })?;
         let repositories = projects.into_iter().map(|project| Repository {
             id: project.id,
@@ -122,7 +143,11 @@ impl Provider for GitLab<'_> {
             ssh_url: project.ssh_url_to_repo,
             https_url: project.http_url_to_repo,
             default_branch: project.default_branch.unwrap_or_default(),
-            labels: project.topics.filter(|topics| !topics.is_empty()).or(project.tag_list).unwrap_or_default(),
+            labels: project
+                .topics
+                .filter(|topics| !topics.is_empty())
+                .or(project.tag_list)
+                .unwrap_or_default(),
         });
         Ok(repositories.collect())
     }
@@ -133,7 +158,11 @@ impl Provider for GitLab<'_> {
         match repository.default_branch.as_str() {
             _ if self.spec.all_branches => Ok(self.api.list(&path, &[])?.unwrap_or_default()),
             "" => Ok(Vec::new()),
-            branch => Ok(Vec::from_iter(self.api.get(&[&path[..], &[branch]].concat(), &[])?.found()?)),
+            branch => Ok(Vec::from_iter(
+                self.api
+                    .get(&[&path[..], &[branch]].concat(), &[])?
+                    .found()?,
+            )),
         }
     }
 
@@ -142,6 +171,9 @@ impl Provider for GitLab<'_> {
         let file = ["projects", &id, "repository", "files", path];
         let folder = ["projects", &id, "repository", "tree"];
         Ok(self.api.get(&file, &[("ref", branch)])?.exists()
-            || self.api.get(&folder, &[("path", path), ("ref", branch)])?.exists())
+            || self
+                .api
+                .get(&folder, &[("path", path), ("ref", branch)])?
+                .exists())
     }
 }

@@ -37,7 +37,11 @@ pub struct Remote {
 
 impl Remote {
     /// `in_cluster` must be the cluster's own objects: the sets among them say where tokens may go.
-    pub fn new<'a>(cluster: Option<Cluster>, fetcher: Arc<Fetcher>, in_cluster: impl Iterator<Item = &'a Resource>) -> Self {
+    pub fn new<'a>(
+        cluster: Option<Cluster>,
+        fetcher: Arc<Fetcher>,
+        in_cluster: impl Iterator<Item = &'a Resource>,
+    ) -> Self {
         Self {
             cluster,
             fetcher,
@@ -48,7 +52,11 @@ impl Remote {
         }
     }
 
-    pub(super) fn config_map(&self, namespace: &str, name: &str) -> Result<BTreeMap<String, String>> {
+    pub(super) fn config_map(
+        &self,
+        namespace: &str,
+        name: &str,
+    ) -> Result<BTreeMap<String, String>> {
         let object = self.object("ConfigMap", "configmaps", namespace, name)?;
         Ok(string_map(&object.value()["data"]))
     }
@@ -57,25 +65,41 @@ impl Remote {
         self.object("Secret", "secrets", namespace, name)
     }
 
-    pub(super) fn list(&self, namespace: &str, api_version: &str, plural: &str) -> Result<Vec<Resource>> {
+    pub(super) fn list(
+        &self,
+        namespace: &str,
+        api_version: &str,
+        plural: &str,
+    ) -> Result<Vec<Resource>> {
         let read = || -> Result<_> {
             let resource = ApiResource::namespaced(api_version, plural, plural);
-            let items = self.cluster()?.list(&resource, &ListOptions::in_namespace(namespace))?;
+            let items = self
+                .cluster()?
+                .list(&resource, &ListOptions::in_namespace(namespace))?;
             Ok(items.into_iter().map(Resource::new).collect())
         };
         let key = [namespace, api_version, plural].map(str::to_owned);
-        self.lists.get_or_compute(key, || read().context(format!("cannot list {plural} in {namespace}")))
+        self.lists.get_or_compute(key, || {
+            read().context(format!("cannot list {plural} in {namespace}"))
+        })
     }
 
     fn object(&self, kind: &str, plural: &str, namespace: &str, name: &str) -> Result<Resource> {
         let read = || -> Result<_> {
-            let found = self.cluster()?.get(&ApiResource::namespaced("v1", kind, plural), namespace, name)?;
+            let found = self.cluster()?.get(
+                &ApiResource::namespaced("v1", kind, plural),
+                namespace,
+                name,
+            )?;
             found.map(Resource::new).ok_or_else(|| {
-                Error::new("it does not exist").with_hint(format!("check the name, or create the {kind} first"))
+                Error::new("it does not exist")
+                    .with_hint(format!("check the name, or create the {kind} first"))
             })
         };
         let key = [kind, namespace, name].map(str::to_owned);
-        self.objects.get_or_compute(key, || read().context(format!("cannot read the {kind} {namespace}/{name}")))
+        self.objects.get_or_compute(key, || {
+            read().context(format!("cannot read the {kind} {namespace}/{name}"))
+        })
     }
 
     fn cluster(&self) -> Result<&Cluster> {

@@ -15,7 +15,13 @@ use crate::argocd::{Settings, decode};
 use crate::error::{Error, Result};
 use crate::fetch::http::{self, Transport};
 
-const UNSUPPORTED: [&str; 5] = ["bitbucket", "bitbucketServer", "azuredevops", "azureDevOps", "awsCodeCommit"];
+const UNSUPPORTED: [&str; 5] = [
+    "bitbucket",
+    "bitbucketServer",
+    "azuredevops",
+    "azureDevOps",
+    "awsCodeCommit",
+];
 
 pub trait Provider: Sync {
     /// The repository whose pull requests are listed, for messages.
@@ -119,16 +125,24 @@ pub fn provider<'a>(scope: &'a Scope<'a>, generator: &Value) -> Result<Box<dyn P
 }
 
 fn check_enabled(settings: &Settings, api: &str) -> Result<()> {
-    let refusal = |problem: String, key: &str| Error::new(problem).with_hint(format!("see {key} in argocd-cmd-params-cm"));
+    let refusal = |problem: String, key: &str| {
+        Error::new(problem).with_hint(format!("see {key} in argocd-cmd-params-cm"))
+    };
     let enabled_key = "applicationsetcontroller.enable.scm.providers";
     if settings.param_flag(enabled_key) == Some(false) {
-        return Err(refusal("Argo CD has SCM providers turned off".to_owned(), enabled_key));
+        return Err(refusal(
+            "Argo CD has SCM providers turned off".to_owned(),
+            enabled_key,
+        ));
     }
     let allowed_key = "applicationsetcontroller.allowed.scm.providers";
     let allowed = settings.param_list(allowed_key);
     if !api.is_empty() && !allowed.is_empty() && !allowed.iter().any(|url| url == api) {
         let api = http::describe(&http::parse_url(api)?);
-        return Err(refusal(format!("Argo CD does not allow the SCM provider {api}"), allowed_key));
+        return Err(refusal(
+            format!("Argo CD does not allow the SCM provider {api}"),
+            allowed_key,
+        ));
     }
     Ok(())
 }
@@ -139,9 +153,16 @@ fn connect<'a>(scope: &Scope<'a>, host: Host, connection: &Connection) -> Result
         insecure: connection.insecure && host != Host::GitHub,
         ..Transport::default()
     };
-    if let Some(ConfigMapRef { config_map_name: name, key }) = &connection.ca_ref {
-        let bundle = remote.config_map(scope.set.object.namespace(), name)?.remove(key);
-        transport.ca_bundle = bundle.ok_or_else(|| Error::new(format!("the ConfigMap {name} has no key {key}")))?;
+    if let Some(ConfigMapRef {
+        config_map_name: name,
+        key,
+    }) = &connection.ca_ref
+    {
+        let bundle = remote
+            .config_map(scope.set.object.namespace(), name)?
+            .remove(key);
+        transport.ca_bundle =
+            bundle.ok_or_else(|| Error::new(format!("the ConfigMap {name} has no key {key}")))?;
     }
     let (base, token) = tokens::choose(scope, host, connection)?;
     let mut api = Api::new(remote, base, token);
@@ -193,13 +214,21 @@ impl Host {
         let mut url = http::parse_url(match (self, api) {
             (Self::GitHub, "") => "https://api.github.com",
             (Self::GitLab, "") => "https://gitlab.com",
-            (Self::Gitea, "") => return Err(Error::new("gitea needs an api").with_hint("give the server's URL")),
+            (Self::Gitea, "") => {
+                return Err(Error::new("gitea needs an api").with_hint("give the server's URL"));
+            }
             _ => api,
         })?;
         let path = url.path().trim_end_matches('/');
         let host = url.host_str().unwrap_or_default();
         let suffix = match self {
-            Self::GitHub if host.starts_with("api.") || host.contains(".api.") || path.ends_with("/api/v3") => "",
+            Self::GitHub
+                if host.starts_with("api.")
+                    || host.contains(".api.")
+                    || path.ends_with("/api/v3") =>
+            {
+                ""
+            }
             Self::GitHub => "/api/v3",
             Self::GitLab if path.ends_with("/api/v4") => "",
             Self::GitLab => "/api/v4",

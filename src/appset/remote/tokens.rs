@@ -33,7 +33,9 @@ impl Pairings {
         let mut pairings = Vec::new();
         for set in objects.filter(|object| object.is(argocd::GROUP, "ApplicationSet")) {
             let entries = set.value()["spec"]["generators"].as_array();
-            let leaves = entries.into_iter().flat_map(|entries| generators::leaves(entries));
+            let leaves = entries
+                .into_iter()
+                .flat_map(|entries| generators::leaves(entries));
             pairings.extend(leaves.filter_map(|(_, generator)| {
                 let host = Host::named_in(generator).ok()?;
                 let connection: Connection = decode(&generator[host.key()], "").ok()?;
@@ -66,7 +68,9 @@ pub fn choose(scope: &Scope, host: Host, connection: &Connection) -> Result<(Url
         insecure: connection.insecure,
     };
     let stored = match &connection.token_ref {
-        _ if host == Host::GitHub && !connection.app_secret_name.is_empty() => recipient.app_token(connection),
+        _ if host == Host::GitHub && !connection.app_secret_name.is_empty() => {
+            recipient.app_token(connection)
+        }
         Some(reference) => recipient.stored_token(reference),
         None => Ok(String::new()),
     };
@@ -76,8 +80,12 @@ pub fn choose(scope: &Scope, host: Host, connection: &Connection) -> Result<(Url
         // Asking with no token instead could give a shorter list, which would read as deletions.
         Err(error) => {
             let variable = host.token_variable();
-            let token = recipient.users_token().ok_or_else(|| also_hint(error.clone(), variable))?;
-            scope.warn(format!("{variable} stands in for Argo CD's token, and may see other things: {error}"));
+            let token = recipient
+                .users_token()
+                .ok_or_else(|| also_hint(error.clone(), variable))?;
+            scope.warn(format!(
+                "{variable} stands in for Argo CD's token, and may see other things: {error}"
+            ));
             Some(token)
         }
     };
@@ -85,26 +93,41 @@ pub fn choose(scope: &Scope, host: Host, connection: &Connection) -> Result<(Url
 }
 
 fn also_hint(error: Error, variable: &str) -> Error {
-    let first = error.hint.as_ref().map(|hint| format!("{hint}; or ")).unwrap_or_default();
-    error.with_hint(format!("{first}set {variable}, with --allow-host for a server of your own"))
+    let first = error
+        .hint
+        .as_ref()
+        .map(|hint| format!("{hint}; or "))
+        .unwrap_or_default();
+    error.with_hint(format!(
+        "{first}set {variable}, with --allow-host for a server of your own"
+    ))
 }
 
 impl Recipient<'_> {
     fn stored_token(&self, reference: &SecretRef) -> Result<String> {
-        let SecretRef { secret_name: name, key } = reference;
+        let SecretRef {
+            secret_name: name,
+            key,
+        } = reference;
         let (world, namespace) = (self.scope.world, self.scope.set.object.namespace());
         let secret = world.remote().secret(namespace, name)?;
-        let is_paired = |it: &Pairing| it.namespace == namespace && it.connection.token_ref.as_ref() == Some(reference);
+        let is_paired = |it: &Pairing| {
+            it.namespace == namespace && it.connection.token_ref.as_ref() == Some(reference)
+        };
         if !self.is_trusted(is_paired) && !self.serves(secret_field(&secret, "url")) {
             return Err(self.refusal(name));
         }
         let is_strict = world.settings().param_flag(STRICT_MODE) == Some(true);
         if is_strict && secret.label(argocd::SECRET_TYPE_LABEL) != Some("scm-creds") {
-            return Err(Error::new(format!("Argo CD's strict mode refuses the Secret {name}"))
-                .with_hint(format!("label it {}=scm-creds", argocd::SECRET_TYPE_LABEL)));
+            return Err(
+                Error::new(format!("Argo CD's strict mode refuses the Secret {name}"))
+                    .with_hint(format!("label it {}=scm-creds", argocd::SECRET_TYPE_LABEL)),
+            );
         }
         let token = secret_field(&secret, key).map(|token| token.trim().to_owned());
-        token.ok_or_else(|| Error::new(format!("the Secret {name} has no key {key}")).with_hint("correct tokenRef"))
+        token.ok_or_else(|| {
+            Error::new(format!("the Secret {name} has no key {key}")).with_hint("correct tokenRef")
+        })
     }
 
     /// A generator that names no API uses the one in the App's Secret.
@@ -117,33 +140,46 @@ impl Recipient<'_> {
         })?;
         if connection.api.is_empty() {
             self.base = self.host.base_url(&app.api_url)?;
-        } else if self.serves(Some(app.api_url.clone())) || self.is_trusted(|it| it.connection.app_secret_name == *name) {
+        } else if self.serves(Some(app.api_url.clone()))
+            || self.is_trusted(|it| it.connection.app_secret_name == *name)
+        {
             app.api_url = self.base.as_str().trim_end_matches('/').to_owned();
         } else {
             return Err(self.refusal(name));
         }
-        let token = world.remote().fetcher.github_app_token(&app, &connection.owner, &Transport::default())?;
+        let token = world.remote().fetcher.github_app_token(
+            &app,
+            &connection.owner,
+            &Transport::default(),
+        )?;
         Ok(token.expose_secret().to_owned())
     }
 
     /// The token in the environment goes to the public service too, which is what it is meant for.
     fn users_token(&self) -> Option<String> {
         let variable = self.host.token_variable();
-        let token = std::env::var(variable).ok().filter(|token| !token.is_empty())?;
+        let token = std::env::var(variable)
+            .ok()
+            .filter(|token| !token.is_empty())?;
         let public = self.host.base_url("").ok().map(String::from);
         if self.serves(public) || self.is_trusted(|pairing| pairing.host == self.host) {
             return Some(token);
         }
         let server = self.server();
-        self.scope.warn(format!("{variable} was not sent to {server}; allow that with --allow-host {server}"));
+        self.scope.warn(format!(
+            "{variable} was not sent to {server}; allow that with --allow-host {server}"
+        ));
         None
     }
 
     /// Whether the user allows this server, or one of the cluster's `relevant` generators uses it.
     fn is_trusted(&self, relevant: impl Fn(&Pairing) -> bool) -> bool {
         let remote = self.scope.world.remote();
-        let is_same = |it: &&Pairing| it.base.origin() == self.base.origin() && (it.connection.insecure || !self.insecure);
-        remote.fetcher.is_allowed_host(&self.base) || remote.pairings.0.iter().filter(is_same).any(relevant)
+        let is_same = |it: &&Pairing| {
+            it.base.origin() == self.base.origin() && (it.connection.insecure || !self.insecure)
+        };
+        remote.fetcher.is_allowed_host(&self.base)
+            || remote.pairings.0.iter().filter(is_same).any(relevant)
     }
 
     /// Whether this is the API of the server at `url`, with its certificate checked.
@@ -166,6 +202,8 @@ impl Recipient<'_> {
 
     fn server(&self) -> String {
         let host = self.base.host_str().unwrap_or_default();
-        self.base.port().map_or_else(|| host.to_owned(), |port| format!("{host}:{port}"))
+        self.base
+            .port()
+            .map_or_else(|| host.to_owned(), |port| format!("{host}:{port}"))
     }
 }

@@ -30,10 +30,16 @@ fn slugify(args: &Args) -> Result<Value> {
         [] => return Ok("".into()),
         [Value::String(text)] => (names::SLUG_LENGTH as i64, true, text),
         [Value::Int(length), Value::String(text)] => (*length, true, text),
-        [Value::Int(length), Value::Bool(at_word), .., Value::String(text)] => (*length, *at_word, text),
+        [
+            Value::Int(length),
+            Value::Bool(at_word),
+            ..,
+            Value::String(text),
+        ] => (*length, *at_word, text),
         _ => {
-            return Err(Error::new("wrong types of arguments")
-                .with_hint("write `slugify [LENGTH [true|false]] TEXT`; convert with `int` or `toString`"));
+            return Err(Error::new("wrong types of arguments").with_hint(
+                "write `slugify [LENGTH [true|false]] TEXT`; convert with `int` or `toString`",
+            ));
         }
     };
     let name = names::normalize(text);

@@ -70,7 +70,11 @@ impl Writer {
                 style => self.scalar(key, style, None),
             }
             self.push(":");
-            let inner = if field.is_array() { indent } else { indent + INDENT };
+            let inner = if field.is_array() {
+                indent
+            } else {
+                indent + INDENT
+            };
             match field {
                 Value::Array(items) if !items.is_empty() => self.new_line(inner),
                 Value::Object(entries) if !entries.is_empty() => self.new_line(inner),
@@ -109,7 +113,11 @@ impl Writer {
     }
 
     fn literal(&mut self, text: &str, indent: usize) {
-        self.push(if text.starts_with([' ', '\n']) { "|2" } else { "|" });
+        self.push(if text.starts_with([' ', '\n']) {
+            "|2"
+        } else {
+            "|"
+        });
         match text.strip_suffix('\n') {
             None => self.push("-"),
             Some(rest) if rest.is_empty() || rest.ends_with('\n') => self.push("+"),
@@ -146,7 +154,11 @@ fn style_of(text: &str) -> Style {
     }
     if text.contains('\n') {
         let hides_spaces = text.ends_with(' ') || text.contains(" \n");
-        return if hides_spaces { Style::DoubleQuoted } else { Style::Literal };
+        return if hides_spaces {
+            Style::DoubleQuoted
+        } else {
+            Style::Literal
+        };
     }
     let first_word = text.split(' ').next().unwrap_or_default();
     let looks_like_syntax = text.starts_with(|c| " #,[]{}&*!|>'\"%@`".contains(c))
@@ -155,7 +167,11 @@ fn style_of(text: &str) -> Style {
         || text.ends_with([' ', ':'])
         || text.contains(": ")
         || text.contains(" #");
-    if looks_like_syntax { Style::SingleQuoted } else { Style::Plain }
+    if looks_like_syntax {
+        Style::SingleQuoted
+    } else {
+        Style::Plain
+    }
 }
 
 fn reads_as_another_type(text: &str) -> bool {
@@ -164,7 +180,9 @@ fn reads_as_another_type(text: &str) -> bool {
         let base_60 = r"[-+]?[0-9][0-9_]*(:[0-5]?[0-9])+(\.[0-9_]*)?";
         Regex::new(&format!("^({date}|{base_60})$")).expect("the pattern is fixed")
     });
-    let is_one_token = text.chars().all(|c| c.is_ascii_alphanumeric() || "+-._~".contains(c));
+    let is_one_token = text
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || "+-._~".contains(c));
     if !is_one_token || text == "-" || text.starts_with("---") || text.starts_with("...") {
         return TIME.is_match(text);
     }
@@ -178,7 +196,9 @@ fn is_printable(c: char) -> bool {
 
 fn escaped(c: char) -> String {
     let by_letter = "\0\x07\x08\t\n\x0b\x0c\r\x1b\"\\\u{85}\u{2028}\u{2029}".chars();
-    let letter = by_letter.zip("0abtnvfre\"\\NLP".chars()).find(|(known, _)| *known == c);
+    let letter = by_letter
+        .zip("0abtnvfre\"\\NLP".chars())
+        .find(|(known, _)| *known == c);
     match (letter, u32::from(c)) {
         (Some((_, letter)), _) => format!("\\{letter}"),
         _ if is_printable(c) => c.to_string(),

@@ -9,7 +9,10 @@ pub struct Substitution(Vec<(String, Option<String>)>);
 
 impl Substitution {
     pub fn parse(source: &str) -> Result<Self> {
-        let has_tag = |line: &str| line.split_once("{{").is_some_and(|(_, rest)| rest.contains("}}"));
+        let has_tag = |line: &str| {
+            line.split_once("{{")
+                .is_some_and(|(_, rest)| rest.contains("}}"))
+        };
         let mut pieces = Vec::new();
         let mut rest = source;
         if source.lines().any(has_tag) {
@@ -32,7 +35,10 @@ impl Substitution {
         let mut rendered = String::new();
         for (written, key) in &self.0 {
             let value = key.as_ref().and_then(|key| params.get(key));
-            let piece = value.as_ref().and_then(|value| value.as_str()).unwrap_or(written);
+            let piece = value
+                .as_ref()
+                .and_then(|value| value.as_str())
+                .unwrap_or(written);
             budget.spend(piece.len())?;
             rendered.push_str(piece);
         }

@@ -33,7 +33,9 @@ impl<'a> Renderer<'a> {
     pub fn new(spec: &Spec, budget: &'a Budget) -> Result<Self> {
         let last_option = || {
             let mut options = spec.go_template_options.iter();
-            options.try_fold(MissingKey::default(), |_, option| MissingKey::from_option(option))
+            options.try_fold(MissingKey::default(), |_, option| {
+                MissingKey::from_option(option)
+            })
         };
         let missing_key = spec.go_template.then(last_option).transpose();
         Ok(Self {

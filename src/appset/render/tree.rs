@@ -15,7 +15,10 @@ pub enum Tree {
     Scalar(Value),
     Text(Leaf),
     /// One of a generator's `values`. It stays as written if it needs that generator's parameters.
-    Deferrable { leaf: Leaf, source: String },
+    Deferrable {
+        leaf: Leaf,
+        source: String,
+    },
     List(Vec<Tree>),
     Map(Vec<(Leaf, Tree)>),
 }
@@ -59,7 +62,10 @@ impl Renderer<'_> {
                 let fields = fields.iter().filter(|(_, field)| !field.is_null());
                 let entry = |(key, field): (&String, &Value)| {
                     let path = format!("{path}.{key}");
-                    Ok((self.leaf(key, &path)?, self.subtree(field, &path, part.below(key, field))?))
+                    Ok((
+                        self.leaf(key, &path)?,
+                        self.subtree(field, &path, part.below(key, field))?,
+                    ))
                 };
                 Tree::Map(fields.map(entry).collect::<Result<_>>()?)
             }
@@ -81,10 +87,12 @@ impl Renderer<'_> {
         Ok(match tree {
             Tree::Scalar(scalar) => scalar.clone(),
             Tree::Text(leaf) => render(leaf)?.into(),
-            Tree::Deferrable { leaf, source } => match self.render_with(&leaf.text, params, MissingKey::Error) {
-                Err(error) if is_missing_key(&error.message) => source.clone().into(),
-                rendered => rendered.context(&leaf.path)?.into(),
-            },
+            Tree::Deferrable { leaf, source } => {
+                match self.render_with(&leaf.text, params, MissingKey::Error) {
+                    Err(error) if is_missing_key(&error.message) => source.clone().into(),
+                    rendered => rendered.context(&leaf.path)?.into(),
+                }
+            }
             Tree::List(items) => {
                 self.budget.spend(items.len() * BYTES_PER_VALUE)?;
                 let items = items.iter().map(|item| self.render_tree(item, params));
@@ -110,7 +118,9 @@ impl Tree {
             Self::Scalar(_) => true,
             Self::Text(leaf) | Self::Deferrable { leaf, .. } => is_fixed(leaf),
             Self::List(items) => items.iter().all(Self::is_fixed),
-            Self::Map(entries) => entries.iter().all(|(key, field)| is_fixed(key) && field.is_fixed()),
+            Self::Map(entries) => entries
+                .iter()
+                .all(|(key, field)| is_fixed(key) && field.is_fixed()),
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Requests and replies as values.
 
+use std::time::Duration;
+
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, LINK};
 use reqwest::{Method, StatusCode};
 use url::Url;
@@ -17,6 +19,7 @@ pub struct Request {
     pub(super) headers: HeaderMap,
     pub(super) body: Vec<u8>,
     pub(super) transport: Transport,
+    pub(super) timeout: Option<Duration>,
 }
 
 impl Request {
@@ -27,6 +30,7 @@ impl Request {
             headers: HeaderMap::new(),
             body: Vec::new(),
             transport: Transport::default(),
+            timeout: None,
         }
     }
 
@@ -63,6 +67,12 @@ impl Request {
 
     pub fn transport(mut self, transport: &Transport) -> Self {
         self.transport = transport.clone();
+        self
+    }
+
+    /// Waits this long for the reply, in place of the usual time.
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = Some(timeout);
         self
     }
 

@@ -116,6 +116,9 @@ impl Http {
         if request.method != Method::GET {
             builder = builder.body(request.body.clone());
         }
+        if let Some(timeout) = request.timeout {
+            builder = builder.timeout(timeout);
+        }
         builder.send().map_err(|error| {
             let is_silent = error.is_timeout();
             let fault = connection_fault(url, error);
