@@ -26,6 +26,8 @@ conftest|conftest|conftest=0.68.0||
 jq|jq|jq||
 curl|curl|curl||
 openssl|openssl|openssl||
+ssh|ssh|openssh||
+ssh-keygen|ssh-keygen|openssh||
 shellcheck|shellcheck|shellcheck=0.11.0||
 actionlint|actionlint|actionlint=1.7.12||
 newgit|git|git>=2.45|--version|version (2\.(4[5-9]|[5-9][0-9])|[3-9])'

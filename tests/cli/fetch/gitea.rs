@@ -184,7 +184,7 @@ fn succeed(request: RequestBuilder) -> String {
 
 /// Gives the private key and the public one.
 fn generate_ssh_key(path: &Path) -> (String, String) {
-    let mut keygen = Command::new("ssh-keygen");
+    let mut keygen = Command::new(tools::path("ssh-keygen"));
     keygen
         .args(["-q", "-t", "ed25519", "-N", "", "-C", "test", "-f"])
         .arg(path);
