@@ -202,6 +202,9 @@ fn add_foreign(
         let checkout = unversioned(source, snapshot);
         let site = Site::unopened(renderer, app, source, &checkout);
         helm::add_ref_inputs(&site, local, inputs);
+        if site.env.used_revision() {
+            inputs.depend_on_whole_tree("a file's path holds a revision that is not known yet");
+        }
     }
 }
 

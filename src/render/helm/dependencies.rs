@@ -206,7 +206,12 @@ impl LocalDependency {
         let repository = format!("file://../repo/{}", self.chart.directory);
         let dependency =
             json!({"name": self.name, "version": self.constraint, "repository": repository});
-        let metadata = json!({"apiVersion": "v2", "name": "parent", "version": "0.0.0", "dependencies": [dependency]});
+        let metadata = json!({
+            "apiVersion": "v2",
+            "name": "parent",
+            "version": "0.0.0",
+            "dependencies": [dependency],
+        });
         fs::create_dir(&parent)?;
         fs::write(parent.join("Chart.yaml"), metadata.to_string())?;
         let mut command = site.renderer.tools.command(&helm.path)?;

@@ -104,7 +104,7 @@ impl Scanner {
                 .saturating_add(HEADER_SIZE);
             if self.unpacked > UNPACKED_LIMIT || nesting > NESTING_LIMIT {
                 return Err(Error::new(format!(
-                    "{label} passes the limits for a chart's archives: 1 GB unpacked, {NESTING_LIMIT} deep"
+                    "{label} unpacks to more than 1 GB, or nests over {NESTING_LIMIT} deep"
                 )));
             }
             let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();

@@ -77,8 +77,8 @@ pub fn add_own_inputs(site: &Site<'_>, inputs: &mut Inputs) {
             Ok(Location::Path(None, path)) => record(site.snapshot(), &path, may_be_glob, inputs),
             Ok(Location::Url(url)) => {
                 inputs.reads_elsewhere = true;
-                // Such as `secrets://prod.yaml`, where a helm plugin reads a file of the repository.
-                let file = url.rsplit(['?']).next().unwrap_or_default();
+                // Such as `secrets://prod.yaml`, where a helm plugin reads a local file.
+                let file = url.rsplit('?').next().unwrap_or_default();
                 let file = file.split_once("://").map_or(file, |(_, file)| file);
                 if let Ok(path) = paths::join_rooted(&site.path, file) {
                     record(site.snapshot(), &path, false, inputs);

@@ -202,7 +202,10 @@ pub fn evaluate(task: &Task<'_>, entry: &str) -> Result<Arc<Output>> {
             let error = secrets
                 .hide(error)
                 .or_hint("correct the Jsonnet, or the app's directory.jsonnet options");
-            error.context(format_args!("cannot evaluate {entry}"))
+            match error.message.starts_with(entry) {
+ true => error,
+ false => error.context(format_args!("cannot evaluate {entry}")),
+ }
         })?;
         Output::from_stdout(json, Traits::default())
     };

@@ -37,7 +37,7 @@ pub struct HelmChart {
 }
 
 impl HelmChart {
-    /// Kustomize hands these fields to helm as they are, and names a temporary file after the chart.
+    /// Kustomize hands these fields to helm as they are, and names a file after the chart.
     pub fn check(&self) -> Result<()> {
         let words = [&self.name, &self.release_name, &self.version, &self.repo];
         let is_unsafe = |word: &&&String| word.starts_with('-') || word.contains("../");

@@ -294,7 +294,7 @@ pub fn replace_urls(kustomization: &mut Value, replacements: &BTreeMap<String, S
     });
 }
 
-/// Edits a kustomization on disk. Kustomize reads this file as JSON would have it, so nothing is lost.
+/// Edits a kustomization on disk. Kustomize too converts it to JSON first, so nothing is lost.
 pub fn rewrite(file: &Path, edit: impl FnOnce(&mut Value) -> Result<()>) -> Result<()> {
     let mut kustomization = yaml::parse_first(&decode_text(&fs::read(file)?)?)?;
     edit(&mut kustomization)?;

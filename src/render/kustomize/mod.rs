@@ -45,7 +45,7 @@ pub fn add_inputs(site: &Site<'_>, local: Local<'_>, inputs: &mut Inputs) -> Res
         graph.add_reads(&mut inputs.reads);
         for node in &graph.nodes {
             add_node(site, node, &options.version, inputs);
-            // A remote base may be the repository under review, on a branch that follows the change.
+            // A remote base may be this repository, on a branch that follows the change.
             for base in node
                 .remotes
                 .iter()

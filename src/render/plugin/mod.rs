@@ -138,8 +138,8 @@ pub fn choose<'a>(task: &Task<'a>, rendered: &mut Rendered) -> Result<Option<&'a
 fn note_undecided(plugin: Option<&Plugin>, rendered: &mut Rendered) {
     if let Some(Plugin { name, .. }) = plugin {
         let message = format!(
-            "Argo CD may render this app with the plugin {name}, whose discovery command was not run; \
-             allow it with --plugin or --allow-exec"
+            "Argo CD may render this app with the plugin {name}, whose discovery command \
+             was not run; allow it with --plugin or --allow-exec"
         );
         rendered.note(FindingCode::ToolVersion, message);
     }
@@ -180,6 +180,7 @@ fn none_serves(site: &Site<'_>) -> Error {
         _ => format!("the plugin {name}, which renders {path}, is not known"),
     };
     Error::new(message).with_hint(
-        "pass its plugin.yaml with --plugin FILE; those in the cluster's ConfigMaps run with --allow-exec",
+        "pass its plugin.yaml with --plugin FILE; \
+         those in the cluster's ConfigMaps run with --allow-exec",
     )
 }

@@ -1,6 +1,6 @@
 //! Type detection, and what a directory source yields.
 
-use super::fixture::{Fixture, app};
+use super::fixture::{Fixture, app, cluster_plugin};
 
 fn kinds(fixture: &Fixture, source: &str) -> String {
     let resources = fixture.render(&app(source)).unwrap().resources().unwrap();
@@ -80,6 +80,16 @@ fn a_kustomization_beats_a_chart_and_an_empty_block_fixes_nothing() {
         fixture.assert_fails(&app(source), "web/kustomization.yaml: /a is outside");
     }
     assert_eq!(kinds(&fixture, "[{path: web, directory: {}}]"), "");
+}
+
+#[test]
+fn a_discovery_command_that_may_not_run_is_pointed_out() {
+    let mut fixture = Fixture::new(&[("web/a.yaml", "kind: A")]);
+    fixture.options.plugins = cluster_plugin("{find: {command: [find]}}");
+    assert_eq!(kinds(&fixture, "path: web"), "A");
+    let findings = fixture.render(&app("path: web")).unwrap().findings;
+    assert!(findings[0].message.contains("discovery command was not run"));
+    fixture.assert_fails(&app("{path: web, plugin: {}}"), "needs permission to run: find; x");
 }
 
 #[test]

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::fetch::{FetchOptions, Fetcher};
 use crate::git::Snapshot;
 use crate::manifest::{Resource, yaml};
-use crate::render::{Checkout, Inputs, Job, RenderOptions, Rendered, Renderer, Side};
+use crate::render::{Checkout, Inputs, Job, Plugin, RenderOptions, Rendered, Renderer, Side};
 
 pub const REPO_URL: &str = "https://git.example.test/org/gitops.git";
 
@@ -89,7 +89,7 @@ impl Fixture {
     }
 }
 
-/// The app `web`. A list gives it several sources; each is in this repository unless it says otherwise.
+/// The app `web`, from a source or a list of them. Each is in this repository by default.
 pub fn app(source: &str) -> Application {
     app_declaring("", source)
 }
@@ -109,6 +109,16 @@ pub fn app_declaring(paths: &str, source: &str) -> Application {
     let annotations = json!({"argocd.argoproj.io/manifest-generate-paths": paths});
     let object = json!({"metadata": {"name": "web", "annotations": annotations}, "spec": spec});
     Application::parse(&Resource::new(object)).unwrap()
+}
+
+/// The plugin `p`, as if found in the cluster, with the given discovery rule.
+pub fn cluster_plugin(discover: &str) -> Vec<Plugin> {
+    let definition = format!(
+        "kind: ConfigManagementPlugin
+metadata: {{name: p}}
+spec: {{generate: {{command: [x]}}, discover: {discover}}}"
+    );
+    Plugin::in_config_map(&Resource::new(json!({"data": {"plugin.yaml": definition}})))
 }
 
 /// A gzipped tar archive of the given files.

@@ -1,10 +1,7 @@
 //! Which changed files reach an app.
 
-use serde_json::json;
-
-use super::fixture::{Fixture, REPO_URL, app, app_declaring};
-use crate::manifest::Resource;
-use crate::render::{Inputs, Plugin, Reason};
+use super::fixture::{Fixture, REPO_URL, app, app_declaring, cluster_plugin};
+use crate::render::{Inputs, Reason};
 
 fn reason(inputs: &Inputs, file: &str) -> Option<Reason> {
     inputs.reached_by(&[file.to_owned()]).pop()
@@ -89,6 +86,14 @@ fn a_remote_chart_reads_only_its_ref_files() {
     let inputs = Fixture::new(&[("own.yaml", "")]).inputs(&app_declaring(".", sources));
     assert_inputs(&inputs, "env/prod.yaml", "own.yaml x.yaml env/dev.yaml");
     assert!(inputs.reads_elsewhere());
+}
+
+#[test]
+fn a_ref_file_named_after_a_remote_revision_could_be_any_file() {
+    let sources = "
+        - {repoURL: x, chart: web, helm: {valueFiles: [$v/$ARGOCD_APP_REVISION.yaml]}}
+        - {ref: v}";
+    assert!(Fixture::new(&[]).inputs(&app(sources)).whole_tree().is_some());
 }
 
 #[test]
@@ -279,13 +284,6 @@ fn an_app_that_uses_the_revision_changes_with_every_commit() {
         "web/x",
         "README.md",
     );
-}
-
-fn cluster_plugin(discover: &str) -> Vec<Plugin> {
-    let definition = format!(
-        "{{kind: ConfigManagementPlugin, metadata: {{name: p}}, spec: {{generate: {{command: [x]}}, discover: {discover}}}}}"
-    );
-    Plugin::in_config_map(&Resource::new(json!({"data": {"plugin.yaml": definition}})))
 }
 
 #[test]

@@ -73,7 +73,12 @@ impl Project {
             source => spec["source"] = in_this_repository(&source),
         }
         let metadata = json!({"name": name, "namespace": "argocd"});
-        self.add(json!({"apiVersion": "argoproj.io/v1alpha1", "kind": "Application", "metadata": metadata, "spec": spec}))
+        self.add(json!({
+            "apiVersion": "argoproj.io/v1alpha1",
+            "kind": "Application",
+            "metadata": metadata,
+            "spec": spec,
+        }))
     }
 
     fn config(&self, data: Value) -> &Self {
