@@ -114,7 +114,7 @@ impl Inputs {
         let mut watches = Reads::default();
         for entry in declared_paths(app, source) {
             // On a source that only lends its files, `.` would add the whole repository.
-            if site::yields_manifests(source) || !entry.path.is_empty() {
+            if source.yields_manifests() || !entry.path.is_empty() {
                 let (folder, covering) = (paths::literal_prefix(&entry.path), entry.clone());
                 let prefix = folder.to_owned();
                 let filter = move |name: &str| covering.covers(&paths::child(&prefix, name));
@@ -135,7 +135,7 @@ pub(super) fn collect(renderer: &Renderer, app: &Application, local: Local<'_>) 
             inputs.snapshot.clone_from(&snapshot);
         }
         match &snapshot {
-            _ if !site::yields_manifests(source) => {}
+            _ if !source.yields_manifests() => {}
             Some(snapshot) => add_local(renderer, app, source, snapshot, local, &mut inputs),
             None => add_foreign(renderer, app, source, local, &mut inputs),
         }

@@ -127,7 +127,7 @@ impl Renderer {
         helm::check_refs(job.app)?;
         let mut rendered = Rendered::default();
         for (index, source) in job.app.sources().iter().enumerate() {
-            if !site::yields_manifests(source) {
+            if !source.yields_manifests() {
                 continue;
             }
             let result = self.render_source(job, source, attempt, &mut rendered);

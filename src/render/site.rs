@@ -106,11 +106,6 @@ impl<'a> Site<'a> {
     }
 }
 
-/// False for a source that only lends its files to others as `$ref`.
-pub fn yields_manifests(source: &Source) -> bool {
-    !source.path.is_empty() || !source.chart.is_empty()
-}
-
 /// The type that a block of options fixes, even an empty one.
 pub fn explicit_type(source: &Source) -> Option<SourceType> {
     let helm = source.helm.as_ref().map(|_| SourceType::Helm);
