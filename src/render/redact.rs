@@ -52,9 +52,13 @@ impl Secrets {
         }
     }
 
+    pub fn keep_readable(&mut self, path: &str) {
+        self.paths.push(path.to_owned());
+    }
+
     /// Takes values with a sensitive name, and all below such a name or in a Secret's data.
     pub fn find_in(&mut self, file: &str, content: &[u8]) {
-        self.paths.push(file.to_owned());
+        self.keep_readable(file);
         let text = String::from_utf8_lossy(content);
         let holds_secrets = text.contains("Secret") || text.contains("secretGenerator");
         let mut block_indent = None;

@@ -124,6 +124,8 @@ fn run_template(
 
 fn hide_secrets(error: Error, site: &Site<'_>, chart: &Reads, invocation: &Invocation) -> Error {
     let mut secrets = redact::Secrets::default();
+    // A remote chart's files do not carry its name, which helm's errors start with.
+    secrets.keep_readable(site.label());
     secrets.find_in_files(site.snapshot(), chart);
     for (label, content) in invocation.contents() {
         secrets.find_in(label, content);

@@ -203,9 +203,9 @@ pub fn evaluate(task: &Task<'_>, entry: &str) -> Result<Arc<Output>> {
                 .hide(error)
                 .or_hint("correct the Jsonnet, or the app's directory.jsonnet options");
             match error.message.starts_with(entry) {
- true => error,
- false => error.context(format_args!("cannot evaluate {entry}")),
- }
+                true => error,
+                false => error.context(format_args!("cannot evaluate {entry}")),
+            }
         })?;
         Output::from_stdout(json, Traits::default())
     };

@@ -88,8 +88,15 @@ fn a_discovery_command_that_may_not_run_is_pointed_out() {
     fixture.options.plugins = cluster_plugin("{find: {command: [find]}}");
     assert_eq!(kinds(&fixture, "path: web"), "A");
     let findings = fixture.render(&app("path: web")).unwrap().findings;
-    assert!(findings[0].message.contains("discovery command was not run"));
-    fixture.assert_fails(&app("{path: web, plugin: {}}"), "needs permission to run: find; x");
+    assert!(
+        findings[0]
+            .message
+            .contains("discovery command was not run")
+    );
+    fixture.assert_fails(
+        &app("{path: web, plugin: {}}"),
+        "needs permission to run: find; x",
+    );
 }
 
 #[test]

@@ -93,7 +93,12 @@ fn a_ref_file_named_after_a_remote_revision_could_be_any_file() {
     let sources = "
         - {repoURL: x, chart: web, helm: {valueFiles: [$v/$ARGOCD_APP_REVISION.yaml]}}
         - {ref: v}";
-    assert!(Fixture::new(&[]).inputs(&app(sources)).whole_tree().is_some());
+    assert!(
+        Fixture::new(&[])
+            .inputs(&app(sources))
+            .whole_tree()
+            .is_some()
+    );
 }
 
 #[test]

@@ -151,13 +151,22 @@ fn a_plugin_from_the_cluster_runs_only_with_permission() {
 fn at_a_terminal_the_commands_are_shown_and_a_yes_runs_them() {
     let sandbox = Sandbox::new();
     let argocd = sandbox.argocd();
-    argocd.store_config_map("cmp", &[("plugin.yaml", &definition("cat", "cat own.txt", json!({})))]);
+    argocd.store_config_map(
+        "cmp",
+        &[("plugin.yaml", &definition("cat", "cat own.txt", json!({})))],
+    );
     argocd.store(&(application("web", "web") + "    plugin: {name: cat}\n"));
-    sandbox.repo.write("web/own.txt", config_map("web", "1")).commit();
+    sandbox
+        .repo
+        .write("web/own.txt", config_map("web", "1"))
+        .commit();
     sandbox.repo.write("web/own.txt", config_map("web", "2"));
     for (answer, code) in [("n", 2), ("y", 1)] {
         let mut terminal = sandbox.command(&["--no-pager"]).in_terminal(100, 60);
-        terminal.expect("sh -c 'cat own.txt'").expect("Run the plugin cat?").send(answer);
+        terminal
+            .expect("sh -c 'cat own.txt'")
+            .expect("Run the plugin cat?")
+            .send(answer);
         assert_eq!(terminal.finish().code, Some(code));
     }
 }
