@@ -1,6 +1,6 @@
 //! Checks that "no changes" would not just mean "wrong cluster", "wrong fork" or "wrong name".
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::catalog::repo_references;
 use super::control_plane::edited_settings_warning;
@@ -12,7 +12,7 @@ use super::this_repo::ThisRepo;
 use crate::argocd::repo_url;
 use crate::error::{Error, Result};
 use crate::render::Side;
-use crate::wording::some_of;
+use crate::wording::{count, some_of};
 
 const URLS_NAMED: usize = 10;
 
@@ -47,6 +47,7 @@ pub fn check(engine: &Engine, settled: &Settled) -> Result<Vec<String>> {
             .iter()
             .flat_map(|outcome| outcome.warnings.iter().cloned()),
     );
+    warnings.extend(skipped_for_plugins(outcomes));
     warnings.extend(outcomes.iter().flat_map(edited_settings));
     warnings.extend(engine.repo.snapshot(Side::Target).warnings());
     Ok(warnings)
@@ -177,6 +178,24 @@ fn passed_over(engine: &Engine, outcomes: &[Outcome]) -> Vec<String> {
         .iter()
         .filter(|(path, _)| !rendered.contains(path));
     notes.map(|(_, note)| note.clone()).collect()
+}
+
+fn skipped_for_plugins(outcomes: &[Outcome]) -> Vec<String> {
+    let mut apps = BTreeMap::<&str, Vec<&str>>::new();
+    for outcome in outcomes {
+        if let Some(plugin) = &outcome.skipped_for {
+            apps.entry(plugin).or_default().push(&outcome.plan.id.name);
+        }
+    }
+    let warning = |(plugin, names): (&str, Vec<&str>)| {
+        format!(
+            "{plugin} can read any changed file, but may not run, so there is no preview of {}: {}; \
+             allow it with --plugin FILE or --allow-exec",
+            count(names.len(), "app"),
+            names.join(", ")
+        )
+    };
+    apps.into_iter().map(warning).collect()
 }
 
 fn edited_settings(outcome: &Outcome) -> Vec<String> {

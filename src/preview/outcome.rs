@@ -37,6 +37,8 @@ pub struct Outcome {
     pub errors: Vec<Error>,
     pub findings: Vec<Finding>,
     pub warnings: Vec<String>,
+    /// The plugin that may not run, where only a file outside the app's own paths changed.
+    pub skipped_for: Option<String>,
     pub children: BTreeMap<AppId, Definition>,
     /// The catalog's files that this node renders, each with the app in it.
     pub rendered_files: Vec<(String, Option<AppId>)>,
@@ -73,6 +75,7 @@ impl Outcome {
             errors: Vec::new(),
             findings: Vec::new(),
             warnings: Vec::new(),
+            skipped_for: None,
             children: BTreeMap::new(),
             rendered_files: Vec::new(),
             settings: Pair::default(),

@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::git::Snapshot;
 use crate::manifest::{Resource, decode_text, resources_in, yaml};
 use crate::parallel;
+use crate::report::AppKind;
 
 /// What each file holds. Files that hold nothing of Argo CD's are left out.
 pub type Found = BTreeMap<String, Result<Vec<Resource>>>;
@@ -110,9 +111,48 @@ fn file(snapshot: &Snapshot, path: &str) -> Result<Option<Result<Vec<Resource>>>
     if !entry.is_some_and(|entry| entry.is_file()) {
         return Ok(None);
     }
-    let objects = objects_in(&snapshot.read(path)?);
+    let mut objects = objects_in(&snapshot.read(path)?);
+    if let Ok(objects) = &mut objects
+        && objects.iter().any(is_fragment)
+        && is_patch(snapshot, path)
+    {
+        objects.retain(|object| !is_fragment(object));
+    }
     let is_empty = objects.as_ref().is_ok_and(Vec::is_empty);
     Ok((!is_empty && !is_chart_template(snapshot, path)?).then_some(objects))
+}
+
+/// Whether an app lacks what the API server demands of it, as a Kustomize patch does.
+fn is_fragment(object: &Resource) -> bool {
+    let required: &[&str] = match node_id(object).map(|id| id.kind) {
+        Some(AppKind::Application) => &["destination", "project"],
+        Some(AppKind::ApplicationSet) => &["generators", "template"],
+        None => &[],
+    };
+    required
+        .iter()
+        .any(|field| object.value()["spec"][field].is_null())
+}
+
+/// Whether a kustomization above the file names it as a patch.
+fn is_patch(snapshot: &Snapshot, path: &str) -> bool {
+    let folders = path
+        .rmatch_indices('/')
+        .map(|(index, _)| index + 1)
+        .chain([0]);
+    folders
+        .map(|start| path.split_at(start))
+        .any(|(folder, name)| {
+            let text = snapshot
+                .read(&format!("{folder}kustomization.yaml"))
+                .and_then(|bytes| decode_text(&bytes));
+            let kustomization = text
+                .and_then(|text| yaml::parse_first(&text))
+                .unwrap_or_default();
+            ["patches", "patchesStrategicMerge"]
+                .iter()
+                .any(|field| kustomization[field].to_string().contains(name))
+        })
 }
 
 fn is_chart_template(snapshot: &Snapshot, path: &str) -> Result<bool> {

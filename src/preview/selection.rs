@@ -56,11 +56,7 @@ pub fn select(
     {
         selection.is_blocked = !outcome.is_selected();
         if selection.is_blocked && !reasons.is_empty() && outcome.plan.wanted {
-            outcome.warnings.push(format!(
-                "{} was not previewed: it needs {plugin}, which can read any changed file; \
-                 allow it with --plugin FILE or --allow-exec",
-                outcome.plan.id
-            ));
+            outcome.skipped_for = Some(plugin.to_owned());
         }
         return selection;
     }
