@@ -7,7 +7,7 @@ use askama::Template;
 use base64::Engine;
 use sha2::{Digest, Sha256};
 
-use super::view::{Block, Detail, Line, LineKind, Sign, Tone, View};
+use super::view::{App, Block, Detail, Line, LineKind, Sign, Tone, View};
 use super::{Options, sanitize};
 use crate::error::{Context, Result};
 use crate::report::Report;
@@ -40,7 +40,33 @@ struct Page<'a> {
     script_hash: String,
 }
 
-impl Page<'_> {
+/// A row of the app tree.
+struct Branch<'a> {
+    label: &'a str,
+    depth: usize,
+    /// Absent for a parent that the change does not reach.
+    app: Option<(usize, &'a App<'a>)>,
+}
+
+impl<'a> Page<'a> {
+    fn branches(&self) -> Vec<Branch<'a>> {
+        let mut branches = Vec::new();
+        let mut outside_parent = None;
+        for (index, app) in self.view.apps.iter().enumerate() {
+            let parent = app.report.parent.as_ref();
+            if app.depth == 0 && parent != outside_parent {
+                outside_parent = parent;
+                branches.extend(parent.map(|parent| Branch { label: &parent.name, depth: 0, app: None }));
+            }
+            branches.push(Branch {
+                label: &app.label,
+                depth: app.depth + usize::from(outside_parent.is_some()),
+                app: Some((index, app)),
+            });
+        }
+        branches
+    }
+
     fn tone(&self) -> &'static str {
         match self.view.verdict.tone {
             Tone::Clean => "clean",

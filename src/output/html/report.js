@@ -52,7 +52,7 @@ function setOpen(elements, open) {
 
 // An app stands for its descendants too: the buttons after it that are indented further.
 function choose(button) {
-  chosenApps = button.dataset.app ? new Set([button.dataset.app]) : null;
+  chosenApps = button === appButtons[0] ? null : new Set([button.dataset.app]);
   for (const next of chosenApps ? appButtons.slice(appButtons.indexOf(button) + 1) : []) {
     if (Number(next.dataset.depth) <= Number(button.dataset.depth)) break;
     chosenApps.add(next.dataset.app);

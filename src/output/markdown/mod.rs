@@ -168,14 +168,10 @@ fn clip(text: &str, bytes: usize) -> String {
 fn details(view: &View, section: &Section, expanded: bool) -> Container {
     let summary = match section.counts {
         Some(counts) => {
-            let tally = Sign::tally(counts)
-                .into_iter()
-                .map(|(_, text)| format!(" {text}"));
-            format!(
-                "<b>{}</b>{}",
-                html_code(&clip(&section.title, LONGEST_TITLE)),
-                String::from_iter(tally)
-            )
+            let title = html_code(&clip(&section.title, LONGEST_TITLE));
+            // Outside code, GitLab reads `~2` as a label.
+            let tally = Sign::tally(counts).into_iter().map(|(_, text)| format!(" {}", html_code(&text)));
+            format!("<b>{title}</b>{}", String::from_iter(tally))
         }
         None => format!("<b>{}</b>", section.title),
     };

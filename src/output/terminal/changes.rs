@@ -9,7 +9,7 @@ use super::screen::{Screen, Text};
 use crate::output::view::{Block, Entry, Section, Sign, View};
 use crate::wording::count;
 
-const FACT_COLUMNS: usize = 10;
+const FACT_COLUMNS: usize = 11;
 /// A rule that crosses a very wide terminal parts the title from its counts.
 const LONGEST_RULE: usize = 100;
 

@@ -25,8 +25,9 @@ fn outside_code(markdown: &str) -> String {
             Some(_) => {}
             None if backticks >= 3 => open_fence = Some(backticks),
             None if line.starts_with("<summary>") => {
-                let (before, code) = line.split_once("<code>").unwrap_or((line, "</code>"));
-                outside += &format!("{before}{}\n", &code[code.find('<').unwrap()..]);
+                let mut pieces = line.split("<code>");
+                outside.extend(pieces.next());
+                outside.extend(pieces.map(|code| &code[code.find('<').unwrap()..]));
             }
             None => {
                 assert!(

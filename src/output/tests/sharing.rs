@@ -70,7 +70,7 @@ fn releases_share_what_differs_only_by_their_names() {
 fn one_notice_lists_its_resources_unless_it_is_a_danger() {
     let mut web = text_edit("a", "b");
     for code in [FindingCode::Orphaned, FindingCode::DataLoss] {
-        for name in ["a", "b", "c", "d"] {
+        for name in ["a", "b", "c"] {
             let finding = Finding::new(code, format!("Volume {name} goes"));
             web.findings.push(Finding {
                 resource: Some(format!("/Volume/prod/{name}")),

@@ -12,9 +12,10 @@ use crate::report::{AppStatus, ErrorSide, Finding, FindingCode, Severity};
 
 /// More informational notices of one code than this are folded. Warnings and errors never are.
 const NOTICES_PER_CODE: usize = 3;
-/// Holds the place of the resources in a message, of which so many are then named.
+/// Holds the place of the resources in a message.
 const RESOURCES: &str = "‹resources›";
-const NAMED_RESOURCES: usize = 2;
+/// Resources whose names together are longer are counted instead.
+const LONGEST_MENTION: usize = 60;
 
 pub struct Failure<'a> {
     /// Indexes into the view's apps.
@@ -192,10 +193,9 @@ fn notice(subjects: &[Vec<&Spelled>]) -> Notice {
     }
     let mut message = plainest(&all, |one| &one.message);
     if message.contains(RESOURCES) {
-        message = message.replace(
-            RESOURCES,
-            &list(&std::mem::take(&mut resources), NAMED_RESOURCES),
-        );
+        let mentioned = std::mem::take(&mut resources);
+        let named = if mentioned.concat().len() <= LONGEST_MENTION { mentioned.len() } else { 1 };
+        message = message.replace(RESOURCES, &list(&mentioned, named));
     }
     Notice {
         severity: all[0].finding.severity,

@@ -47,6 +47,9 @@ pub fn tree(report: &Report) -> Vec<App<'_>> {
         }
     }
 
+    // Children of a parent that is not in the report still belong together.
+    roots.sort_by_key(|position| &all[*position].parent);
+
     let labels = labels(all);
     let mut apps = Vec::new();
     let mut listed = vec![false; all.len()];
