@@ -82,7 +82,7 @@ fn a_comment_leads_with_its_summary() {
     | `web` | `1` | `2` | web |
 
     <details open>
-    <summary><b><code>web</code></b> ~1</summary>
+    <summary><b><code>web</code></b> <code>~1</code></summary>
 
     - _why:_ `web/pod.yaml`
 

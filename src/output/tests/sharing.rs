@@ -45,8 +45,8 @@ fn releases_share_what_differs_only_by_their_names() {
             restart
 
     ── Same change in 4 apps ───────────────────────────────────
-       apps   ui, api, shop, admin
-       where  each app has its own ‹app›, ‹checksum›
+       apps    ui, api, shop, admin
+       where   each app has its own ‹app›, ‹checksum›
 
      ~ Deployment ‹app›-db
        ~ spec.template.metadata.annotations.checksum
@@ -55,7 +55,7 @@ fn releases_share_what_differs_only_by_their_names() {
        ~ spec.url: ‹app›-db:80 → ‹app›-db:81
 
     ── shop ~1 ─────────────────────────────────────────────────
-       also   has shared changes, above
+       also    has shared changes, above
 
      ~ Deployment team-4/shop-db
        ~ spec.replicas: 1 → 3
@@ -84,8 +84,7 @@ fn one_notice_lists_its_resources_unless_it_is_a_danger() {
     warning data-loss  web: Volume a goes
     warning data-loss  web: Volume b goes
     warning data-loss  web: Volume c goes
-    warning data-loss  web: Volume d goes
-    info    orphaned  web: Volume a, Volume b and 2 more goes
+    info    orphaned  web: Volume a, Volume b, Volume c goes
 
     ── web ~1 ──────────────────────────────────────────────────
 
@@ -94,7 +93,7 @@ fn one_notice_lists_its_resources_unless_it_is_a_danger() {
 
     Plan: 0 to add, 1 to change, 0 to remove.
     Apps: 1 changed.
-    Findings: 4 warnings, 4 info.
+    Findings: 3 warnings, 3 info.
     ");
 }
 
@@ -123,7 +122,7 @@ fn resources_with_unrelated_names_share_a_change() {
     main → topic
 
     ── Same change in 2 apps ───────────────────────────────────
-       apps   a, b
+       apps    a, b
 
      ~ Pod front, back
        ~ x: 1 → 2
@@ -178,10 +177,10 @@ fn a_spec_change_is_printed_where_the_parent_does_not_show_it() {
        ~ spec.path: old → new
 
     ── web ─────────────────────────────────────────────────────
-       status synced automatically on merge
-       parent root
-       why    apps/web.yaml
-       spec   spec.path
+       status  synced automatically on merge
+       parent  root
+       why     apps/web.yaml
+       spec    spec.path
 
     Plan: 0 to add, 1 to change, 0 to remove.
     Apps: 2 changed.

@@ -12,13 +12,13 @@ fn fields_is_the_default() {
     main (751f33e) → working tree
 
     ── api ~1 ──────────────────────────────────────────────────────────────────────────────────────────
-       why    api/config.yaml
+       why     api/config.yaml
 
      ~ ConfigMap default/api
        ~ data.value: slow → quick
 
     ── web ~2 ──────────────────────────────────────────────────────────────────────────────────────────
-       why    web/config.yaml, web/secret.yaml
+       why     web/config.yaml, web/secret.yaml
 
      ~ ConfigMap default/web
        ~ data.value: small → large
@@ -38,11 +38,11 @@ fn summary_has_a_line_for_each_resource() {
     main (751f33e) → working tree
 
     ── api ~1 ──────────────────────────────────────────────────────────────────────────────────────────
-       why    api/config.yaml
+       why     api/config.yaml
      ~ ConfigMap default/api  1 field
 
     ── web ~2 ──────────────────────────────────────────────────────────────────────────────────────────
-       why    web/config.yaml, web/secret.yaml
+       why     web/config.yaml, web/secret.yaml
      ~ ConfigMap default/web  1 field
      ~ Secret default/db  1 field
 
@@ -60,7 +60,7 @@ fn unified_is_a_patch_that_git_can_read() {
     main (751f33e) → working tree
 
     ── api ~1 ──────────────────────────────────────────────────────────────────────────────────────────
-       why    api/config.yaml
+       why     api/config.yaml
 
     # modified ConfigMap default/api
     --- a/api/ConfigMap/default/api
@@ -72,7 +72,7 @@ fn unified_is_a_patch_that_git_can_read() {
      kind: ConfigMap
 
     ── web ~2 ──────────────────────────────────────────────────────────────────────────────────────────
-       why    web/config.yaml, web/secret.yaml
+       why     web/config.yaml, web/secret.yaml
 
     # modified ConfigMap default/web
     --- a/web/ConfigMap/default/web
@@ -138,7 +138,7 @@ fn an_external_diff_gets_two_folders_of_masked_manifests() {
     assert_snapshot!(output, @r#"
     main (751f33e) → working tree
 
-    info    orphaned  api: ConfigMap api will be deleted only when api is synced with pruning (it does not sync by itself)
+    info    orphaned  ConfigMap default/api in api: ConfigMap/api will be deleted only when api is synced with pruning (it does not sync by itself)
 
     an argument
     BASE/api.v1.ConfigMap.default.api.yaml:  value: slow
