@@ -56,7 +56,11 @@ impl<'a> Page<'a> {
             let parent = app.report.parent.as_ref();
             if app.depth == 0 && parent != outside_parent {
                 outside_parent = parent;
-                branches.extend(parent.map(|parent| Branch { label: &parent.name, depth: 0, app: None }));
+                branches.extend(parent.map(|parent| Branch {
+                    label: &parent.name,
+                    depth: 0,
+                    app: None,
+                }));
             }
             branches.push(Branch {
                 label: &app.label,

@@ -170,7 +170,9 @@ fn details(view: &View, section: &Section, expanded: bool) -> Container {
         Some(counts) => {
             let title = html_code(&clip(&section.title, LONGEST_TITLE));
             // Outside code, GitLab reads `~2` as a label.
-            let tally = Sign::tally(counts).into_iter().map(|(_, text)| format!(" {}", html_code(&text)));
+            let tally = Sign::tally(counts)
+                .into_iter()
+                .map(|(_, text)| format!(" {}", html_code(&text)));
             format!("<b>{title}</b>{}", String::from_iter(tally))
         }
         None => format!("<b>{}</b>", section.title),
@@ -201,7 +203,7 @@ fn resource(view: &View, block: &Block) -> Piece {
         Sign::Removed => "**Remove**",
         Sign::Modified => "**Change**",
     };
-    let mut text = format!("{} {}", block.title, view.block_names(block));
+    let mut text = view.block_names(block);
     for note in block.notes() {
         text.push_str(&format!(" ({note})"));
     }

@@ -76,10 +76,7 @@ pub fn block_title(view: &View, block: &Block) -> Text {
         Sign::Modified => STRONG,
         sign => palette::sign(sign).bold(),
     };
-    let mut title = Text::default().styled(
-        format!("{} {}", block.title, view.block_names(block)),
-        style,
-    );
+    let mut title = Text::default().styled(view.block_names(block), style);
     for note in block.notes() {
         title = title.plain("  ").styled(format!("({note})"), NOTE);
     }

@@ -1,6 +1,7 @@
 //! Noise is folded, counted, and unfolded on request.
 
 use insta::assert_snapshot;
+use serde_json::json;
 
 use super::fixtures::*;
 use crate::output::Format;
@@ -91,6 +92,34 @@ fn a_crds_schema_folds_and_its_served_versions_do_not() {
     Apps: 1 changed.
     Hidden: 9 CRD schema changes. Use --show-hidden to see them.
     ");
+}
+
+#[test]
+fn one_edit_to_every_panel_of_a_dashboard_is_said_once() {
+    let dashboard = |version, title| {
+        let panels = Vec::from_iter((0..6).map(|id| json!({"id": id, "version": version})));
+        json!({"panels": panels, "title": title}).to_string()
+    };
+    let edit = || text_edit(&dashboard(1, "a"), &dashboard(2, "b"));
+    assert_snapshot!(fields(vec![edit()]), @r"
+    main → topic
+
+    ── web ~1 ──────────────────────────────────────────────────
+
+     ~ ConfigMap settings
+       ~ data.file › panels[*].version: 1 → 2  (in 6 items)
+       ~ data.file › title: a → b
+
+    Plan: 0 to add, 1 to change, 0 to remove.
+    Apps: 1 changed.
+    Hidden: 5 repeated edits. Use --show-hidden to see them.
+    ");
+    assert_eq!(
+        show_all(&report(vec![edit()]), Format::Fields)
+            .matches("version: 1 → 2")
+            .count(),
+        6
+    );
 }
 
 #[test]

@@ -22,7 +22,7 @@ fn release(name: &str, replicas: u8) -> AppReport {
     let mut release = app(name, &manifest(80, 1, 1), &manifest(81, replicas, 2));
     let finding = Finding::new(
         FindingCode::PodRestart,
-        format!("the pods of Deployment {name}-db restart"),
+        format!("the pods of Deployment/{name}-db restart"),
     );
     release
         .findings
@@ -41,7 +41,7 @@ fn releases_share_what_differs_only_by_their_names() {
     assert_snapshot!(fields(releases), @r"
     main → topic
 
-    info    pod-restart  4 apps: the pods of Deployment ‹app›-db
+    info    pod-restart  4 apps: the pods of Deployment/‹app›-db
             restart
 
     ── Same change in 4 apps ───────────────────────────────────
@@ -71,7 +71,7 @@ fn one_notice_lists_its_resources_unless_it_is_a_danger() {
     let mut web = text_edit("a", "b");
     for code in [FindingCode::Orphaned, FindingCode::DataLoss] {
         for name in ["a", "b", "c"] {
-            let finding = Finding::new(code, format!("Volume {name} goes"));
+            let finding = Finding::new(code, format!("Volume/{name} will go"));
             web.findings.push(Finding {
                 resource: Some(format!("/Volume/prod/{name}")),
                 ..finding
@@ -81,10 +81,10 @@ fn one_notice_lists_its_resources_unless_it_is_a_danger() {
     assert_snapshot!(fields(vec![web]), @r"
     main → topic
 
-    warning data-loss  web: Volume a goes
-    warning data-loss  web: Volume b goes
-    warning data-loss  web: Volume c goes
-    info    orphaned  web: Volume a, Volume b, Volume c goes
+    warning data-loss  web: Volume/a will go
+    warning data-loss  web: Volume/b will go
+    warning data-loss  web: Volume/c will go
+    info    orphaned  web: Volume/a, Volume/b, Volume/c will go
 
     ── web ~1 ──────────────────────────────────────────────────
 
@@ -144,7 +144,7 @@ fn one_apps_repeated_change_is_printed_once() {
 
     ── web ~3 ──────────────────────────────────────────────────
 
-     ~ 3 resources: Pod web, Role web, Service web
+     ~ Pod web, Role web, Service web
        ~ team: a → b
 
     Plan: 0 to add, 3 to change, 0 to remove.

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use std::iter::zip;
 
 use super::apps::App;
-use super::grouping::{group_by, qualified};
+use super::grouping::group_by;
+use super::naming::qualified;
 use super::spelling::{self, Names};
 use crate::output::text::list;
 use crate::report::{AppStatus, ErrorSide, Finding, FindingCode, Severity};
@@ -164,7 +165,7 @@ fn take_apart(finding: &Finding, grouped: bool) -> (String, String, &str) {
     let [_, kind, namespace, name] = Vec::from_iter(id.splitn(4, '/'))[..] else {
         return (message, id.to_owned(), "");
     };
-    let mention = format!("{kind} {name}");
+    let mention = format!("{kind}/{name}");
     match spelling::replace_word(&message, &mention, RESOURCES) {
         same if same == message => (
             message,
@@ -194,7 +195,11 @@ fn notice(subjects: &[Vec<&Spelled>]) -> Notice {
     let mut message = plainest(&all, |one| &one.message);
     if message.contains(RESOURCES) {
         let mentioned = std::mem::take(&mut resources);
-        let named = if mentioned.concat().len() <= LONGEST_MENTION { mentioned.len() } else { 1 };
+        let named = if mentioned.concat().len() <= LONGEST_MENTION {
+            mentioned.len()
+        } else {
+            1
+        };
         message = message.replace(RESOURCES, &list(&mentioned, named));
     }
     Notice {

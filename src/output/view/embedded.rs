@@ -1,12 +1,25 @@
 //! YAML or JSON inside a string, compared by structure where that reads better than lines do.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde_json::Value;
 
 use super::entry::Entry;
+use super::grouping::group_by;
 use crate::diff;
 use crate::manifest::yaml;
 use crate::output::Options;
 use crate::report::Change;
+
+/// Parts a string's path from the path inside it.
+const STEP: &str = " › ";
+/// One edit in at least this many list items, as in every panel of a dashboard, is said once.
+const LEAST_REPEATS: usize = 5;
+
+/// A list item's step in a path. A quoted one is a field.
+static SELECTOR: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"\[[^"\]]+\]"#).expect("the pattern is valid"));
 
 /// `as_text` is the line diff that these entries would replace.
 pub fn entries(change: &Change, as_text: &Entry, options: &Options) -> Option<Vec<Entry>> {
@@ -17,7 +30,7 @@ pub fn entries(change: &Change, as_text: &Entry, options: &Options) -> Option<Ve
     let inner = |inner: &Change| {
         let entry = Entry::of(inner, options.context_lines);
         Entry {
-            path: format!("{} › {}", change.path, entry.path),
+            path: format!("{}{STEP}{}", change.path, entry.path),
             origin: change.origin,
             ..entry
         }
@@ -39,6 +52,30 @@ pub fn entries(change: &Change, as_text: &Entry, options: &Options) -> Option<Ve
         entries.push(as_text.clone().folded(note));
     }
     Some(entries)
+}
+
+/// Returns what is left, and how many entries went.
+pub fn fold_repeats(entries: Vec<Entry>) -> (Vec<Entry>, usize) {
+    let in_any_item = |(position, entry): &(usize, Entry)| match entry.path.split_once(STEP) {
+        Some((string, inner)) => Ok(Entry {
+            path: format!("{string}{STEP}{}", SELECTOR.replace_all(inner, "[*]")),
+            ..entry.clone()
+        }),
+        None => Err(*position),
+    };
+    let (mut kept, mut folded) = (Vec::new(), 0);
+    for alike in group_by(entries.into_iter().enumerate(), in_any_item) {
+        match in_any_item(&alike[0]) {
+            Ok(general) if alike.len() >= LEAST_REPEATS && general.note.is_none() => {
+                folded += alike.len() - 1;
+                let note = Some(format!("in {} items", alike.len()));
+                kept.push((alike[0].0, Entry { note, ..general }));
+            }
+            _ => kept.extend(alike),
+        }
+    }
+    kept.sort_by_key(|(position, _)| *position);
+    (kept.into_iter().map(|(_, entry)| entry).collect(), folded)
 }
 
 fn documents(old: &str, new: &str) -> Option<(&'static str, Value, Value)> {

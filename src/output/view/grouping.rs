@@ -9,20 +9,17 @@ use std::hash::Hash;
 use super::apps::App;
 use super::entry::Entry;
 use super::item::{Heading, Item};
+use super::naming::{self, qualified};
 use super::spelling::{self, Names};
 use crate::report::ResourceDiff;
-use crate::wording::count;
 
 /// Fewer resources of one app than this read better one by one.
 const LEAST_REPEATS: usize = 3;
-/// Up to this many resources are listed under their real names.
-const FEW_NAMES: usize = 3;
 
 /// Entries that hold for each of some resources.
 pub struct Block<'a> {
     pub heading: Heading,
-    /// The resources' kind, or their number where kinds differ.
-    pub title: String,
+    /// Each starts with its kind, unless that is the same as before it.
     pub names: Vec<String>,
     pub kinds: BTreeSet<String>,
     pub entries: Vec<Entry>,
@@ -82,9 +79,8 @@ pub fn separate(items: Vec<Item<'_>>) -> Vec<Block<'_>> {
         } = item;
         Block {
             heading,
-            names: vec![qualified(namespace, &name)],
-            kinds: BTreeSet::from([kind.clone()]),
-            title: kind,
+            names: vec![format!("{kind} {}", qualified(namespace, &name))],
+            kinds: BTreeSet::from([kind]),
             entries,
             apps: vec![app],
             sample: resource,
@@ -253,61 +249,16 @@ impl<'i, 'a> Draft<'i, 'a> {
     }
 
     fn finish(self) -> Block<'a> {
-        let (kinds, apps) = (self.kinds(), self.apps());
         let first = self.members[0].item;
-        let names = self.names(kinds.len() > 1, apps.len() > 1);
+        let members = Vec::from_iter(self.members.iter().map(|member| (member.item, member.name)));
         let plainest = |shared: &Shared| spelling::plainest(shared.entry, &shared.literals).clone();
         Block {
             heading: first.heading.clone(),
-            title: match kinds.len() {
-                1 => first.kind.clone(),
-                _ => format!("{}:", count(names.len(), "resource")),
-            },
-            names,
-            kinds,
+            names: naming::names(&members),
+            kinds: self.kinds(),
             entries: self.entries.iter().map(plainest).collect(),
-            apps: apps.into_iter().collect(),
+            apps: self.apps().into_iter().collect(),
             sample: first.resource,
         }
-    }
-
-    fn names(&self, with_kind: bool, many_apps: bool) -> Vec<String> {
-        let mut namesakes = group_by(&self.members, |one| {
-            (&one.item.kind, one.item.namespace, &one.item.name)
-        });
-        if many_apps && namesakes.len() > FEW_NAMES {
-            namesakes = group_by(&self.members, |one| (&one.item.kind, one.name));
-        }
-        let mut names = Vec::new();
-        for members in namesakes {
-            let first = members[0];
-            let literals: Vec<&String> = members.iter().map(|member| &member.item.name).collect();
-            let one_namespace = members
-                .iter()
-                .all(|member| member.item.namespace == first.item.namespace);
-            let namespace = if one_namespace {
-                first.item.namespace
-            } else {
-                ""
-            };
-            let name = qualified(
-                namespace,
-                spelling::plainest(first.name, &literals).as_str(),
-            );
-            names.push(if with_kind {
-                format!("{} {name}", first.item.kind)
-            } else {
-                name
-            });
-        }
-        names
-    }
-}
-
-pub fn qualified(namespace: &str, name: &str) -> String {
-    if namespace.is_empty() {
-        name.to_owned()
-    } else {
-        format!("{namespace}/{name}")
     }
 }

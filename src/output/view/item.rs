@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::entry::Entry;
 use super::lines::{self, Line, LineKind};
-use super::{Detail, Folded, Sign, upgrades};
+use super::{Detail, Folded, Sign, embedded, upgrades};
 use crate::manifest::yaml;
 use crate::output::Options;
 use crate::report::{AppReport, Change, Origin, ResourceDiff, ResourceStatus};
@@ -164,6 +164,11 @@ impl Itemizer<'_> {
             .flat_map(|change| Entry::all_for(change, self.options))
             .collect();
         self.folded.reformatted += entries.iter().filter(|entry| entry.folded).count();
+        if self.options.show_hidden {
+            return entries;
+        }
+        let (entries, repeats) = embedded::fold_repeats(entries);
+        self.folded.repeats += repeats;
         entries
     }
 

@@ -8,6 +8,7 @@ mod entry;
 mod grouping;
 mod item;
 mod lines;
+mod naming;
 mod section;
 mod spelling;
 mod upgrades;

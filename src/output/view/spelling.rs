@@ -33,9 +33,16 @@ impl Names<'_> {
         let mut spellings = vec![entry.clone()];
         // An entry can be a whole CRD, so it is only rewritten for the names that it holds.
         let parts = || entry.lines.iter().flat_map(|line| &line.parts);
-        let holds = |name: &str| entry.path.contains(name) || parts().any(|part| part.text.contains(name));
-        for names in self.subsets().skip(1).filter(|names| holds(names.app) && holds(names.namespace)) {
-            spellings.push(rewrite(entry, names.replace_in(&entry.path), |text| names.replace_in(text)));
+        let holds =
+            |name: &str| entry.path.contains(name) || parts().any(|part| part.text.contains(name));
+        for names in self
+            .subsets()
+            .skip(1)
+            .filter(|names| holds(names.app) && holds(names.namespace))
+        {
+            spellings.push(rewrite(entry, names.replace_in(&entry.path), |text| {
+                names.replace_in(text)
+            }));
         }
         if is_checksum(entry) {
             spellings.push(rewrite(entry, entry.path.clone(), |_| CHECKSUM.to_owned()));

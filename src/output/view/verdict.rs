@@ -27,6 +27,7 @@ pub struct Folded {
     pub bodies: usize,
     pub schema_changes: usize,
     pub reformatted: usize,
+    pub repeats: usize,
     pub long_lines: usize,
     pub findings: usize,
 }
@@ -195,6 +196,7 @@ fn left_out(report: &Report, folded: Folded) -> Option<String> {
         (folded.bodies, "large manifest"),
         (folded.schema_changes, "CRD schema change"),
         (folded.reformatted, "reformatted string"),
+        (folded.repeats, "repeated edit"),
         (folded.long_lines, "long line"),
         (folded.findings, "finding"),
     ];

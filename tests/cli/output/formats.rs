@@ -138,7 +138,7 @@ fn an_external_diff_gets_two_folders_of_masked_manifests() {
     assert_snapshot!(output, @r#"
     main (751f33e) → working tree
 
-    info    orphaned  ConfigMap default/api in api: ConfigMap/api will be deleted only when api is synced with pruning (it does not sync by itself)
+    info    orphaned  api: ConfigMap/api will be deleted only when api is synced with pruning (it does not sync by itself)
 
     an argument
     BASE/api.v1.ConfigMap.default.api.yaml:  value: slow
