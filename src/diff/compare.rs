@@ -172,6 +172,7 @@ fn resource_diff(
             .into_iter()
             .map(str::to_owned)
             .collect(),
+        prune: None,
         old,
         new,
         changes,

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::app::{App, Apps, Side};
 use crate::argocd::{Application, sync_options};
 use crate::manifest::Resource;
-use crate::report::AppId;
+use crate::report::{AppId, Prune};
 
 const RESOURCES_FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
 /// Apps can be each other's parents.
@@ -27,6 +27,17 @@ pub enum When {
     PrunedByHand(String, &'static str),
     /// Nothing that was selected manages the app, or the ancestor of it, that is named.
     RemovedByHand(String),
+}
+
+impl From<Fate> for Prune {
+    fn from(fate: Fate) -> Self {
+        match fate {
+            Fate::Deleted(When::Merged(_)) => Self::Automatic,
+            Fate::Deleted(When::Confirmed(_)) => Self::Confirm,
+            Fate::Deleted(When::PrunedByHand(..) | When::RemovedByHand(_)) => Self::Manual,
+            Fate::Left(_) => Self::Never,
+        }
+    }
 }
 
 impl When {

@@ -16,10 +16,12 @@ mod stored;
 mod tests;
 mod unknown_api;
 
+use std::collections::BTreeMap;
+
 use crate::argocd::{Capabilities, Clusters, Project, Settings};
 use crate::diff::Comparison;
 use crate::manifest::{Resource, ResourceId};
-use crate::report::{AppId, Finding};
+use crate::report::{AppId, Finding, Prune};
 use app::Apps;
 use owners::Owners;
 use unknown_api::Definitions;
@@ -64,12 +66,19 @@ pub struct Listed<'a> {
     pub resources: &'a [ResourceId],
 }
 
-/// The findings of each subject, in the subjects' order.
-pub fn assess(subjects: &[Subject], surroundings: &Surroundings) -> Vec<Vec<Finding>> {
+/// What the change does to one subject.
+pub struct Assessment {
+    pub findings: Vec<Finding>,
+    /// What becomes of each removed resource.
+    pub prunes: BTreeMap<ResourceId, Prune>,
+}
+
+/// The assessment of each subject, in the subjects' order.
+pub fn assess(subjects: &[Subject], surroundings: &Surroundings) -> Vec<Assessment> {
     let apps = Apps::new(subjects, surroundings);
     let owners = Owners::new(&apps, surroundings);
     let definitions = Definitions::new(&apps);
-    let findings_of = |app| {
+    let assess_one = |app| {
         let mut findings = immutable::findings(app, &definitions);
         findings.extend(restart::findings(app, &findings));
         findings.extend(project::findings(app, surroundings));
@@ -77,7 +86,10 @@ pub fn assess(subjects: &[Subject], surroundings: &Surroundings) -> Vec<Vec<Find
         findings.extend(removal::findings(app, &apps, &owners));
         findings.extend(owners.shared_findings(app));
         findings.sort_by_key(|finding| finding.code);
-        findings
+        Assessment {
+            findings,
+            prunes: removal::prunes(app, &apps),
+        }
     };
-    apps.iter().map(findings_of).collect()
+    apps.iter().map(assess_one).collect()
 }

@@ -10,7 +10,7 @@ use super::owners::Owners;
 use super::phrases;
 use crate::argocd::GROUP;
 use crate::manifest::{Resource, ResourceId};
-use crate::report::{Finding, FindingCode};
+use crate::report::{Finding, FindingCode, Prune};
 use crate::wording::some_of;
 
 /// What one finding says about all the resources that it names.
@@ -58,6 +58,12 @@ pub fn findings(app: &App, apps: &Apps, owners: &Owners) -> Vec<Finding> {
     findings.extend(outcomes.iter().map(|(outcome, ids)| outcome.finding(ids)));
     findings.extend(scaled_away_claims(app));
     findings
+}
+
+/// The verdict on each resource that the app no longer yields.
+pub fn prunes(app: &App, apps: &Apps) -> BTreeMap<ResourceId, Prune> {
+    let verdict = |(id, object)| (id, fate::of_resource(object, app, apps).into());
+    removed(app).map(verdict).collect()
 }
 
 /// A warning if deleting the resource destroys data. `when` says when that happens.

@@ -9,10 +9,11 @@ use super::evaluate::Pass;
 use super::outcome::Outcome;
 use super::shown::{Shown, without_repeats};
 use crate::error::Result;
+use crate::impact::Assessment;
 use crate::live::Differ;
 use crate::parallel;
 use crate::render::Side;
-use crate::report::{AppError, AppId, AppReport, AppStatus, Finding, FindingCode, Mode, Report};
+use crate::report::{AppError, AppId, AppReport, AppStatus, FindingCode, Mode, Report};
 
 impl Engine {
     pub fn report(&self, mut options: CompareOptions) -> Result<Report> {
@@ -83,15 +84,15 @@ fn entries<'a>(
     };
     let mut compared = parallel::map(shown, threads, |outcome| comparer.compare(outcome));
     compared.extend(hidden.map(|outcome| comparer.compare_unseen(outcome)));
-    let findings = dangers::assess(comparer.pass, &compared);
+    let assessments = dangers::assess(comparer.pass, &compared);
     compared.truncate(shown.len());
-    let finish = |(compared, findings): (Compared<'a>, _)| {
-        (compared.outcome, entry(comparer, compared, findings))
+    let finish = |(compared, assessment): (Compared<'a>, _)| {
+        (compared.outcome, entry(comparer, compared, assessment))
     };
-    std::iter::zip(compared, findings).map(finish).collect()
+    std::iter::zip(compared, assessments).map(finish).collect()
 }
 
-fn entry(comparer: &Comparer<'_>, compared: Compared<'_>, dangers: Vec<Finding>) -> AppReport {
+fn entry(comparer: &Comparer<'_>, compared: Compared<'_>, assessment: Assessment) -> AppReport {
     let Compared {
         outcome,
         mut report,
@@ -99,10 +100,16 @@ fn entry(comparer: &Comparer<'_>, compared: Compared<'_>, dangers: Vec<Finding>)
         ..
     } = compared;
     report.resources = comparison.resources;
+    // Only the live object's own annotations make the verdict certain.
+    if comparer.options.mode != Mode::Git {
+        for resource in &mut report.resources {
+            resource.prune = assessment.prunes.get(&resource.id()).copied();
+        }
+    }
     report.hidden_changes += comparison.hidden;
     report.findings.extend(comparison.findings);
     if outcome.is_selected() {
-        report.findings.extend(dangers);
+        report.findings.extend(assessment.findings);
     }
     if let Some(render) = outcome.render(Side::Target) {
         report

@@ -6,22 +6,22 @@ use super::compare::Compared;
 use super::evaluate::Pass;
 use super::pair::Pair;
 use crate::argocd::{Clusters, IN_CLUSTER_NAME, IN_CLUSTER_SERVER, Project, secret_field};
-use crate::impact::{self, Listed, State, Subject, Surroundings};
+use crate::impact::{self, Assessment, Listed, State, Subject, Surroundings};
 use crate::render::Side;
-use crate::report::{Finding, FindingCode};
+use crate::report::FindingCode;
 
-/// The findings of each app, in the apps' order.
-pub fn assess(pass: Pass<'_>, apps: &[Compared<'_>]) -> Vec<Vec<Finding>> {
+/// The assessment of each app, in the apps' order.
+pub fn assess(pass: Pass<'_>, apps: &[Compared<'_>]) -> Vec<Assessment> {
     // Cluster Secrets are listed only when a cluster's name can matter.
     if !apps.iter().any(leaves_home) {
         let only_home = Pair::both(Arc::new(Clusters::new([], &pass.engine.settings)));
-        let findings = assess_among(pass, apps, &only_home);
-        if findings
+        let assessments = assess_among(pass, apps, &only_home);
+        if assessments
             .iter()
-            .flatten()
+            .flat_map(|assessment| &assessment.findings)
             .all(|finding| finding.code != FindingCode::ProjectDenied)
         {
-            return findings;
+            return assessments;
         }
     }
     // Where they cannot be read, rules about names are left unjudged.
@@ -36,7 +36,7 @@ fn assess_among(
     pass: Pass<'_>,
     apps: &[Compared<'_>],
     clusters: &Pair<Arc<Clusters>>,
-) -> Vec<Vec<Finding>> {
+) -> Vec<Assessment> {
     let projects: Vec<_> = apps
         .iter()
         .map(|app| Pair::from_fn(|side| project(pass, app, side)))

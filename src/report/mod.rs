@@ -8,7 +8,7 @@ use std::fmt;
 use serde::Serialize;
 
 pub use finding::{Finding, FindingCode, Severity};
-pub use resource::{Change, ChangeKind, Origin, ResourceDiff, ResourceStatus};
+pub use resource::{Change, ChangeKind, Origin, Prune, ResourceDiff, ResourceStatus};
 
 use crate::error::Error;
 

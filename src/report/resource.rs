@@ -18,6 +18,9 @@ pub struct ResourceDiff {
     pub renamed_from: Option<String>,
     /// The sync phases of a hook; empty for any other resource.
     pub hook_phases: Vec<String>,
+    /// What becomes of a live object that is removed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prune: Option<Prune>,
     /// Whole objects, normalised and masked.
     pub old: Option<Value>,
     pub new: Option<Value>,
@@ -43,6 +46,18 @@ pub enum ResourceStatus {
     Added,
     Removed,
     Modified,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Prune {
+    /// Argo CD deletes it by itself.
+    Automatic,
+    /// It is deleted once someone confirms that.
+    Confirm,
+    /// It is deleted once someone syncs with pruning, or deletes the app.
+    Manual,
+    Never,
 }
 
 /// One changed field. An added or removed subtree or list item is one change.

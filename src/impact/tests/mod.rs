@@ -171,8 +171,8 @@ impl Change {
             project_repositories: &|_| self.scoped_repositories.clone(),
         };
         let per_app = self.nodes.iter().zip(assess(&subjects, &surroundings));
-        let lines = per_app.flat_map(|(node, findings)| {
-            findings.into_iter().map(|finding| {
+        let lines = per_app.flat_map(|(node, assessment)| {
+            assessment.findings.into_iter().map(|finding| {
                 format!(
                     "{} {}: {}",
                     node.id.name,

@@ -7,7 +7,7 @@ use super::lines::{self, Line, LineKind};
 use super::{Detail, Folded, Sign, embedded, upgrades};
 use crate::manifest::yaml;
 use crate::output::Options;
-use crate::report::{AppReport, Change, Origin, ResourceDiff, ResourceStatus};
+use crate::report::{AppReport, Change, Origin, Prune, ResourceDiff, ResourceStatus};
 use crate::wording::count;
 
 /// An added or removed resource with more lines than this is folded.
@@ -82,6 +82,7 @@ impl Itemizer<'_> {
                 .notes
                 .push(format!("hook: {}", resource.hook_phases.join(", ")));
         }
+        heading.notes.extend(resource.prune.map(prune_note));
         let entries = if resource.status != ResourceStatus::Modified {
             vec![self.body(resource)]
         } else if self.changes_only_version_labels(resource) {
@@ -231,4 +232,14 @@ pub fn is_crd(resource: &ResourceDiff) -> bool {
 
 fn is_in_schema(change: &Change) -> bool {
     change.origin == Origin::Change && change.pointer.contains("/openAPIV3Schema/")
+}
+
+fn prune_note(prune: Prune) -> String {
+    let note = match prune {
+        Prune::Automatic => "will be pruned automatically",
+        Prune::Confirm => "pruning waits for confirmation",
+        Prune::Manual => "stays until pruned by hand",
+        Prune::Never => "will be left behind",
+    };
+    note.to_owned()
 }

@@ -12,34 +12,27 @@ fn annotated(kind: &str, name: &str, annotations: &str) -> String {
 
 #[test]
 fn the_live_object_decides_whether_it_is_pruned() {
-    let kept = config_map("kept", "1");
-    let app = Deployed::new();
+    let manifests = ["kept", "pruned", "spared", "waits"].map(|name| config_map(name, "1"));
+    let app = Deployed::synced(&manifests.concat());
+    for (name, option) in [("spared", "Prune=false"), ("waits", "Prune=confirm")] {
+        app.store(&annotated(
+            "ConfigMap",
+            name,
+            &format!("argocd.argoproj.io/sync-options: {option}"),
+        ));
+    }
+    let verdicts = || -> Vec<_> {
+        let report = app.edit(&manifests[0]).report(&["--live"]);
+        assert!(report.resources().all(|it| it["origin"] == "change"));
+        report.resources().map(|it| it["prune"].clone()).collect()
+    };
+    assert_eq!(verdicts(), ["manual", "never", "confirm"]);
     app.configure("spec: {syncPolicy: {automated: {prune: true}}}");
-    app.commit(&(kept.clone() + &config_map("spared", "1") + &config_map("waits", "1")));
-    app.store(&kept);
-    app.store(&annotated(
-        "ConfigMap",
-        "spared",
-        "argocd.argoproj.io/sync-options: Prune=false",
-    ));
-    app.store(&annotated(
-        "ConfigMap",
-        "waits",
-        "argocd.argoproj.io/sync-options: Prune=confirm",
-    ));
-    let report = app.edit(&kept).report(&["--live"]);
-    assert_eq!(
-        app.changes(&report),
-        ["removed ConfigMap/spared", "removed ConfigMap/waits"]
+    assert_eq!(verdicts(), ["automatic", "never", "confirm"]);
+    assert_contains(
+        &app.sandbox.run(&["--live"]).stdout,
+        "will be pruned automatically",
     );
-    assert!(
-        report
-            .resources()
-            .all(|resource| resource["origin"] == "change")
-    );
-    let findings = report.app(&app.name)["findings"].to_string();
-    assert_contains(&findings, "Prune=false");
-    assert_contains(&findings, "confirm");
 }
 
 #[test]
