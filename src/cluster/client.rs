@@ -5,7 +5,8 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use http::Method;
-use serde::Deserialize;
+use k8s_openapi::api::authorization::v1::{ResourceAttributes, SelfSubjectAccessReview};
+use k8s_openapi::apimachinery::pkg::version;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -156,20 +157,19 @@ impl Cluster {
     }
 
     pub fn can_i(&self, access: &Access) -> ApiResult<bool> {
-        let review = json!({
-            "apiVersion": "authorization.k8s.io/v1",
-            "kind": "SelfSubjectAccessReview",
-            "spec": {"resourceAttributes": {
-                "verb": access.verb,
-                "group": access.group,
-                "resource": access.resource,
-                "namespace": access.namespace,
-            }},
-        });
+        let attributes = ResourceAttributes {
+            verb: Some(access.verb.to_owned()),
+            group: Some(access.group.to_owned()),
+            resource: Some(access.resource.to_owned()),
+            namespace: Some(access.namespace.to_owned()),
+            ..ResourceAttributes::default()
+        };
+        let mut review = SelfSubjectAccessReview::default();
+        review.spec.resource_attributes = Some(attributes);
         let path = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews";
-        let request = Request::with_body(Method::POST, path, "application/json", &review);
-        let answer: Value = self.0.transport.json(&request)?;
-        Ok(answer["status"]["allowed"] == true)
+        let request = Request::with_body(Method::POST, path, "application/json", &json!(review));
+        let answer: SelfSubjectAccessReview = self.0.transport.json(&request)?;
+        Ok(answer.status.is_some_and(|status| status.allowed))
     }
 
     /// Read once per run.
@@ -179,12 +179,7 @@ impl Cluster {
     }
 
     fn version(&self, request: &Request) -> ApiResult<String> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Version {
-            git_version: String,
-        }
-        let read = || Ok(self.0.transport.json::<Version>(request)?.git_version);
+        let read = || Ok(self.0.transport.json::<version::Info>(request)?.git_version);
         self.0.version.get_or_init(read).clone()
     }
 

@@ -12,10 +12,10 @@ use gix::objs::Kind;
 use gix::objs::tree::EntryKind as Mode;
 
 use super::entry::Entry;
-use super::names;
 use super::snapshot::{Snapshot, normalize};
 use super::store::{HASH, Store};
 use super::tree::Tree;
+use super::{names, paths};
 use crate::error::{Context, Error, Result};
 
 const MAX_DEPTH: usize = 256;
@@ -51,7 +51,7 @@ impl Snapshot {
                 if names::is_dot_git(&name) {
                     continue;
                 }
-                let path = names::join(&dir, &name);
+                let path = paths::join(&dir, &name);
                 if child.file_type()?.is_dir() {
                     pending.push(path);
                 } else {
@@ -103,7 +103,7 @@ impl Snapshot {
         for (name, edits) in nested {
             let folder = entries.get(name).copied().filter(Entry::is_dir);
             let before = folder.map_or(ObjectId::empty_tree(HASH), |entry| entry.object());
-            let after = self.edit_tree(&names::join(dir, name), before, &edits)?;
+            let after = self.edit_tree(&paths::join(dir, name), before, &edits)?;
             if !after.is_empty_tree() {
                 entries.insert(name.to_owned(), Entry::directory(after));
             } else if folder.is_some() {

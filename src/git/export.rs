@@ -10,10 +10,10 @@ use std::os::unix::fs::{OpenOptionsExt, symlink};
 use std::path::Path;
 
 use super::entry::{Entry, EntryKind};
-use super::names;
 use super::snapshot::Snapshot;
 use super::submodules::not_available;
 use super::symlinks::{is_out_of_bounds, out_of_bounds};
+use super::{names, paths};
 use crate::error::{Context, Error, Result};
 
 impl Snapshot {
@@ -134,7 +134,7 @@ impl<'a> Writer<'a> {
     }
 
     fn create(&mut self, path: &'a str, create: impl Fn(&Path) -> io::Result<()>) -> Result<()> {
-        self.folder(names::parent(path))?;
+        self.folder(paths::parent(path))?;
         let on_disk = self.root.join(names::to_path(path));
         match create(&on_disk) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {

@@ -15,6 +15,7 @@ mod lfs;
 mod merge;
 mod names;
 mod partial;
+pub mod paths;
 mod refs;
 mod repository;
 mod sides;

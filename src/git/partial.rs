@@ -13,7 +13,7 @@ use gix::objs::{FindExt, Kind};
 
 use super::binary::git;
 use super::entry::{Entry, EntryKind};
-use super::names;
+use super::paths;
 use super::snapshot::Snapshot;
 use super::store::{HASH, Store};
 use crate::cache::Key;
@@ -150,7 +150,7 @@ impl Snapshot {
             return Ok(());
         }
         let is_wide = promisor.fetches.load(Ordering::Relaxed) >= FETCHES_BEFORE_WIDENING;
-        let mut batch = self.descendants(if is_wide { "" } else { names::parent(path) })?;
+        let mut batch = self.descendants(if is_wide { "" } else { paths::parent(path) })?;
         batch.retain(|(path, _)| MANIFEST_SUFFIXES.iter().any(|end| path.ends_with(end)));
         batch.push((path.to_owned(), file));
         self.prefetch(&batch)

@@ -5,11 +5,11 @@ use std::sync::{Arc, OnceLock};
 
 use gix::ObjectId;
 
-use super::names;
 use super::refs::Refs;
 use super::snapshot::Snapshot;
 use super::store::{Store, open_options, open_repository};
 use super::submodules::Contents;
+use super::{names, paths};
 use crate::cache::Cache;
 use crate::error::{Context, Error, Result};
 use crate::once::OnceMap;
@@ -206,7 +206,7 @@ impl Repository {
 
     /// Where git keeps the clone of the submodule called `name`.
     pub(super) fn module_dir(&self, name: &str) -> Option<PathBuf> {
-        let name = names::to_path(&names::normalize(name)?);
+        let name = names::to_path(&paths::normalize(name)?);
         [&self.0.git_dir, &self.0.common_dir]
             .map(|dir| dir.join("modules").join(&name))
             .into_iter()

@@ -9,7 +9,7 @@ use gix::ObjectId;
 
 use super::entry::{ContentId, Entry, EntryKind};
 use super::lfs::Pointer;
-use super::names;
+use super::paths;
 use super::store::{Store, open_repository};
 use super::submodules::not_available;
 use super::symlinks::Symlinks;
@@ -70,7 +70,7 @@ impl Snapshot {
         let path = normalize(path)?;
         let mut entry = Entry::directory(self.root);
         let mut start = 0_usize;
-        for name in names::components(&path) {
+        for name in paths::components(&path) {
             let dir = &path[..start.saturating_sub(1)];
             start += name.len() + 1;
             match entry.kind {
@@ -109,7 +109,7 @@ impl Snapshot {
                 self.warn_of_submodule(path);
             }
             if dir != real_dir {
-                *path = names::join(&dir, path[real_dir.len()..].trim_start_matches('/'));
+                *path = paths::join(&dir, path[real_dir.len()..].trim_start_matches('/'));
             }
         }
         Ok(found)
@@ -139,7 +139,7 @@ impl Snapshot {
                 .filter(|name| old_tree.get(name) != new_tree.get(name))
                 .collect();
             for name in differing {
-                let child = budget.admit(names::join(&path, name))?;
+                let child = budget.admit(paths::join(&path, name))?;
                 pending.push((child, old_tree.get(name), new_tree.get(name)));
             }
             let [old, new] = [before, after].map(|side| side.filter(|entry| !entry.is_dir()));
@@ -159,7 +159,7 @@ impl Snapshot {
         while let Some((path, entry)) = pending.pop() {
             if entry.is_dir() {
                 for (name, child) in self.tree_at(&path, entry)?.entries().iter().rev() {
-                    pending.push((budget.admit(names::join(&path, name))?, *child));
+                    pending.push((budget.admit(paths::join(&path, name))?, *child));
                 }
             }
             if path != dir {
@@ -194,7 +194,7 @@ impl Snapshot {
 
     pub(super) fn store_at(&self, path: &str) -> &Store {
         let mut inner_first = self.mounts.iter().rev();
-        let mount = inner_first.find(|(dir, _)| names::is_within(path, dir));
+        let mount = inner_first.find(|(dir, _)| paths::is_within(path, dir));
         mount.map_or(&self.store, |(_, store)| store)
     }
 
@@ -229,7 +229,7 @@ impl fmt::Debug for Snapshot {
 }
 
 pub(super) fn normalize(path: &str) -> Result<String> {
-    names::normalize(path).ok_or_else(|| outside_root(path))
+    paths::normalize(path).ok_or_else(|| outside_root(path))
 }
 
 pub(super) fn outside_root(path: &str) -> Error {

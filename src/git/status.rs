@@ -12,8 +12,8 @@ use gix::status::index_worktree::iter::Summary;
 use super::binary::git;
 use super::edit::Edits;
 use super::entry::Entry;
-use super::names;
 use super::snapshot::Snapshot;
+use super::{names, paths};
 use crate::error::{Error, Result};
 
 #[derive(Default)]
@@ -117,7 +117,7 @@ fn staged_edits(index: &gix::index::File, head: &Snapshot) -> Result<Edits> {
             let children: HashMap<_, _> = children.map(|t| (names::to_text(&t.name), t)).collect();
             for (name, child) in head.tree_at(&path, entry)?.entries() {
                 pending.push((
-                    names::join(&path, name),
+                    paths::join(&path, name),
                     *child,
                     children.get(name).copied(),
                 ));

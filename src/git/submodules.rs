@@ -6,9 +6,9 @@ use gix::ObjectId;
 
 use super::edit::Edits;
 use super::entry::{Entry, EntryKind};
-use super::names;
 use super::repository::Repository;
 use super::snapshot::{Snapshot, normalize};
+use super::{names, paths};
 use crate::error::{Context, Error, Result};
 
 const GITMODULES: &str = ".gitmodules";
@@ -48,7 +48,7 @@ impl Snapshot {
         let mut submodules = Vec::<Submodule>::new();
         for section in config.sections_by_name("submodule").into_iter().flatten() {
             let text = |key| names::to_text(&section.value(key).unwrap_or_default());
-            let path = names::normalize(&text("path")).unwrap_or_default();
+            let path = paths::normalize(&text("path")).unwrap_or_default();
             let is_repeat = submodules.iter().any(|known| known.path == path);
             if let Some(commit) = self.pointer_at(&path)?.filter(|_| !is_repeat) {
                 let name = section.header().subsection_name().unwrap_or_default();
@@ -70,7 +70,7 @@ impl Snapshot {
         let mut mounts = self.mounts.to_vec();
         mounts.push((path.clone(), Arc::clone(&contents.store)));
         for (inner, store) in contents.mounts.iter() {
-            mounts.push((names::join(&path, inner), Arc::clone(store)));
+            mounts.push((paths::join(&path, inner), Arc::clone(store)));
         }
         Ok(Self {
             mounts: mounts.into(),
@@ -87,7 +87,7 @@ impl Snapshot {
     fn pointer_at(&self, path: &str) -> Result<Option<ObjectId>> {
         let is_pointer = |entry: &Entry| entry.kind == EntryKind::Submodule;
         let is_below_one = self
-            .entry(names::parent(path))?
+            .entry(paths::parent(path))?
             .is_some_and(|e| is_pointer(&e));
         let pointer = self.entry(path)?.filter(is_pointer);
         Ok(pointer.filter(|_| !is_below_one).map(|e| e.object()))

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::entry::{Entry, EntryKind};
-use super::names;
 use super::snapshot::{Snapshot, outside_root};
+use super::{names, paths};
 use crate::cache::Key;
 use crate::error::{Error, Result};
 
@@ -30,7 +30,7 @@ impl Snapshot {
     /// loops are errors.
     pub fn resolve(&self, path: &str) -> Result<Resolved> {
         let root = Entry::directory(self.root);
-        let mut pending: Vec<String> = names::components(path).rev().map(Into::into).collect();
+        let mut pending: Vec<String> = paths::components(path).rev().map(Into::into).collect();
         let mut links = Vec::new();
         let mut reached = String::new();
         let mut ancestors = Vec::new();
@@ -40,16 +40,16 @@ impl Snapshot {
         {
             if name == ".." {
                 current = Some(ancestors.pop().ok_or_else(|| escape(path, &links))?);
-                reached.truncate(names::parent(&reached).len());
+                reached.truncate(paths::parent(&reached).len());
                 continue;
             }
             let child = self.tree_at(&reached, dir)?.get(&name);
-            let child_path = names::join(&reached, &name);
+            let child_path = paths::join(&reached, &name);
             if let Some(link) = child.filter(|entry| entry.kind == EntryKind::Symlink) {
                 let target = self.link_target(&child_path, link)?;
                 links.push(child_path);
                 check_link(path, &links, &target)?;
-                pending.extend(names::components(&target).rev().map(Into::into));
+                pending.extend(paths::components(&target).rev().map(Into::into));
             } else {
                 ancestors.push(dir);
                 (reached, current) = (child_path, child);
@@ -61,7 +61,7 @@ impl Snapshot {
             current = None;
         }
         for name in pending.iter().rev().take_while(|name| *name != "..") {
-            reached = names::join(&reached, name);
+            reached = paths::join(&reached, name);
         }
         Ok(Resolved {
             path: reached,
@@ -76,7 +76,7 @@ impl Snapshot {
         let candidates = self.symlinks()?.range(dir.clone()..).map(|(path, _)| path);
         Ok(candidates
             .take_while(|path| path.starts_with(&dir))
-            .filter(|path| names::is_within(path, &dir))
+            .filter(|path| paths::is_within(path, &dir))
             .cloned()
             .collect())
     }
@@ -136,7 +136,7 @@ impl Snapshot {
 }
 
 pub fn is_out_of_bounds(link: &str, target: &str) -> bool {
-    target.starts_with('/') || names::normalize(&names::join(names::parent(link), target)).is_none()
+    target.starts_with('/') || paths::normalize(&paths::join(paths::parent(link), target)).is_none()
 }
 
 fn check_link(path: &str, links: &[String], target: &str) -> Result<()> {

@@ -1,21 +1,15 @@
-//! Paths inside a snapshot: `/`-separated and clean, with the empty string for the root.
+//! The paths that specs and manifests name, which may not leave their repository.
 
 use crate::error::{Error, Result};
+use crate::git::paths::normalize;
+pub use crate::git::paths::{join as child, parent};
 
 /// Joins and cleans without looking at any file. Fails for a path that is absolute or climbs out.
 pub fn join(directory: &str, relative: &str) -> Result<String> {
     if relative.starts_with('/') {
         return Err(outside(relative));
     }
-    let mut segments = Vec::new();
-    for segment in directory.split('/').chain(relative.split('/')) {
-        match segment {
-            "" | "." => {}
-            ".." => drop(segments.pop().ok_or_else(|| outside(relative))?),
-            name => segments.push(name),
-        }
-    }
-    Ok(segments.join("/"))
+    normalize(&child(directory, relative)).ok_or_else(|| outside(relative))
 }
 
 /// As [`join`], but a leading `/` means the root, as it does in an Application's spec.
@@ -29,18 +23,6 @@ pub fn join_rooted(directory: &str, path: &str) -> Result<String> {
 fn outside(path: &str) -> Error {
     Error::new(format!("{path} is outside the repository"))
         .with_hint("a source may only read files in its own repository")
-}
-
-/// The path of an entry of `directory`.
-pub fn child(directory: &str, name: &str) -> String {
-    match directory {
-        "" => name.to_owned(),
-        _ => format!("{directory}/{name}"),
-    }
-}
-
-pub fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(parent, _)| parent)
 }
 
 pub fn file_name(path: &str) -> &str {
