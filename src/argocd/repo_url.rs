@@ -10,11 +10,7 @@ pub fn normalize(url: &str) -> String {
     url.strip_suffix(".git").unwrap_or(url).to_owned()
 }
 
-/// Whether git would reach the URL over SSH: `ssh://…` or `user@host:path`.
-pub fn is_ssh(url: &str) -> bool {
-    url.starts_with("ssh://") || is_scp_like(url)
-}
-
+/// `user@host:path`, git's short form of an SSH URL.
 fn is_scp_like(url: &str) -> bool {
     !url.contains("://") && url.contains('@')
 }

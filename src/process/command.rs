@@ -127,6 +127,7 @@ impl Command {
     }
 
     /// Replaces the cap of 256 MB on each of stdout and stderr.
+    #[cfg(test)]
     pub fn output_limit(&mut self, bytes: usize) -> &mut Self {
         self.output_limit = bytes;
         self
