@@ -42,6 +42,7 @@ struct Store {
     /// The subfolder of this layout version.
     root: PathBuf,
     has_grown: AtomicBool,
+    is_frozen: AtomicBool,
 }
 
 impl Cache {
@@ -85,9 +86,17 @@ impl Cache {
 
     pub fn put(&self, key: &Key, value: &[u8]) {
         if let Some(store) = &self.store
+            && !store.is_frozen.load(Ordering::Relaxed)
             && let Err(error) = store.write(key, value)
         {
             log::debug!("cannot write the cache entry {key}: {error}");
+        }
+    }
+
+    /// Makes [`Self::put`] do nothing from now on, for a run whose keys have stopped being true.
+    pub fn freeze(&self) {
+        if let Some(store) = &self.store {
+            store.is_frozen.store(true, Ordering::Relaxed);
         }
     }
 }
@@ -112,6 +121,7 @@ impl Store {
             dir,
             root,
             has_grown: AtomicBool::new(false),
+            is_frozen: AtomicBool::new(false),
         })
     }
 

@@ -180,6 +180,8 @@ impl Snapshot {
             return Ok(blob);
         };
         Ok(pointer.load(lfs_dir).unwrap_or_else(|| {
+            // The file keeps its id once it is downloaded, so nothing made from this may be kept.
+            self.store.cache().freeze();
             self.store.warn(format!(
                 "{path} was read as a Git LFS pointer, because its content is not downloaded \
                  (`git lfs fetch --all` gets it)"
