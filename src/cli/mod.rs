@@ -48,7 +48,9 @@ fn serve_job() -> Result<()> {
 
 /// Even a crash must end with the exit code for failure, which scripts rely on.
 fn run_contained() -> Exit {
-    match std::panic::catch_unwind(run) {
+    let outcome = std::panic::catch_unwind(run);
+    process::remove_temp_dirs();
+    match outcome {
         Ok(Ok(exit)) => exit,
         Ok(Err(error)) => {
             console::error(&error);

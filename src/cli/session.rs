@@ -26,7 +26,12 @@ pub struct Request<'a> {
 pub fn run<T>(request: &Request<'_>, work: impl FnOnce(&Engine) -> Result<T>) -> Result<T> {
     let cache = request.args.rendering.cache();
     let spinner = Arc::new(Spinner::start(&request.args.general, "Looking for apps"));
-    let result = start(request, &cache, &spinner).and_then(|engine| work(&engine));
+    let result = start(request, &cache, &spinner).and_then(|engine| {
+        let result = work(&engine);
+        // Nobody need wait while thousands of apps are freed.
+        let _ = std::thread::Builder::new().spawn(move || drop(engine));
+        result
+    });
     spinner.clear();
     cache.prune();
     result

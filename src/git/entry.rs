@@ -22,7 +22,11 @@ pub struct Entry {
 
 /// Equal ids mean equal content, kind and executable bit. A directory's covers all below it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct ContentId([u8; 21]);
+pub struct ContentId([u8; Self::LENGTH]);
+
+impl ContentId {
+    pub const LENGTH: usize = 21;
+}
 
 impl Entry {
     pub(super) fn new(mode: Mode, object: ObjectId) -> Self {
@@ -32,7 +36,7 @@ impl Entry {
             Mode::Tree => EntryKind::Directory,
             Mode::Commit => EntryKind::Submodule,
         };
-        let mut id = [0; 21];
+        let mut id = [0; ContentId::LENGTH];
         id[0] = (kind as u8) << 1 | u8::from(mode == Mode::BlobExecutable);
         id[1..].copy_from_slice(object.as_slice());
         Self {

@@ -72,12 +72,17 @@ impl AppFiles {
         let paths: BTreeSet<&String> = self.0.iter().flat_map(Found::keys).collect();
         let mut definitions = Vec::new();
         for path in paths {
-            let objects = Pair::from_fn(|side| {
+            let objects_on = |side: Side| -> Vec<_> {
                 let objects = self.0[side].get(path).into_iter().flatten().flatten();
                 objects
                     .map(|object| in_namespace(object, argocd_namespace))
-                    .collect::<Vec<_>>()
-            });
+                    .collect()
+            };
+            // Sides that share one copy of an object are compared in no time.
+            let objects = match self.0.base.get(path) == self.0.target.get(path) {
+                true => Pair::both(objects_on(Side::Base)),
+                false => Pair::from_fn(objects_on),
+            };
             let problem = self
                 .0
                 .target

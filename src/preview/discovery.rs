@@ -1,23 +1,14 @@
 //! Which apps must be rendered only to learn of their children.
 
-use memchr::memmem;
-
 use super::engine::Engine;
+use super::marks::has_mark;
 use super::outcome::Plan;
 use super::pair::Pair;
 use super::selection::Selection;
-use crate::argocd::{self, Application, SourceOrigin};
+use crate::argocd::{Application, SourceOrigin};
 use crate::error::Result;
 use crate::render::{Inputs, Side};
 use crate::report::{AppId, AppKind};
-
-/// Whatever yields an app or a cluster spells one of these, in a template or in its values.
-const MARKS: [&str; 4] = [
-    "argoproj.io/v1alpha1",
-    argocd::SECRET_TYPE_LABEL,
-    "repoURL",
-    "repoUrl",
-];
 
 /// Whether the cluster's list cannot be trusted to hold the node's children.
 pub fn children_are_unlisted(engine: &Engine, plan: &Plan) -> bool {
@@ -42,7 +33,10 @@ pub fn may_yield_children(
         };
         let in_files = |inputs: &Inputs, side| {
             inputs.any_file(&|path| {
-                !is_bystander(engine, app, path) && file_has_mark(engine, side, path)
+                !is_bystander(engine, app, path)
+                    && engine
+                        .marked_files
+                        .contains(engine.repo.snapshot(side), path)
             })
         };
         options_have_mark(app)
@@ -83,22 +77,4 @@ fn is_bystander(engine: &Engine, app: &Application, path: &str) -> bool {
     let is_only_itself =
         |apps: &Vec<AppId>| matches!(apps.as_slice(), [only] if only.name == app.name());
     path.ends_with(".md") || engine.apps_by_file.get(path).is_some_and(is_only_itself)
-}
-
-fn file_has_mark(engine: &Engine, side: Side, path: &str) -> bool {
-    let snapshot = engine.repo.snapshot(side);
-    let Ok(Some(entry)) = snapshot.entry(path) else {
-        return false;
-    };
-    engine.marked_files.get_or_compute(entry.id, || {
-        snapshot.read(path).is_ok_and(|bytes| has_mark(&bytes))
-    })
-}
-
-fn has_mark(bytes: &[u8]) -> bool {
-    let is_utf16 = bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff]);
-    is_utf16
-        || MARKS
-            .iter()
-            .any(|mark| memmem::find(bytes, mark.as_bytes()).is_some())
 }

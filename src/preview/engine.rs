@@ -10,6 +10,7 @@ use super::control_plane::{Connection, ControlPlane};
 use super::evaluate::{self, Pass};
 use super::filter::Filter;
 use super::graph::Graph;
+use super::marks::MarkedFiles;
 use super::outcome::{Outcome, Plan};
 use super::pair::Pair;
 use super::place::{CapabilityOptions, Places};
@@ -23,10 +24,8 @@ use crate::cache::Cache;
 use crate::cluster::Cluster;
 use crate::error::Result;
 use crate::fetch::{self, FetchOptions, Fetcher, InCluster, RepoCreds};
-use crate::git::ContentId;
 use crate::jq;
 use crate::manifest::{Resource, yaml};
-use crate::once::OnceMap;
 use crate::parallel::Slots;
 use crate::render::{Checkout, RenderOptions, Renderer, Side};
 use crate::report::AppId;
@@ -91,8 +90,7 @@ pub struct Engine {
     pub(super) remote: Remote,
     pub(super) jq: jq::Evaluator,
     pub(super) render_slots: Slots,
-    /// Whether a file could define an app.
-    pub(super) marked_files: OnceMap<ContentId, bool>,
+    pub(super) marked_files: MarkedFiles,
     /// The links whose coming or going decides whether Argo CD accepts the repository at all.
     pub(super) refused_links: Vec<String>,
     pub(super) progress: Arc<dyn Progress>,
@@ -183,7 +181,7 @@ impl Engine {
             refused_links: repo.decisive_links()?,
             progress: Arc::clone(&options.progress),
             app_file_paths: apps_by_file.keys().cloned().collect(),
-            marked_files: OnceMap::default(),
+            marked_files: MarkedFiles::new(&options.cache, repo.snapshot(Side::Base)),
             cluster: plane.cluster,
             registries: plane.registries,
             warnings: plane.warnings,
@@ -216,6 +214,7 @@ impl Engine {
                 0..0,
                 self.repo.warnings.iter().chain(&self.warnings).cloned(),
             );
+            self.marked_files.save();
             return Settled {
                 outcomes,
                 registries,

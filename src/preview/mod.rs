@@ -25,6 +25,7 @@ mod generate;
 mod graph;
 mod lint;
 mod manifests;
+mod marks;
 mod notes;
 mod outcome;
 mod pair;

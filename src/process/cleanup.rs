@@ -57,6 +57,13 @@ pub fn handle_signals() -> Result<()> {
     Ok(())
 }
 
+/// Removes the [`TempDir`]s of threads that the end of the process is about to cut short.
+pub fn remove_temp_dirs() {
+    for folder in &lock(&REGISTRY).folders {
+        remove_folder(folder);
+    }
+}
+
 fn kill_group(leader: Pid) {
     // This fails only when the group has already ended.
     let _ = kill_process_group(leader, Signal::KILL);

@@ -11,5 +11,5 @@ mod terminal;
 mod tests;
 pub mod worker;
 
-pub use cleanup::{TempDir, handle_signals, run_attached};
+pub use cleanup::{TempDir, handle_signals, remove_temp_dirs, run_attached};
 pub use command::{Command, Output, exec_timeout};
