@@ -15,6 +15,12 @@ use super::stub::{Reply, Request};
 use super::tls::Authority;
 use super::{PATIENCE, wait_until};
 
+/// In a test, these two features only cost time at the start.
+const QUICK_START: [&str; 2] = [
+    "--enable-priority-and-fairness=false",
+    "--watch-cache=false",
+];
+
 pub struct ApiServer {
     plane: ControlPlane,
     client: Client,
@@ -45,18 +51,19 @@ fn next_number() -> usize {
 impl ApiServer {
     /// The server on which most tests have a namespace.
     pub fn shared() -> &'static Self {
-        static SERVER: LazyLock<ApiServer> = LazyLock::new(ApiServer::start);
+        static SERVER: LazyLock<ApiServer> = LazyLock::new(|| ApiServer::start(&QUICK_START));
         &SERVER
     }
 
     /// Another cluster, as a remote destination and for tests that must have the only Argo CD.
     pub fn second() -> &'static Self {
-        static SERVER: LazyLock<ApiServer> = LazyLock::new(ApiServer::start);
+        static SERVER: LazyLock<ApiServer> = LazyLock::new(|| ApiServer::start(&QUICK_START));
         &SERVER
     }
 
-    fn start() -> Self {
-        let plane = ControlPlane::start();
+    /// A server of one's own, with more flags for kube-apiserver.
+    pub fn start(flags: &[&str]) -> Self {
+        let plane = ControlPlane::start(flags);
         let authority = reqwest::Certificate::from_pem(plane.authority.pem().as_bytes());
         let builder = Client::builder().no_proxy().timeout(PATIENCE);
         let server = Self {

@@ -20,7 +20,7 @@ rules:
   - {level: Metadata}
 ";
 
-const API_SERVER_FLAGS: [&str; 17] = [
+const API_SERVER_FLAGS: [&str; 15] = [
     "--bind-address=127.0.0.1",
     "--advertise-address=127.0.0.1",
     "--endpoint-reconciler-type=none",
@@ -36,9 +36,6 @@ const API_SERVER_FLAGS: [&str; 17] = [
     "--service-account-signing-key-file=accounts.key",
     "--audit-policy-file=audit.yaml",
     "--audit-log-path=audit.log",
-    // These two only cost time at the start.
-    "--enable-priority-and-fairness=false",
-    "--watch-cache=false",
 ];
 
 pub struct ControlPlane {
@@ -52,7 +49,7 @@ pub struct ControlPlane {
 
 impl ControlPlane {
     /// Returns before the server is ready.
-    pub fn start() -> Self {
+    pub fn start(flags: &[&str]) -> Self {
         let programs = (tools::path("etcd"), tools::path("kube-apiserver"));
         let (etcd, etcd_url) = start_etcd(programs.0);
         let (folder, port) = (Daemon::folder(), free_port());
@@ -74,6 +71,7 @@ impl ControlPlane {
         let mut command = Command::new(programs.1);
         command
             .args(API_SERVER_FLAGS)
+            .args(flags)
             .arg(format!("--etcd-servers={etcd_url}"))
             .arg(format!("--secure-port={port}"));
         Self {

@@ -1,0 +1,80 @@
+//! Times the binary beside plain tools, and says whether each target holds.
+//!
+//! `docs/performance.md` explains the method.
+
+mod fleet;
+mod live;
+mod plain;
+mod previews;
+mod rig;
+mod sets;
+#[allow(dead_code, unused_imports, reason = "the tests use the rest")]
+#[path = "../../tests/cli/support/mod.rs"]
+mod support;
+mod table;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, ValueEnum};
+
+use table::Row;
+
+#[derive(Parser)]
+struct Options {
+    /// The sections to run [default: all].
+    sections: Vec<Section>,
+    /// How often each run is timed. The median counts.
+    #[arg(long, env = "BENCH_REPEAT", default_value_t = 3, value_parser = clap::value_parser!(u16).range(1..))]
+    repeat: u16,
+    /// The binary to time.
+    #[arg(long, env = "BENCH_BINARY", default_value = support::sandbox::BINARY)]
+    binary: PathBuf,
+    /// Cargo passes this.
+    #[arg(long = "bench", hide = true)]
+    _bench: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Section {
+    /// 2,000 apps in an API server, beside the plain method.
+    Cluster,
+    /// The same repository with --no-cluster.
+    Local,
+    /// That, beside a repository of ten times the size.
+    Scale,
+    /// ApplicationSets that generate 5,000 apps.
+    Sets,
+    /// 1,000 live resources, beside `kubectl diff`.
+    Live,
+}
+
+impl Section {
+    fn run(self, options: &Options) -> Vec<Row> {
+        match self {
+            Self::Cluster => previews::in_cluster(options),
+            Self::Local => previews::without_cluster(options),
+            Self::Scale => previews::at_ten_times_the_size(options),
+            Self::Sets => sets::expand(options),
+            Self::Live => live::beside_kubectl_diff(options),
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    let options = Options::parse();
+    let sections = match options.sections.as_slice() {
+        [] => Section::value_variants(),
+        chosen => chosen,
+    };
+    let mut all_hold = true;
+    table::print_heading();
+    for row in sections.iter().flat_map(|section| section.run(&options)) {
+        println!("{row}");
+        all_hold &= row.holds();
+    }
+    match all_hold {
+        true => ExitCode::SUCCESS,
+        false => ExitCode::FAILURE,
+    }
+}
