@@ -1,6 +1,8 @@
 //! The plain method: list the apps, add two worktrees, run helm on all cores, and clean up.
 
-use rayon::prelude::*;
+use std::sync::Mutex;
+use std::thread;
+
 use serde::Deserialize;
 
 use crate::rig::timed;
@@ -65,18 +67,32 @@ fn count_changed_apps(sandbox: &Sandbox, namespace: &str) -> usize {
     for (worktree, revision) in SIDES {
         repo.git(&["worktree", "add", "--quiet", "--detach", worktree, revision]);
     }
-    let differs = |app: &&App| {
-        let (base, target) = rayon::join(
-            || render(sandbox, SIDES[0].0, app),
-            || render(sandbox, SIDES[1].0, app),
-        );
-        base != target
-    };
-    let changed = list.items.par_iter().filter(differs).count();
+    let renders = render_all(sandbox, &list.items);
+    let changed = renders.chunks(2).filter(|it| it[0] != it[1]).count();
     for (worktree, _) in SIDES {
         repo.git(&["worktree", "remove", "--force", worktree]);
     }
     changed
+}
+
+/// Each app's base and then its target, with one helm running on each core.
+fn render_all(sandbox: &Sandbox, apps: &[App]) -> Vec<String> {
+    let mut renders = vec![String::new(); apps.len() * SIDES.len()];
+    let jobs = apps
+        .iter()
+        .flat_map(|app| SIDES.map(|(worktree, _)| (worktree, app)));
+    let queue = Mutex::new(jobs.zip(&mut renders));
+    let next = || queue.lock().unwrap().next();
+    thread::scope(|scope| {
+        for _ in 0..thread::available_parallelism().unwrap().get() {
+            scope.spawn(|| {
+                while let Some(((worktree, app), output)) = next() {
+                    *output = render(sandbox, worktree, app);
+                }
+            });
+        }
+    });
+    renders
 }
 
 fn render(sandbox: &Sandbox, worktree: &str, app: &App) -> String {
