@@ -189,9 +189,9 @@ impl Answer {
                 Some(serde_json::from_slice(&reply.body).map_err(|_| unexpected(&url, "JSON"))?)
             }
             _ => {
-                return Err(reply
-                    .error()
-                    .with_hint("check the address, and that the token is valid and may read this"));
+                return Err(reply.error().with_hint(
+                    "check the address, and that the token is valid and may read this",
+                ));
             }
         };
         Ok(Self {
