@@ -1,7 +1,7 @@
 //! The limits on one expansion of one set. Argo CD has none of them.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crate::error::{Error, Result};
 use crate::{parallel, process};
@@ -13,13 +13,21 @@ pub const BYTES_PER_VALUE: usize = 48;
 /// Starting a thread for fewer items costs more than it saves.
 const ITEMS_PER_THREAD: usize = 64;
 
-#[derive(Default)]
 pub struct Budget {
     bytes: AtomicUsize,
     template_micros: AtomicUsize,
+    timeout: Duration,
 }
 
 impl Budget {
+    pub fn new() -> Self {
+        Self {
+            bytes: AtomicUsize::new(0),
+            template_micros: AtomicUsize::new(0),
+            timeout: process::exec_timeout(),
+        }
+    }
+
     pub fn spend(&self, bytes: usize) -> Result<()> {
         if self.bytes.fetch_add(bytes, Relaxed) + bytes > MAX_BYTES {
             return Err(exceeded("256 MB of parameters and Applications"));
@@ -33,8 +41,7 @@ impl Budget {
         let result = execute()?;
         let micros = started.elapsed().as_micros() as usize;
         let total = self.template_micros.fetch_add(micros, Relaxed);
-        // Asking for the timeout reads the environment, which ordinary templates need not wait for.
-        if micros > 1000 && total as u128 > process::exec_timeout().as_micros() {
+        if total as u128 > self.timeout.as_micros() {
             return Err(exceeded("ARGOCD_EXEC_TIMEOUT for all its templates"));
         }
         Ok(result)

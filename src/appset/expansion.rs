@@ -72,7 +72,7 @@ pub fn expand(set: &ApplicationSet, world: &dyn World) -> Result<Expansion> {
                 .with_hint("check the spelling and the indentation of both"),
         );
     }
-    let budget = Budget::default();
+    let budget = Budget::new();
     let scope = Scope {
         set,
         world,

@@ -55,7 +55,12 @@ fn check(scope: &Scope, app: &Resource, copies: usize) -> Result<()> {
 }
 
 pub fn check_project(scope: &Scope, project: &str) -> Result<()> {
-    if project.is_empty() || scope.world.lacks_project(project) {
+    if project.is_empty() {
+        return Err(
+            Error::new("the template names no project").with_hint("set template.spec.project")
+        );
+    }
+    if scope.world.lacks_project(project) {
         return Err(
             Error::new(format!("the project {project:?} does not exist"))
                 .with_hint("correct template.spec.project, or create the AppProject"),

@@ -54,6 +54,8 @@ pub struct Answer {
     pub next_page: Option<u32>,
     /// GitLab leaves this out of long lists.
     pub has_page_count: bool,
+    /// The length of the whole list. For some of its lists, Gitea gives this and no next page.
+    pub total_count: Option<usize>,
 }
 
 impl<'a> Api<'a> {
@@ -198,6 +200,7 @@ impl Answer {
             url,
             body,
             next_page: number(&reply, "x-next-page").or(in_link),
+            total_count: number(&reply, "x-total-count"),
             has_page_count: number::<u32>(&reply, "x-total-pages").is_some(),
         })
     }

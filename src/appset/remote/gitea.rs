@@ -52,16 +52,17 @@ impl<'a> Gitea<'a> {
         query: Query,
     ) -> Result<Option<Vec<T>>> {
         let answer = self.api.get(path, &[query, &[("page", "1")]].concat())?;
-        if answer.next_page.is_some() {
+        // An empty repository's list of branches is null.
+        let items = answer
+            .found::<Option<Vec<T>>>()?
+            .map(Option::unwrap_or_default);
+        if answer.next_page.is_some() || answer.total_count > items.as_ref().map(Vec::len) {
             self.scope.warn(format!(
                 "Gitea has more than one page of {}, and Argo CD reads only the first",
                 path.join("/")
             ));
         }
-        // An empty repository's list of branches is null.
-        Ok(answer
-            .found::<Option<Vec<T>>>()?
-            .map(Option::unwrap_or_default))
+        Ok(items)
     }
 
     fn required_page<T: DeserializeOwned>(&self, path: &[&str]) -> Result<Vec<T>> {
