@@ -5,6 +5,7 @@ use gix::glob::wildmatch;
 use crate::argocd::Settings;
 use crate::argocd::glob::Glob;
 use crate::error::{Error, Result};
+use crate::git::paths::{is_within, join, normalize, parent};
 use crate::git::{Entry, EntryKind, Snapshot};
 
 const WILDCARDS: [char; 5] = ['*', '?', '[', '{', '\\'];
@@ -78,19 +79,6 @@ fn candidates(tree: &Snapshot, parent: &str, segment: &Glob) -> Result<Vec<(Stri
     }
 }
 
-fn join(parent: &str, name: &str) -> String {
-    match parent {
-        "" => name.to_owned(),
-        _ => format!("{parent}/{name}"),
-    }
-}
-
-/// Whether `path` is `root` or lies below it.
-pub fn is_within(path: &str, root: &str) -> bool {
-    let rest = path.strip_prefix(root);
-    root.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-}
-
 pub struct FilePattern {
     text: String,
     dialect: Dialect,
@@ -108,7 +96,8 @@ impl FilePattern {
             Error::new(format!("the file pattern {pattern:?} {problem}"))
                 .with_hint("write it from the repository's root, as in `apps/*/config.json`")
         };
-        let clean = |pattern| cleaned(pattern).ok_or_else(|| refusal("is outside the repository"));
+        let clean =
+            |pattern| normalize(pattern).ok_or_else(|| refusal("is outside the repository"));
         if settings.param_flag("applicationsetcontroller.enable.new.git.file.globbing")
             == Some(true)
         {
@@ -172,22 +161,4 @@ impl FilePattern {
         });
         Ok(found.into_iter().map(|(path, _)| path).collect())
     }
-}
-
-/// What comes before the last slash.
-pub fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(parent, _)| parent)
-}
-
-/// Without `.`, `..` and extra slashes; `None` if it leaves the root.
-pub fn cleaned(path: &str) -> Option<String> {
-    let mut names = Vec::new();
-    for name in path.split('/') {
-        match name {
-            "" | "." => {}
-            ".." => _ = names.pop()?,
-            _ => names.push(name),
-        }
-    }
-    Some(names.join("/"))
 }

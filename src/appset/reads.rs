@@ -6,11 +6,12 @@ use std::collections::BTreeSet;
 
 use super::generators::git::{self, Item};
 use super::generators::{self, Kind};
-use super::patterns::{self, DirectoryPattern, FilePattern, is_within};
+use super::patterns::{self, DirectoryPattern, FilePattern};
 use super::set::ApplicationSet;
 use crate::argocd::{Settings, decode};
 use crate::error::Result;
 use crate::git::Snapshot;
+use crate::git::paths::{is_within, parent};
 
 pub struct Reads {
     pub clusters: bool,
@@ -76,7 +77,7 @@ fn fixed_patterns(items: &[Item], exclude: bool) -> impl Iterator<Item = &str> {
 /// For each templated include, the folders that come before the template.
 fn template_roots(items: &[Item]) -> impl Iterator<Item = &str> {
     let included = items.iter().filter(|item| !item.exclude);
-    included.filter_map(|item| Some(patterns::parent(item.path.split_once("{{")?.0)))
+    included.filter_map(|item| Some(parent(item.path.split_once("{{")?.0)))
 }
 
 /// Only a directory's coming or going counts, not what happens inside it.
