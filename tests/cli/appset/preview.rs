@@ -235,3 +235,19 @@ fn against_the_cluster_only_what_the_controller_would_undo_is_drift() {
         ["/metadata/labels/stray", "drift"]
     );
 }
+
+#[test]
+fn against_the_cluster_what_the_controller_leaves_alone_is_no_difference() {
+    let ignoring = "  preservedFields: {labels: [kept]}
+  ignoreApplicationDifferences: [{jsonPointers: [/spec/destination/namespace]}]
+";
+    for fields in [ignoring, "  syncPolicy: {applicationsSync: create-only}\n"] {
+        let (sandbox, _argocd) = in_cluster(&(by_directory() + fields), |app| {
+            app["metadata"]["labels"] = json!({"kept": "a"});
+            app["metadata"]["annotations"] = json!({"argocd.argoproj.io/refresh": "hard"});
+            app["spec"]["destination"]["namespace"] = "by-hand".into();
+        });
+        let fleet = sandbox.report(&["--live", "--all"]).app("fleet").clone();
+        assert_eq!(fleet["status"], "unchanged", "{fleet}");
+    }
+}
