@@ -10,6 +10,7 @@ use super::args::SharedArgs;
 use crate::error::{Context, Error, Result};
 use crate::git::{Repository, Side};
 use crate::manifest::decode_text;
+use crate::manifest::yaml::paste_hint;
 use crate::spelling::nearest;
 
 pub const FILE_NAME: &str = ".argocd-diff.yaml";
@@ -91,8 +92,10 @@ impl Config {
         let command = &mut super::parse::command();
         command.build();
         let text = decode_text(bytes)?;
-        let mut document: Value = serde_yaml::from_str(&text)
-            .map_err(|error| Error::from(error).with_hint("correct the file's YAML"))?;
+        let mut document: Value = serde_yaml::from_str(&text).map_err(|error| {
+            let hint = paste_hint(&text, 1).unwrap_or_else(|| "correct the file's YAML".into());
+            Error::from(error).with_hint(hint)
+        })?;
         document.apply_merge()?;
         let entries = match document {
             Value::Null => return Ok(Self::default()),

@@ -15,6 +15,7 @@ use crate::error::Result;
 
 pub use scalar::normalize_numbers;
 pub use stream::documents;
+pub use syntax::paste_hint;
 
 /// Reads a stream of manifests, in YAML or JSON. Empty and null documents are left out.
 pub fn parse_documents(text: &str) -> Result<Vec<Value>> {

@@ -33,7 +33,11 @@ pub fn parse(text: &str, first_line: usize, budget: &mut AliasBudget) -> Result<
         };
         match repair(&text, &error, in_brackets) {
             Some(repaired) if repairs < MAX_REPAIRS => text = Cow::Owned(repaired),
-            _ => return Err(locate(describe(&error), error.marker(), first_line)),
+            _ => {
+                let mut described = describe(&error);
+                described.hint = paste_hint(&text, first_line).or(described.hint);
+                return Err(locate(described, error.marker(), first_line));
+            }
         }
         repairs += 1;
     }
@@ -49,18 +53,44 @@ fn parse_once(text: &str, budget: &mut AliasBudget) -> Result<Value, Failure> {
         block_nesting_limit: MAX_DEPTH,
     };
     let mut builder = Builder::new(budget);
-    for event in Parser::new_from_str_with_options(text, options) {
+    let mut events = Parser::new_from_str_with_options(text, options);
+    while let Some(event) = events.next() {
         let (event, span) = event.map_err(|error| Failure::Syntax {
             error,
             in_brackets: builder.is_in_brackets(),
         })?;
         match builder.accept(event) {
             Ok(None) => {}
-            Ok(Some(root)) => return Ok(root),
+            Ok(Some(root)) => {
+                return match events.next() {
+                    // In `a:1` above `b: 2`, all up to the second colon has read as one string.
+                    Some(Err(error)) if root.is_string() && is_stray_colon(&error) => {
+                        let in_brackets = false;
+                        Err(Failure::Syntax { error, in_brackets })
+                    }
+                    _ => Ok(root),
+                };
+            }
             Err(error) => return Err(Failure::Content(error, span.start)),
         }
     }
     Ok(Value::Null)
+}
+
+fn is_stray_colon(error: &ScanError) -> bool {
+    matches!(error.kind(), ErrorKind::MappingValueNotAllowed)
+}
+
+/// Names what a copy from a web page or a chat has left in `text`, where that breaks YAML.
+pub fn paste_hint(text: &str, first_line: usize) -> Option<String> {
+    text.lines().zip(first_line..).find_map(|(line, number)| {
+        if line.starts_with("```") {
+            return Some(format!("remove the Markdown fence on line {number}"));
+        }
+        let content = line.trim_start_matches([' ', '-']);
+        (content.starts_with('\u{a0}') || content.contains(":\u{a0}"))
+            .then(|| format!("replace the non-breaking space on line {number} with a plain one"))
+    })
 }
 
 /// Respells what YAML 1.2 forbids but Kubernetes accepts, at the place where the parser stopped.
@@ -141,6 +171,8 @@ fn describe(error: &ScanError) -> Error {
             Error::new("a plain value cannot start with this character")
                 .with_hint("put the value in quotes")
         }
+        kind @ ErrorKind::MappingValueNotAllowed => Error::new(kind.to_string())
+            .with_hint("check the indentation, and that a space follows each key's colon"),
         kind => Error::new(kind.to_string()),
     }
 }

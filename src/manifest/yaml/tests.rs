@@ -260,3 +260,23 @@ fn writes_in_kubectls_layout() {
         format!("a:\n- b: 1\n  c: []\nd: |\n  x\n  y\ne: {long}\nf: {{}}\ng: null\n")
     );
 }
+
+#[test]
+fn a_first_key_without_a_space_does_not_turn_the_document_into_a_string() {
+    assert_eq!(
+        failure("apiVersion:v1\nkind: A\n"),
+        "line 2, column 5: mapping values are not allowed in this context"
+    );
+}
+
+#[test]
+fn what_a_paste_left_behind_is_named() {
+    for (text, cause) in [
+        ("```yaml\na: 1\n```\n", "Markdown fence on line 1"),
+        ("a:\u{a0}1\nb: 2\n", "non-breaking space on line 1"),
+        ("a: 1\n---\na: 1\nb:\u{a0}2\nc: 3\n", "space on line 4"),
+    ] {
+        let hint = parse_documents(text).unwrap_err().hint.unwrap();
+        assert!(hint.contains(cause), "{hint}");
+    }
+}
