@@ -1,5 +1,7 @@
 //! When two repository URLs mean the same repository.
 
+use std::ops::Range;
+
 /// Argo CD's spelling for matching credentials and projects. SSH never equals HTTPS here.
 pub fn normalize(url: &str) -> String {
     let mut url = url.trim().to_lowercase();
@@ -55,16 +57,29 @@ fn without_transport_quirks(host: &str, path: &str) -> String {
 
 /// The URL without a user name or password, fit for a message. An SSH user is no secret.
 pub fn without_credentials(url: &str) -> String {
-    let Some((scheme, rest)) = url.split_once("://") else {
-        return url.to_owned();
-    };
-    let authority = rest.split('/').next().unwrap_or_default();
-    match authority.rsplit_once('@') {
-        Some((user, _)) if scheme != "ssh" || user.contains(':') => {
-            format!("{scheme}://{}", &rest[user.len() + 1..])
-        }
-        _ => url.to_owned(),
+    let mut url = url.to_owned();
+    if let Some(login) = login_range(&url) {
+        url.replace_range(login.start..=login.end, "");
     }
+    url
+}
+
+/// Where the user name and password are, without the `@` after them.
+pub fn login_range(url: &str) -> Option<Range<usize>> {
+    let (scheme, rest) = url.split_once("://").unwrap_or(("", url));
+    let authority = rest.split('/').next()?;
+    // A password with an unescaped slash makes the URL invalid, and is a password all the same.
+    let (host, port) = authority.split_once(':').unwrap_or_default();
+    let has_cut_password = !scheme.is_empty()
+        && !host.starts_with('[')
+        && port.contains(|c: char| !c.is_ascii_digit());
+    let length = match authority.rfind('@') {
+        None if has_cut_password => rest.rfind('@')?,
+        found => found?,
+    };
+    let is_ssh_user = matches!(scheme, "ssh" | "") && !rest[..length].contains(':');
+    let start = url.len() - rest.len();
+    (!is_ssh_user).then_some(start..start + length)
 }
 
 #[cfg(test)]
@@ -127,5 +142,18 @@ mod tests {
             without_credentials("ssh://git@host/repo"),
             "ssh://git@host/repo"
         );
+    }
+
+    #[test]
+    fn a_password_is_left_out_of_an_invalid_url_too() {
+        for (url, shown) in [
+            ("https://me:pa/ss@host/repo", "https://host/repo"),
+            ("me:pass@host:repo", "host:repo"),
+            ("https://host:8443/a@b", "https://host:8443/a@b"),
+            ("https://host:/a@b", "https://host:/a@b"),
+            ("git@host:repo", "git@host:repo"),
+        ] {
+            assert_eq!(without_credentials(url), shown);
+        }
     }
 }

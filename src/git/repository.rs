@@ -10,6 +10,7 @@ use super::snapshot::Snapshot;
 use super::store::{Store, open_options, open_repository};
 use super::submodules::Contents;
 use super::{names, paths};
+use crate::argocd::repo_url;
 use crate::cache::Cache;
 use crate::error::{Context, Error, Result};
 use crate::once::OnceMap;
@@ -263,25 +264,12 @@ fn remote_urls(repository: &gix::Repository, remotes: &[String]) -> Vec<String> 
             .ok()
             .and_then(|remote| Some(remote.url(gix::remote::Direction::Fetch)?.to_bstring()));
         for url in written.chain(rewritten) {
-            let url = without_credentials(&url.to_string());
+            // CI systems put a token in the remote's URL, as its password or as its user name.
+            let url = repo_url::without_credentials(&url.to_string());
             if !urls.contains(&url) {
                 urls.push(url);
             }
         }
     }
     urls
-}
-
-/// CI systems put a token in the remote's URL, as its password or as its user name.
-fn without_credentials(url: &str) -> String {
-    let Some((scheme, rest)) = url.split_once("://") else {
-        return url.to_owned();
-    };
-    let authority = rest.split('/').next().unwrap_or(rest);
-    match authority.rsplit_once('@') {
-        Some((user, _)) if scheme.starts_with("http") || user.contains(':') => {
-            format!("{scheme}://{}", &rest[user.len() + 1..])
-        }
-        _ => url.to_owned(),
-    }
 }

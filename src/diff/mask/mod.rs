@@ -9,15 +9,14 @@ mod scrub;
 mod tests;
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
 
-use regex::Regex;
 use serde_json::{Map, Value};
 
 pub use scrub::scrub;
 
 use super::Options;
 use super::normalize::LAST_APPLIED;
+use crate::argocd::repo_url;
 
 /// No mask is valid base64, so a masked Secret cannot be applied by mistake.
 const MASK: &str = "***";
@@ -42,9 +41,6 @@ const PUBLIC_METADATA: [&str; 15] = [
     "deletionTimestamp",
     "deletionGracePeriodSeconds",
 ];
-
-static URL_CREDENTIALS: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^(?i:https?|oci)://([^/]+)@").expect("the pattern is valid"));
 
 /// A copy of one object that is fit to print. `--show-secrets` leaves it as it is.
 pub fn masked(object: &Value, options: &Options) -> Value {
@@ -211,10 +207,10 @@ impl<'a> Masker<'a> {
 
     fn repository_url(&mut self, fields: &mut Map<String, Value>) {
         if let Some(Value::String(url)) = fields.get_mut("repoURL")
-            && let Some(credentials) = URL_CREDENTIALS.captures(url).and_then(|found| found.get(1))
+            && let Some(login) = repo_url::login_range(url)
         {
-            let mask = self.masks.get("repoURL", credentials.as_str().into());
-            url.replace_range(credentials.range(), &mask);
+            let mask = self.masks.get("repoURL", url[login.clone()].into());
+            url.replace_range(login, &mask);
         }
     }
 }

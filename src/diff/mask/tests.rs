@@ -91,6 +91,8 @@ fn secrets_inside_other_resources_are_masked() {
         "{items: [{kind: Secret, data: {a: same}}, {kind: Secret, data: {a: CANARY}}]}",
         "{patches: [{target: {kind: Secret}, patch: '[{op: add, path: /data/a, value: CANARY}]'}]}",
         "{source: {repoURL: 'https://user:CANARY@git.test/a.git'}}",
+        "{source: {repoURL: 'https://user:a/CANARY@git.test/a.git'}}",
+        "{source: {repoURL: 'ssh://user:CANARY@git.test/a.git'}}",
     ] {
         assert_masked_and_changed(&format!("{{kind: Application, spec: {spec}}}"));
     }
