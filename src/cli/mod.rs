@@ -29,6 +29,7 @@ use crate::{jq, parallel, render};
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
+    process::fit_address_space();
     std::thread::scope(|scope| {
         let run = || match std::env::args_os().nth(1) {
             Some(first) if first == worker::ARGUMENT => worker::serve(serve_job),
@@ -67,6 +68,7 @@ fn run() -> Result<Exit> {
     let cli = parse::arguments(Config::default());
     console::set_up(&cli.shared.general);
     process::handle_signals()?;
+    process::exit_on_abort(Exit::Failed as i32)?;
     let cli = with_config(cli)?;
     let shared = &cli.shared;
     match &cli.command {

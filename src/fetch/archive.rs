@@ -37,7 +37,7 @@ pub fn unpack(bytes: &[u8], root: Root) -> Result<Snapshot> {
         Root::Top => folder.path().to_owned(),
         Root::OnlyFolder => only_folder(folder.path())?,
     };
-    Snapshot::from_directory(&root)
+    Snapshot::from_temporary(folder, &root)
 }
 
 /// Reads the archive through without writing, and refuses one that is damaged, escapes or is huge.
@@ -195,6 +195,21 @@ mod tests {
 
         let two = archive(&[("a/file", ""), ("b/file", "")]);
         assert!(unpack(&two, Root::OnlyFolder).is_err());
+    }
+
+    #[test]
+    fn a_large_file_is_read_from_disk() {
+        let text = "0".repeat(9 << 20);
+        let mut bytes = header(EntryType::Regular, "large", "", text.len() as u64)
+            .as_bytes()
+            .to_vec();
+        bytes.extend(text.as_bytes());
+        let unpacked = unpack(&bytes, Root::Top).unwrap();
+        assert!(unpacked.read("large").unwrap() == text.as_bytes());
+
+        let folder = tempfile::tempdir().unwrap();
+        unpacked.export([""], folder.path()).unwrap();
+        assert!(fs::read_to_string(folder.path().join("large")).unwrap() == text);
     }
 
     #[test]

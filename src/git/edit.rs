@@ -6,10 +6,12 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use gix::ObjectId;
-use gix::objs::Kind;
 use gix::objs::tree::EntryKind as Mode;
+use gix::objs::{Kind, compute_stream_hash};
+use gix::progress::Discard;
 
 use super::entry::Entry;
 use super::snapshot::{Snapshot, normalize};
@@ -17,8 +19,11 @@ use super::store::{HASH, Store};
 use super::tree::Tree;
 use super::{names, paths};
 use crate::error::{Context, Error, Result};
+use crate::process::TempDir;
 
 const MAX_DEPTH: usize = 256;
+/// How much of a folder is held in memory.
+const HELD_BYTES: u64 = 8 << 20;
 
 /// What each path becomes; `None` removes it.
 pub type Edits = BTreeMap<String, Option<Entry>>;
@@ -37,11 +42,22 @@ impl Snapshot {
         empty.edited(&edits)
     }
 
-    /// A copy in memory of a folder's files, symlinks and executable bits, without `.git`.
+    /// As [`Self::from_directory`], for a `root` inside `folder`, which is kept while it is needed.
+    pub fn from_temporary(folder: TempDir, root: &Path) -> Result<Self> {
+        let snapshot = Self::from_directory(root)?;
+        if snapshot.store.has_stand_ins() {
+            snapshot.store.folder.get_or_init(|| folder);
+        }
+        Ok(snapshot)
+    }
+
+    /// A folder's files, symlinks and executable bits, without `.git`. What does not fit in a few
+    /// megabytes is read on demand, so a large folder must stay as it is.
     pub fn from_directory(root: &Path) -> Result<Self> {
         let empty = Self::empty(&Arc::default());
         let mut edits = Edits::new();
         let mut pending = vec![String::new()];
+        let mut room = HELD_BYTES;
         while let Some(dir) = pending.pop() {
             let on_disk = root.join(names::to_path(&dir));
             let reading = |path: &Path| format!("cannot read {}", path.display());
@@ -55,7 +71,7 @@ impl Snapshot {
                 if child.file_type()?.is_dir() {
                     pending.push(path);
                 } else {
-                    let entry = load(&empty.store, &child.path());
+                    let entry = load_within(&mut room, &empty.store, &child.path());
                     edits.insert(path, entry.with_context(|| reading(&child.path()))?);
                 }
             }
@@ -113,6 +129,21 @@ impl Snapshot {
         }
         store.write_tree(Tree::new(entries.into_iter().collect())?)
     }
+}
+
+/// As [`load`], but a file that does not fit in `room` stays on disk.
+fn load_within(room: &mut u64, store: &Store, path: &Path) -> Result<Option<Entry>> {
+    let metadata = fs::symlink_metadata(path)?;
+    let size = metadata.len();
+    if !metadata.is_file() || size <= *room {
+        *room = room.saturating_sub(size);
+        return load(store, path);
+    }
+    let mut file = fs::File::open(path)?;
+    let never = AtomicBool::new(false);
+    let blob = compute_stream_hash(HASH, Kind::Blob, &mut file, size, &mut Discard, &never)?;
+    store.add_stand_in(blob, path.to_owned());
+    Ok(Some(Entry::file(blob, is_executable(&metadata))))
 }
 
 /// Stores a file or symlink as it is on disk. Like git, leaves out sockets and the like.

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs::{self, OpenOptions};
-use std::io::{self, Write};
+use std::io::{self, Read};
 use std::os::unix::fs::{OpenOptionsExt, symlink};
 use std::path::Path;
 
@@ -39,12 +39,22 @@ impl Snapshot {
         for (path, entry) in &entries {
             let written = match entry.kind {
                 EntryKind::Directory | EntryKind::Submodule => writer.folder(path),
-                EntryKind::File => writer.file(path, &self.content(path, *entry)?, *entry),
+                EntryKind::File => writer.file(path, &mut self.open(path, *entry)?, *entry),
                 EntryKind::Symlink => writer.link(path, &self.link_target(path, *entry)?),
             };
             written.with_context(|| format!("cannot write {path} in {}", destination.display()))?;
         }
         Ok(())
+    }
+
+    /// A file that was left on disk may be too large to read whole.
+    fn open(&self, path: &str, file: Entry) -> Result<Box<dyn Read>> {
+        Ok(match self.store_at(path).stand_in(file.object()) {
+            Some(on_disk) => {
+                Box::new(fs::File::open(on_disk).with_context(|| format!("cannot read {path}"))?)
+            }
+            None => Box::new(io::Cursor::new(self.content(path, file)?)),
+        })
     }
 }
 
@@ -122,18 +132,24 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    fn file(&mut self, path: &'a str, content: &[u8], entry: Entry) -> Result<()> {
+    fn file(&mut self, path: &'a str, content: &mut dyn Read, entry: Entry) -> Result<()> {
         let mut options = OpenOptions::new();
         let mode = if entry.is_executable() { 0o755 } else { 0o644 };
         options.write(true).create_new(true).mode(mode);
-        self.create(path, |on_disk| options.open(on_disk)?.write_all(content))
+        self.create(path, |on_disk| {
+            io::copy(content, &mut options.open(on_disk)?).map(drop)
+        })
     }
 
     fn link(&mut self, path: &'a str, target: &str) -> Result<()> {
         self.create(path, |on_disk| symlink(names::to_path(target), on_disk))
     }
 
-    fn create(&mut self, path: &'a str, create: impl Fn(&Path) -> io::Result<()>) -> Result<()> {
+    fn create(
+        &mut self,
+        path: &'a str,
+        mut create: impl FnMut(&Path) -> io::Result<()>,
+    ) -> Result<()> {
         self.folder(paths::parent(path))?;
         let on_disk = self.root.join(names::to_path(path));
         match create(&on_disk) {

@@ -17,6 +17,7 @@ use super::tree::Tree;
 use crate::error::{Context, Error, Result};
 
 const MAX_ENTRIES: usize = 2_000_000;
+const MAX_FILE_BYTES: u64 = 256 << 20;
 const MAX_PATH_BYTES: usize = 200_000_000;
 
 /// A tree of files; cheap to clone and to share between threads.
@@ -173,7 +174,7 @@ impl Snapshot {
         let store = self.store_at(path);
         let reading = || format!("cannot read {path}");
         if let Some(on_disk) = store.stand_in(file.object()) {
-            return std::fs::read(on_disk).with_context(reading);
+            return read_on_disk(&on_disk).with_context(reading);
         }
         let blob = store.read(file.object()).with_context(reading)?;
         let Some((pointer, lfs_dir)) = Pointer::parse(&blob).zip(store.lfs_dir.as_ref()) else {
@@ -228,6 +229,13 @@ impl fmt::Debug for Snapshot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Snapshot({})", self.root)
     }
+}
+
+fn read_on_disk(file: &Path) -> Result<Vec<u8>> {
+    if std::fs::metadata(file)?.len() > MAX_FILE_BYTES {
+        return Err(Error::new("it is larger than the limit of 256 MB"));
+    }
+    Ok(std::fs::read(file)?)
 }
 
 pub(super) fn normalize(path: &str) -> Result<String> {

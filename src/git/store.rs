@@ -12,6 +12,7 @@ use super::tree::Tree;
 use crate::cache::Cache;
 use crate::error::{Context, Error, Result};
 use crate::once::lock;
+use crate::process::TempDir;
 
 pub const HASH: gix::hash::Kind = gix::hash::Kind::Sha1;
 
@@ -23,6 +24,8 @@ pub struct Store {
     memory: Mutex<HashMap<ObjectId, (Kind, Vec<u8>)>>,
     /// Blobs that stand for a file too large to hold, or for an LFS object in the checkout.
     stand_ins: Mutex<HashMap<ObjectId, PathBuf>>,
+    /// Where the stand-ins are, if nobody else keeps it.
+    pub folder: OnceLock<TempDir>,
     trees: RwLock<gix::hashtable::HashMap<ObjectId, Arc<Tree>>>,
     warnings: Mutex<BTreeSet<String>>,
     pub promisor: Option<Promisor>,
@@ -132,6 +135,10 @@ impl Store {
 
     pub fn add_stand_in(&self, blob: ObjectId, file: PathBuf) {
         lock(&self.stand_ins).insert(blob, file);
+    }
+
+    pub fn has_stand_ins(&self) -> bool {
+        !lock(&self.stand_ins).is_empty()
     }
 
     pub fn stand_in(&self, blob: ObjectId) -> Option<PathBuf> {

@@ -36,11 +36,7 @@ pub fn drain<'a>(
             }
         }
     };
-    std::thread::scope(|scope| {
-        for _ in 0..workers {
-            parallel::spawn(scope, work);
-        }
-    });
+    parallel::together(workers, work);
     graph.into_inner().unwrap_or_else(PoisonError::into_inner)
 }
 

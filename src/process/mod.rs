@@ -5,6 +5,7 @@
 
 mod cleanup;
 mod command;
+mod memory;
 mod supervise;
 mod terminal;
 #[cfg(test)]
@@ -13,3 +14,4 @@ pub mod worker;
 
 pub use cleanup::{TempDir, handle_signals, remove_temp_dirs, run_attached};
 pub use command::{Command, Output, exec_timeout};
+pub use memory::{exit_on_abort, fit_address_space};

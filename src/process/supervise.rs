@@ -127,12 +127,7 @@ fn collect(events: &Receiver<Event>, limits: Limits) -> Result<Output, Fault> {
             }
         };
         match event {
-            Event::Data(Stream::Stdout, data) => {
-                if stdout.len() + data.len() > limits.output {
-                    return Err(Fault::Flooded);
-                }
-                stdout.extend(data);
-            }
+            Event::Data(Stream::Stdout, data) => append(&mut stdout, &data, limits.output)?,
             Event::Data(Stream::Stderr, data) => {
                 stderr_length += data.len();
                 if stderr_length > limits.output {
@@ -148,4 +143,19 @@ fn collect(events: &Receiver<Event>, limits: Limits) -> Result<Output, Fault> {
             Event::Failed(error) => return Err(Fault::Io(error)),
         }
     }
+}
+
+/// Several children may flood at once, so this reserves nothing past `limit`, and running out of
+/// memory fails the child rather than the run.
+fn append(output: &mut Vec<u8>, data: &[u8], limit: usize) -> Result<(), Fault> {
+    let length = output.len() + data.len();
+    if length > limit {
+        return Err(Fault::Flooded);
+    }
+    let capacity = length.next_power_of_two().min(limit);
+    output
+        .try_reserve_exact(capacity - output.len())
+        .map_err(io::Error::from)?;
+    output.extend_from_slice(data);
+    Ok(())
 }
