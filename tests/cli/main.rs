@@ -5,6 +5,7 @@ mod cluster;
 mod fetch;
 mod findings;
 mod git;
+mod hardening;
 mod live;
 mod output;
 mod preview;
