@@ -77,7 +77,12 @@ pub fn login_range(url: &str) -> Option<Range<usize>> {
         None if has_cut_password => rest.rfind('@')?,
         found => found?,
     };
-    let is_ssh_user = matches!(scheme, "ssh" | "") && !rest[..length].contains(':');
+    let is_ssh_user = match scheme {
+        "ssh" => !rest[..length].contains(':'),
+        // In `user@host:path`, a later `@` is part of the path.
+        "" => !rest.split('@').next()?.contains(':'),
+        _ => false,
+    };
     let start = url.len() - rest.len();
     (!is_ssh_user).then_some(start..start + length)
 }
@@ -151,7 +156,7 @@ mod tests {
             ("me:pass@host:repo", "host:repo"),
             ("https://host:8443/a@b", "https://host:8443/a@b"),
             ("https://host:/a@b", "https://host:/a@b"),
-            ("git@host:repo", "git@host:repo"),
+            ("git@host:a@b", "git@host:a@b"),
         ] {
             assert_eq!(without_credentials(url), shown);
         }

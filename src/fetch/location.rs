@@ -151,9 +151,9 @@ impl Location {
 /// Spells `user@host:path` and a bare registry address as URLs.
 fn with_scheme(written: &str) -> Option<String> {
     let first_segment = written.split('/').next()?;
-    if written.contains("://") {
-        // In `ext::https://…` the scheme is not where the URL starts.
-        (first_segment.matches(':').count() == 1).then(|| written.to_owned())
+    if let Some((scheme, _)) = written.split_once("://") {
+        // In `ext::https://…` and `https:host/…://…` the scheme is not where the URL starts.
+        (!scheme.contains([':', '/'])).then(|| written.to_owned())
     } else if let Some((user, _)) = first_segment.split_once('@') {
         // A colon there would make git read the start as a host or a remote helper.
         (!user.contains(':')).then(|| format!("ssh://{}", written.replacen(':', "/", 1)))
@@ -181,6 +181,11 @@ fn is_word(text: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_scheme_is_followed_by_two_slashes() {
+        assert!(Location::parse("https:one.test//user@two.test/a://b").is_err());
+    }
 
     #[test]
     fn every_spelling_gives_its_server() {

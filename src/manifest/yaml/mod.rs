@@ -35,6 +35,10 @@ pub fn to_string(value: &Value) -> String {
     let mut options = serde_saphyr::SerializerOptions::default();
     // A folded line would move words between lines, which spoils line diffs.
     options.folded_wrap_chars = usize::MAX;
-    // JSON is YAML too, so there is always an answer.
-    serde_saphyr::to_string_with_options(value, options).unwrap_or_else(|_| format!("{value}\n"))
+    serde_saphyr::to_string_with_options(value, options)
+        .ok()
+        // Kubernetes takes any line that starts so, such as a key `---a`, for a separator.
+        .filter(|text| !text.starts_with("---") && !text.contains("\n---"))
+        // JSON is YAML too, so there is always an answer.
+        .unwrap_or_else(|| format!("{value}\n"))
 }

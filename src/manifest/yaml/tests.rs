@@ -233,6 +233,7 @@ fn written_strings_read_back_unchanged() {
         " a\nb",
         "a \nb",
         "a\r\nb",
+        "---a",
         "\ta\nb",
         "a\n\tb",
         "\u{1}\u{7f}\u{85}\u{2028}\u{feff}",
