@@ -46,7 +46,7 @@ fn dry_runs_fit_and_jq_that_grows_without_end_is_skipped() {
     let namespace = argocd.server.new_namespace("capped");
     let app =
         application("web", "web").replace("namespace: default", &format!("namespace: {namespace}"));
-    let growing = r#"'"a" | until(false; . + .)'"#;
+    let growing = r#"'.["a" | until(false; . + .)]'"#;
     let rule = format!("{{kind: ConfigMap, name: c0, jqPathExpressions: [{growing}]}}");
     argocd.store(&format!("{app}  ignoreDifferences: [{rule}]\n"));
     let maps = |value| String::from_iter((0..20).map(|n| config_map(&format!("c{n}"), value)));
