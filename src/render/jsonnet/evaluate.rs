@@ -12,7 +12,7 @@ use rsjsonnet_lang::program::{
 };
 use rsjsonnet_lang::span::{SpanContextId, SpanId};
 
-use super::{Request, explain};
+use super::{Request, explain, library};
 use crate::argocd::JsonnetVariable;
 use crate::error::{Error, Result};
 
@@ -31,6 +31,9 @@ fn run(request: &Request) -> Result<String> {
         loaded: HashMap::new(),
         failure: None,
     };
+    library::register_natives(&mut vm);
+    let standard = loader.load_verbatim(&mut vm, None, library::CODE.to_vec())?;
+    vm.add_ext_var(vm.intern_str(library::VARIABLE), &standard);
     for (name, thunk) in loader.variables(&mut vm, &request.program.ext_vars)? {
         vm.add_ext_var(name, &thunk);
     }
@@ -50,7 +53,7 @@ struct Loader<'r, 'p> {
     request: &'r Request,
     sources: HashMap<SpanContextId, SourceText>,
     loaded: HashMap<String, Thunk<'p>>,
-    /// Why an import failed, which the evaluator's own error does not carry.
+    /// Why an import or a native function failed, which the evaluator's own error does not carry.
     failure: Option<Error>,
 }
 
@@ -70,6 +73,9 @@ impl<'p> Loader<'_, 'p> {
         let by_name: BTreeMap<_, _> = variables.iter().map(|given| (&given.name, given)).collect();
         let mut bound = Vec::new();
         for (name, variable) in by_name {
+            if name == library::VARIABLE {
+                return Err(Error::new(format!("the variable name {name} is reserved")));
+            }
             let thunk = match variable.code {
                 true => self.load(vm, "", variable.value.clone().into_bytes())?,
                 false => vm.value_to_thunk(&Value::string(&variable.value)),
@@ -89,10 +95,21 @@ impl<'p> Loader<'_, 'p> {
     }
 
     fn load(&mut self, vm: &mut Program<'p>, path: &str, code: Vec<u8>) -> Result<Thunk<'p>> {
+        self.load_verbatim(vm, Some(path), library::with_prefix(&code))
+    }
+
+    /// Code without a `path` is ours, and errors point past it.
+    fn load_verbatim(
+        &mut self,
+        vm: &mut Program<'p>,
+        path: Option<&str>,
+        code: Vec<u8>,
+    ) -> Result<Thunk<'p>> {
         let (context, _) = vm.span_manager_mut().insert_source_context(code.len());
-        let thunk = vm.load_source(context, &code, true, path);
-        let path = path.to_owned();
-        self.sources.insert(context, SourceText { path, code });
+        let thunk = vm.load_source(context, &code, true, path.unwrap_or_default());
+        if let Some(path) = path.map(str::to_owned) {
+            self.sources.insert(context, SourceText { path, code });
+        }
         thunk.map_err(|error| {
             let (span, message) = explain::load_error(&error);
             Error::new(message).context(self.position(vm, span).unwrap_or_default())
@@ -187,13 +204,13 @@ impl<'p> Callbacks<'p> for Loader<'_, 'p> {
     /// Dropped, since a trace may print a secret.
     fn trace(&mut self, _: &mut Program<'p>, _: &str, _: &[EvalStackTraceItem]) {}
 
-    /// Argo CD registers no native function.
     fn native_call(
         &mut self,
         _: &mut Program<'p>,
-        _: InternedStr<'p>,
-        _: &[Value<'p>],
+        name: InternedStr<'p>,
+        arguments: &[Value<'p>],
     ) -> Result<Value<'p>, NativeError> {
-        Err(NativeError)
+        let answer = self.remember(library::call_native(name.value(), arguments));
+        answer.map(|text| Value::string(&text)).or(Err(NativeError))
     }
 }

@@ -5,6 +5,7 @@
 
 mod evaluate;
 mod explain;
+mod library;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

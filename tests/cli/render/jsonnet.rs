@@ -44,6 +44,42 @@ fn variables_arguments_and_libraries_reach_the_program() {
 }
 
 #[test]
+fn the_standard_library_answers_as_argocds_does() {
+    let project = Project::new();
+    let program = r##"{
+        apiVersion: 'example.com/v1', kind: 'Answers', metadata: {name: 'web'},
+        spec: {
+          base64: [std.base64('é'), std.base64([233]), std.base64Decode('w6k=')],
+          numbers: std.map(std.toString, [0.1, 0.5, -2.25, 1e-7, 0.0001, 1e21, 'text']),
+          scalars: std.parseYaml('{a: yes, b: 0644}'),
+          merged: std.parseYaml('a: &a {b: 1}\nc: {<<: *a}').c,
+          streams: std.map(std.parseYaml, ['', '---\na: 1', '# c\n---\na: 1\n---\n']),
+          file: std.length(std.thisFile) > 0,
+        },
+    }"##;
+    project.files(&[("web/main.jsonnet", program)]);
+    let rendered = project.app("web", "path: web").commit().render("web", &[]);
+    let numbers = [
+        "0.10000000000000001",
+        "0.5",
+        "-2.25",
+        "9.9999999999999995e-08",
+        "0.0001",
+        "1000000000000000000000",
+        "text",
+    ];
+    let expected = json!({
+        "base64": ["w6k=", "6Q==", "é"],
+        "numbers": numbers,
+        "scalars": {"a": true, "b": 420},
+        "merged": {"b": 1},
+        "streams": [null, [{"a": 1}], [null, {"a": 1}, null]],
+        "file": true,
+    });
+    assert_eq!(rendered[0]["spec"], expected);
+}
+
+#[test]
 fn errors_name_the_file_and_the_line() {
     let project = Project::new();
     let outside = project.write("outside.txt", "not for the branch");
