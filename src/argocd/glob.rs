@@ -122,7 +122,9 @@ fn translate(pattern: &str, dialect: Dialect) -> Option<String> {
             other => regex.push_str(&escaped(other)),
         }
     }
-    (open_braces == 0).then(|| regex + "$")
+    // gobwas closes the braces that are still open at the end.
+    let is_complete = open_braces == 0 || dialect != Dialect::Doublestar;
+    is_complete.then(|| regex + &")".repeat(open_braces) + "$")
 }
 
 /// How much of `rest` is a `**` with a meaning of its own, and that meaning.
@@ -201,9 +203,16 @@ mod tests {
 
     #[test]
     fn malformed_patterns_match_nothing() {
-        for pattern in ["[a", "{a,b", "a\\", "[]"] {
+        for pattern in ["[a", "a\\", "[]"] {
             assert!(!Glob::gobwas(pattern).matches(pattern), "{pattern}");
         }
+    }
+
+    #[test]
+    fn only_gobwas_forgives_an_unclosed_brace() {
+        assert!(Glob::gobwas("{a.yaml").matches("a.yaml"));
+        assert!(Glob::gobwas("{a.yaml,b.yml").matches("b.yml"));
+        assert!(Glob::doublestar("{a,b").is_malformed());
     }
 
     #[test]

@@ -31,7 +31,9 @@ pub fn resources_in(mut document: Value) -> Result<Vec<Resource>> {
 }
 
 fn require_kind(object: &Value, what: &str) -> Result<()> {
+    let api_version = object["apiVersion"].as_str().unwrap_or_default();
     let problem = match object["kind"].as_str() {
+        _ if api_version.matches('/').count() > 1 => "has an `apiVersion` with more than one `/`",
         Some(kind) if !kind.is_empty() => return Ok(()),
         _ if object.is_object() => "has no `kind`",
         _ => "is not a Kubernetes object",
@@ -62,6 +64,13 @@ mod tests {
     fn null_items_drop_only_an_object_without_a_body() {
         assert!(kinds("{kind: List, items: null}").is_empty());
         assert_eq!(kinds("{kind: A, items: null, spec: {}}"), ["A"]);
+    }
+
+    #[test]
+    fn an_api_version_has_at_most_a_group_and_a_version() {
+        assert_eq!(kinds("{apiVersion: apps/v1, kind: A}"), ["A"]);
+        let error = parse_resources("{apiVersion: apps/v1/, kind: A}").unwrap_err();
+        assert!(error.message.contains("more than one `/`"));
     }
 
     #[test]

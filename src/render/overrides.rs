@@ -8,6 +8,8 @@ use crate::argocd::{Source, decode};
 use crate::error::{Context, Error, Result};
 use crate::manifest::{decode_text, yaml};
 
+const USER_KEYED_FIELDS: [&str; 4] = ["valuesObject", "commonLabels", "commonAnnotations", "map"];
+
 /// Applies both files, where they exist.
 pub fn apply(
     reader: &mut Reader<'_>,
@@ -29,11 +31,16 @@ pub fn apply(
 }
 
 fn apply_file(source: &Source, file: &[u8]) -> Result<Source> {
-    let patch = yaml::parse_first(&decode_text(file)?)?;
-    if !patch.is_object() && !patch.is_null() {
+    let mut patch = yaml::parse_first(&decode_text(file)?)?;
+    if patch.is_null() {
+        return Err(Error::new("Argo CD refuses an override file that is empty")
+            .with_hint("delete the file, or write {} in it"));
+    }
+    if !patch.is_object() {
         return Err(Error::new("it is not a map of source fields")
             .with_hint("write it like spec.source, for example `helm: {parameters: [...]}`"));
     }
+    correct_case(&mut patch, &Source::field_names());
     let mut value = serde_json::to_value(source)?;
     overlay(&mut value, patch);
     Ok(Source {
@@ -43,6 +50,26 @@ fn apply_file(source: &Source, file: &[u8]) -> Result<Source> {
         target_revision: source.target_revision.clone(),
         ..decode(&value, "")?
     })
+}
+
+/// Go's decoder takes `valuefiles` for `valueFiles`, and no API server stands before it here.
+fn correct_case(patch: &mut Value, known: &[String]) {
+    match patch {
+        Value::Object(fields) => {
+            for (written, mut field) in std::mem::take(fields) {
+                let name = known
+                    .iter()
+                    .find(|name| name.eq_ignore_ascii_case(&written));
+                let name = name.cloned().unwrap_or(written);
+                if !USER_KEYED_FIELDS.contains(&name.as_str()) {
+                    correct_case(&mut field, known);
+                }
+                fields.insert(name, field);
+            }
+        }
+        Value::Array(items) => items.iter_mut().for_each(|item| correct_case(item, known)),
+        _ => {}
+    }
 }
 
 /// Argo CD decodes the result of a merge patch onto the old source. So a null unsets nothing, and
@@ -90,6 +117,24 @@ mod tests {
         let source = merged(json!({"path": "a"}), "path: b\nrepoURL: x\nhelm: {}");
         assert_eq!((source.path.as_str(), source.repo_url.as_str()), ("a", ""));
         assert!(source.helm.is_some());
+    }
+
+    #[test]
+    fn a_file_without_content_fails() {
+        for file in ["", "# helm: {}\n"] {
+            let error = apply_file(&Source::default(), file.as_bytes()).unwrap_err();
+            assert!(error.message.contains("empty"), "{file:?}");
+        }
+        assert_eq!(merged(json!({}), "{}"), Source::default());
+    }
+
+    #[test]
+    fn field_names_match_in_any_case_but_values_keep_theirs() {
+        let file = "Helm: {valuefiles: [a], parameters: [{Name: b}], valuesobject: {Name: c}}";
+        let helm = merged(json!({}), file).helm.unwrap();
+        assert_eq!(helm.value_files, ["a"]);
+        assert_eq!(helm.parameters[0].name, "b");
+        assert_eq!(helm.values_object, Some(json!({"Name": "c"})));
     }
 
     #[test]
