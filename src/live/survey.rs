@@ -6,6 +6,7 @@ use super::Request;
 use super::desired::{self, Stamper};
 use super::destination::Destination;
 use super::inventory::{self, Search};
+use crate::argocd::hooks;
 use crate::error::Result;
 use crate::manifest::{Resource, ResourceId};
 use crate::wording::some_of;
@@ -26,7 +27,12 @@ impl Survey {
         stamper: &Stamper,
         target: &BTreeMap<ResourceId, &Resource>,
     ) -> Result<Self> {
-        let rendered: BTreeSet<_> = request.target.iter().map(Resource::id).collect();
+        // A hook does not stand in for an ordinary live object of its name, which is pruned.
+        let lasting = request
+            .target
+            .iter()
+            .filter(|it| !hooks::is_hook(it.value()));
+        let rendered: BTreeSet<_> = lasting.map(Resource::id).collect();
         let mut others: BTreeSet<_> = desired::compared(request.base).into_keys().collect();
         others.extend(request.recorded.iter().cloned());
         let search = destination

@@ -79,6 +79,15 @@ fn what_argocd_never_prunes_is_not_a_removal() {
 }
 
 #[test]
+fn a_resource_that_becomes_a_hook_is_pruned_but_a_skipped_one_stays() {
+    let app = Deployed::synced(&(config_map("hooked", "1") + &config_map("skipped", "1")));
+    let target = annotated("ConfigMap", "hooked", "helm.sh/hook: pre-install")
+        + &annotated("ConfigMap", "skipped", "argocd.argoproj.io/hook: Skip");
+    let report = app.edit(&target).report(&["--live"]);
+    assert_eq!(app.changes(&report), ["removed ConfigMap/hooked"]);
+}
+
+#[test]
 fn an_untracked_object_is_left_behind() {
     let app = Deployed::synced(&config_map("web", "1"));
     app.commit(&(config_map("web", "1") + &config_map("by-hand", "1")));
