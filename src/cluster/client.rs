@@ -151,6 +151,20 @@ impl Cluster {
         self.0.transport.json(&request)
     }
 
+    /// What the object would be after a JSON merge patch. Nothing is stored.
+    pub fn dry_run_patch(
+        &self,
+        resource: &ApiResource,
+        namespace: &str,
+        name: &str,
+        patch: &Value,
+    ) -> ApiResult<Value> {
+        let path = format!("{}?dryRun=All", resource.object_path(namespace, name));
+        let request =
+            Request::with_body(Method::PATCH, path, "application/merge-patch+json", patch);
+        self.0.transport.json(&request)
+    }
+
     /// A JSON document that is no resource, such as `/openapi/v3`. The path may have a query.
     pub fn get_raw(&self, path: &str) -> ApiResult<Vec<u8>> {
         self.0.transport.send(&Request::get(path))

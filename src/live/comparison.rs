@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::desired::{self, Stamper, has_compare_option};
+use super::desired::{self, Stamper};
 use super::destination::Destination;
 use super::differences::Differences;
 use super::dry_run::DryRuns;
@@ -77,8 +77,8 @@ impl<'a> AppComparison<'a> {
             overrides: self.overrides,
             jq: &self.differ.jq,
         };
-        let dry_runs =
-            server_side.then(|| DryRuns::new(self.request, &self.destination.discovery, notices));
+        let dry_runs = server_side
+            .then(|| DryRuns::new(self.request, &self.destination.discovery, self.differ));
         let (states, warnings) = predictor.predict(&existing, dry_runs.as_ref())?;
 
         let mut differences = Differences::default();
@@ -254,14 +254,7 @@ impl<'a> AppComparison<'a> {
     }
 
     fn strategy_warning(&self) -> Option<String> {
-        let app = self.request.app;
-        let by_default = self
-            .differ
-            .settings
-            .param_flag("controller.diff.server.side")
-            == Some(true);
-        let is_server_side = (by_default || has_compare_option(app, "ServerSideDiff=true"))
-            && !has_compare_option(app, "ServerSideDiff=false");
+        let is_server_side = desired::has_server_side_diff(self.request.app, &self.differ.settings);
         let warning = "Argo CD is set to server-side diff, so its verdict may differ from this one; use --server-side";
         (is_server_side && !self.request.server_side).then(|| warning.to_owned())
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::argocd::tracking::Tracking;
-use crate::argocd::{Application, hooks, sync_options};
+use crate::argocd::{Application, Settings, hooks, sync_options};
 use crate::diff::predict::{Apply, Desired};
 use crate::manifest::{Resource, ResourceId};
 
@@ -23,6 +23,13 @@ pub fn compared(resources: &[Resource]) -> BTreeMap<ResourceId, &Resource> {
 
 pub fn has_compare_option(app: &Application, option: &str) -> bool {
     sync_options::annotation_list(app.object.value(), COMPARE_OPTIONS).any(|entry| entry == option)
+}
+
+/// Whether Argo CD's own comparison of this app is a dry run.
+pub fn has_server_side_diff(app: &Application, settings: &Settings) -> bool {
+    let by_default = settings.param_flag("controller.diff.server.side") == Some(true);
+    (by_default || has_compare_option(app, "ServerSideDiff=true"))
+        && !has_compare_option(app, "ServerSideDiff=false")
 }
 
 /// Whether this is the destination namespace of an app that manages its metadata. Argo CD counts it

@@ -49,6 +49,36 @@ fn a_refusal_is_a_finding_in_the_servers_words_beside_the_diff() {
 }
 
 #[test]
+fn fields_that_a_client_side_sync_deletes_cause_no_refusal() {
+    let manifests = |port: i32, limit: &str| {
+        format!(
+            "{{apiVersion: v1, kind: Service, metadata: {{name: web}}, spec: {{ports: [{{name: http, port: {port}}}]}}}}
+---
+{{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {{name: budget}}, spec: {{{limit}}}}}"
+        )
+    };
+    let app = Deployed::synced(&manifests(80, "minAvailable: 1"));
+    let valid = manifests(81, "maxUnavailable: 1");
+    let report = app.edit(&valid).report(&["--server-side"]);
+    assert_eq!(refused(report.assert_code(1)), [""; 0]);
+    assert_eq!(
+        report.resource("PodDisruptionBudget/budget")["new"]["spec"],
+        json!({"maxUnavailable": 1})
+    );
+
+    let invalid = manifests(81, "maxUnavailable: -1");
+    let report = app.edit(&invalid).report(&["--server-side"]);
+    assert_eq!(refused(&report), ["budget"]);
+
+    // With this option, Argo CD's own comparison fails on both.
+    app.configure(
+        "metadata: {annotations: {argocd.argoproj.io/compare-options: ServerSideDiff=true}}",
+    );
+    let report = app.edit(&valid).report(&["--server-side"]);
+    assert_eq!(refused(&report).len(), 2);
+}
+
+#[test]
 fn a_new_resource_is_dry_run_too() {
     let app = Deployed::synced(&config_map("web", "1"));
     let service = "---\n{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {type: NodePort, ports: [{port: 80}]}}\n";
