@@ -87,8 +87,12 @@ impl Rules {
     }
 }
 
-/// The files in the order of a lexical walk, which does not enter symlinked folders.
+/// The files in the order of a lexical walk, which does not enter symlinked folders, not even the
+/// source's own.
 fn select(site: &Site<'_>, reads: &mut Reads) -> Result<Vec<Selected>> {
+    if site.is_symlink()? {
+        return Ok(Vec::new());
+    }
     let rules = Rules::of(site);
     let mut reader = Reader::new(site.snapshot(), reads);
     let watched = rules.clone();

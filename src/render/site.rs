@@ -6,7 +6,7 @@ use super::reads::Reads;
 use super::{Checkout, Renderer, kustomize, overrides, paths};
 use crate::argocd::{Application, Settings, Source, SourceOrigin};
 use crate::error::{Error, Result};
-use crate::git::Snapshot;
+use crate::git::{EntryKind, Snapshot};
 
 /// The types that Argo CD renders itself. A plugin can claim a source before any of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,6 +79,12 @@ impl<'a> Site<'a> {
         }
     }
 
+    /// Argo CD's walks do not enter such a path: they detect no type and find no manifests there.
+    pub fn is_symlink(&self) -> Result<bool> {
+        let entry = self.snapshot().entry(&self.path)?;
+        Ok(entry.is_some_and(|entry| entry.kind == EntryKind::Symlink))
+    }
+
     /// Whether `helm.enable` or one of its siblings in `argocd-cm` leaves a tool on.
     pub fn is_enabled(&self, key: &str) -> bool {
         matches!(self.renderer.settings.config(key), "" | "true")
@@ -94,6 +100,9 @@ impl<'a> Site<'a> {
             return Ok(Some(explicit)
                 .filter(is_enabled)
                 .unwrap_or(SourceType::Directory));
+        }
+        if self.is_symlink()? {
+            return Ok(SourceType::Directory);
         }
         let mut reader = Reader::new(self.snapshot(), reads);
         let is_marker = |name: &str| !name.contains('/') && marked_type(name).is_some();

@@ -35,6 +35,18 @@ fn files_come_in_the_order_of_a_lexical_walk() {
 }
 
 #[test]
+fn a_path_that_ends_in_a_symlink_yields_nothing() {
+    let fixture = Fixture::new(&[
+        ("link", "-> real"),
+        ("real/Chart.yaml", ""),
+        ("real/a.yaml", "kind: A"),
+        ("real/sub/b.yaml", "kind: B"),
+    ]);
+    assert_eq!(kinds(&fixture, "path: link"), "");
+    assert_eq!(kinds(&fixture, "path: link/sub"), "B");
+}
+
+#[test]
 fn sources_are_joined_in_order_and_a_bare_ref_yields_nothing() {
     let fixture = Fixture::new(&[
         ("a/x.yaml", "kind: A"),
