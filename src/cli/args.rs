@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum, ValueHint};
 
 use super::fail_on::FailOn;
-use super::values::{duration, ignore_rule, name_and_value};
+use super::values::{duration, ignore_rule, name_and_value, verbosity};
 use crate::argocd::LabelSelector;
 use crate::{diff, output};
 
@@ -248,7 +248,7 @@ pub struct GeneralArgs {
     #[arg(short, long, global = true)]
     pub quiet: bool,
     /// Log what is done; twice, log every tool and request
-    #[arg(short, long, global = true, action = ArgAction::Count)]
+    #[arg(short, long, global = true, action = ArgAction::Count, value_parser = verbosity)]
     pub verbose: u8,
 }
 

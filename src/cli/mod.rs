@@ -11,6 +11,7 @@ mod interactive;
 mod options;
 mod pager;
 mod parse;
+mod precedence;
 mod progress;
 mod prompt;
 #[cfg(test)]

@@ -8,6 +8,7 @@ use clap::{Arg, ArgAction, Command, CommandFactory, FromArgMatches};
 
 use super::args::Cli;
 use super::config::Config;
+use super::precedence;
 
 /// How the user calls this program, for help and hints.
 pub fn program_name() -> &'static str {
@@ -35,24 +36,40 @@ pub fn command() -> Command {
         .after_help(examples(program))
         .mut_args(with_variable)
         .mut_subcommand("demo", |demo| demo.mut_args(with_variable))
+        .mut_subcommand("link", |link| link.mut_args(with_variable))
+        .mut_subcommand("render", |render| {
+            render.mut_arg("output_dir", with_variable)
+        })
 }
 
 /// On a usage error, or for `--help`, this prints and ends the process as clap does.
 pub fn arguments(config: Config) -> Cli {
     let mut command = config.apply(command());
-    let parsed = Cli::from_arg_matches(&command.get_matches_mut());
-    parsed.unwrap_or_else(|error| error.format(&mut command).exit())
+    let matches = command.get_matches_mut();
+    let parsed = Cli::from_arg_matches(&matches);
+    let mut cli = parsed.unwrap_or_else(|error| error.format(&mut command).exit());
+    precedence::apply(&mut cli, &matches);
+    cli
 }
 
 fn with_variable(mut arg: Arg) -> Arg {
     if matches!(arg.get_action(), ArgAction::SetTrue) {
-        arg = arg.value_parser(BoolishValueParser::new());
+        arg = with_optional_value(arg.value_parser(BoolishValueParser::new()));
     }
     // CI systems define unset variables as empty.
     let is_set = |variable: &String| env::var_os(variable).is_some_and(|value| !value.is_empty());
     match arg.get_long().map(variable_name).filter(is_set) {
         Some(variable) => arg.env(variable).hide_env(true),
         None => arg,
+    }
+}
+
+/// `--live=false` undoes a variable or the file, as in kubectl. The help stays free of that form.
+fn with_optional_value(switch: Arg) -> Arg {
+    let prefix = format!("--{}=", switch.get_long().unwrap_or_default());
+    match env::args_os().any(|word| word.as_encoded_bytes().starts_with(prefix.as_bytes())) {
+        true => switch.num_args(0..=1).require_equals(true),
+        false => switch,
     }
 }
 

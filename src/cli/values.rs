@@ -31,3 +31,12 @@ pub fn ignore_rule(text: &str) -> Result<IgnoreRule, String> {
         None => message,
     })
 }
+
+/// How often `-v` is given. Its variable may also be set like any other switch's.
+pub fn verbosity(text: &str) -> Result<u8, String> {
+    match text.to_ascii_lowercase().as_str() {
+        "true" | "yes" | "on" => Ok(1),
+        "false" | "no" | "off" => Ok(0),
+        count => count.parse().map_err(|_| "use 0, 1 or 2".to_owned()),
+    }
+}

@@ -93,3 +93,32 @@ fn the_file_is_read_as_editors_save_it() {
         );
     }
 }
+
+#[test]
+fn a_flag_beats_the_file_where_another_key_says_the_opposite() {
+    let sandbox = configured("live: true\nall-namespaces: true\n");
+    sandbox.run(&["--no-cluster"]).assert_code(1);
+
+    let argocd = sandbox.argocd();
+    argocd.store(&application("web", "web"));
+    let report = sandbox.report(&["--live=false", "-n", &argocd.namespace]);
+    assert_eq!(report.json["mode"], "git");
+    assert_eq!(report.json["summary"]["applications"]["known"], 1);
+    sandbox
+        .run(&["-n", "nowhere"])
+        .assert_fails_with(&["there are none"]);
+}
+
+#[test]
+fn variables_and_leading_flags_reach_the_other_commands() {
+    let sandbox = configured("no-cluster: true\n");
+    let listed = sandbox.run(&["-o", "json", "affected"]);
+    assert_contains(&listed.assert_code(0).stdout, "\"chains\"");
+
+    sandbox.set_env("ARGOCD_DIFF_OUTPUT", "json");
+    sandbox.set_env("ARGOCD_DIFF_OUTPUT_DIR", sandbox.path("out"));
+    sandbox.set_env("ARGOCD_DIFF_VERBOSE", "true");
+    assert_contains(&sandbox.run(&["render"]).assert_code(0).stderr, "info:");
+    let written = sandbox.read("out/argocd/web/configmap_default_web.json");
+    assert_contains(&written, "\"value\": \"2\"");
+}
