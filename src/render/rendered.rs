@@ -60,11 +60,23 @@ pub struct Traits {
     pub lookup: Option<String>,
     pub may_vary: bool,
     pub uses_capabilities: bool,
+    /// How a chart's schema would make helm read a local file. It matters only before a run.
+    #[serde(skip)]
+    pub unsafe_schema: Option<String>,
 }
 
 impl Traits {
+    pub fn check_schemas(&self) -> Result<()> {
+        self.unsafe_schema.as_ref().map_or(Ok(()), |problem| {
+            Err(Error::new(problem).with_hint(
+                "keep the schema in one valid JSON file, or set helm.skipSchemaValidation",
+            ))
+        })
+    }
+
     pub fn merge(&mut self, other: Self) {
         self.lookup = self.lookup.take().or(other.lookup);
+        self.unsafe_schema = self.unsafe_schema.take().or(other.unsafe_schema);
         self.may_vary |= other.may_vary;
         self.uses_capabilities |= other.uses_capabilities;
     }

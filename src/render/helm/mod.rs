@@ -4,6 +4,7 @@ mod arguments;
 mod chart;
 mod dependencies;
 mod scan;
+mod schema;
 mod values;
 mod vendored;
 
@@ -27,7 +28,7 @@ use dependencies::{BuiltChart, Dependencies};
 
 pub use arguments::check_release_name;
 pub use scan::scan_folder;
-pub use values::{add_ref_inputs, check_refs};
+pub use values::{add_own_inputs, add_ref_inputs, check_refs};
 
 /// What apps that share a chart share.
 #[derive(Default)]
@@ -72,6 +73,9 @@ pub fn render(task: &Task<'_>, rendered: &mut Rendered) -> Result<()> {
     let template = || {
         let build = || dependencies.build(site, &helm, &chart).map(Arc::new);
         let built = site.renderer.helm.built.get_or_compute(chart_key, build)?;
+        if !options.skip_schema_validation {
+            built.traits.check_schemas()?;
+        }
         run_template(site, &helm, &built, &invocation)
             .map_err(|error| hide_secrets(error, site, &chart.reads, &invocation))
     };

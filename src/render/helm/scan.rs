@@ -11,6 +11,7 @@ use std::sync::LazyLock;
 use flate2::read::GzDecoder;
 use regex::bytes::Regex;
 
+use super::schema;
 use crate::error::{Error, Result};
 use crate::render::paths;
 use crate::render::rendered::Traits;
@@ -86,6 +87,11 @@ impl Scanner {
     fn scan_file(&mut self, label: &str, content: &[u8], nesting: usize) -> Result<()> {
         if label.ends_with(".tgz") {
             return self.scan_archive(label, content, nesting);
+        }
+        if label.ends_with(schema::FILE_NAME)
+            && let Some(problem) = schema::local_reference(content)
+        {
+            self.traits.unsafe_schema = Some(format!("{label} {problem}"));
         }
         if !label.ends_with(".md") && !label.ends_with("/NOTES.txt") {
             self.traits.merge(scan_text(label, content));

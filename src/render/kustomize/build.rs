@@ -197,6 +197,8 @@ impl<'a> Build<'a> {
             .helm
             .iter()
             .map(|helm| format!("--helm-command={}", helm.path.display()));
+        let mut traits = self.layout.scan_charts(root)?;
+        traits.check_schemas()?;
         let temporary = root.join("tmp");
         fs::create_dir(&temporary)?;
         let mut command = self.command()?;
@@ -210,7 +212,6 @@ impl<'a> Build<'a> {
             &mut command,
             &format!("kustomize build of {}", site.label()),
         )?;
-        let mut traits = self.layout.scan_charts(root)?;
         traits.may_vary |= self.is_open_ended;
         Output::from_stdout(stdout, traits)
     }

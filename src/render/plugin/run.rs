@@ -71,7 +71,7 @@ pub fn generate(task: &Task<'_>, plugin: &Plugin) -> Result<Arc<Output>> {
         let traits = Traits {
             may_vary: true,
             uses_capabilities: true,
-            lookup: None,
+            ..Traits::default()
         };
         Output::from_stdout(stdout, traits)
     };

@@ -154,3 +154,35 @@ fn a_tool_that_is_missing_hangs_crashes_or_floods_fails_only_its_own_apps() {
     let expected = [("chart", "install helm"), ("overlay", "install kustomize")];
     project.assert_failures(&project.preview(&["--all"]), &expected);
 }
+
+#[test]
+fn a_schema_cannot_make_helm_read_a_file_outside_the_repository() {
+    let project = Project::new();
+    let outside = project.write("outside.json", r#"{"const": "private words"}"#);
+    let schema = format!(r#"{{"$ref": "{outside}"}}"#);
+    let dependency = "{name: lib, version: 1.0.0, repository: 'file://../lib'}";
+    project
+        .chart("charts/lib", "")
+        .chart_with("charts/web", dependency, ECHO)
+        .files(&[
+            ("charts/lib/values.schema.json", &schema),
+            (
+                "charts/kustomization.yaml",
+                "helmGlobals: {chartHome: .}\nhelmCharts: [{name: lib}]",
+            ),
+        ])
+        .app("helm", "path: charts/web")
+        .app("kustomize", "path: charts")
+        .app(
+            "unchecked",
+            "{path: charts/web, helm: {skipSchemaValidation: true}}",
+        )
+        .commit();
+    let report = project.preview(&["--all", "--kustomize-enable-helm"]);
+    assert_eq!(report.failed(), ["helm", "kustomize"], "{}", report.output);
+    for name in report.failed() {
+        let error = report.app(name)["errors"].to_string();
+        assert!(error.contains("values.schema.json refers to"), "{error}");
+    }
+    assert_lacks(&report.output.text(), "private words");
+}
