@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::glob::Glob;
-use super::{Destination, LabelSelector, Settings, decode, repo_url, string_map};
+use super::{Clusters, Destination, LabelSelector, Settings, decode, repo_url, string_map};
 use crate::manifest::{Resource, ResourceId, yaml};
 
 /// An app's project. One that could not be read restricts nothing.
@@ -53,6 +53,24 @@ pub struct ProjectCluster<'a> {
     pub name: Option<&'a str>,
     /// The project that its Secret scopes it to; empty for none.
     pub project: Option<&'a str>,
+}
+
+impl<'a> ProjectCluster<'a> {
+    pub fn of(destination: &'a Destination, clusters: &'a Clusters) -> Self {
+        let given = |text: &'a str| (!text.is_empty()).then_some(text);
+        match clusters.find(destination) {
+            Ok(cluster) => Self {
+                server: Some(cluster.server.trim_end_matches('/')),
+                name: Some(&cluster.name),
+                project: Some(&cluster.project),
+            },
+            Err(_) => Self {
+                server: given(&destination.server),
+                name: given(&destination.name),
+                project: None,
+            },
+        }
+    }
 }
 
 impl Project {
@@ -161,6 +179,16 @@ impl Project {
             }
         }
         permitted
+    }
+
+    pub fn has_same_kind_rules(&self, other: &Self) -> bool {
+        let (Some(own), Some(other)) = (&self.spec, &other.spec) else {
+            return self.spec == other.spec;
+        };
+        own.cluster_resource_whitelist == other.cluster_resource_whitelist
+            && own.cluster_resource_blacklist == other.cluster_resource_blacklist
+            && own.namespace_resource_whitelist == other.namespace_resource_whitelist
+            && own.namespace_resource_blacklist == other.namespace_resource_blacklist
     }
 
     pub fn permits_resource(&self, id: &ResourceId, namespaced: bool) -> bool {

@@ -33,4 +33,6 @@ pub use entry::{ContentId, Entry, EntryKind};
 pub use repository::Repository;
 pub use sides::{Side, Sides};
 pub use snapshot::Snapshot;
-pub use submodules::not_available as submodule_not_available;
+pub use submodules::{
+    Submodule, not_available as submodule_not_available, warns_of_absent_submodule,
+};

@@ -149,3 +149,8 @@ pub fn not_available(path: &str) -> Error {
     ))
     .with_hint(HOW_TO_GET)
 }
+
+/// Whether a snapshot's or the sides' warning says that this clone lacks the submodule at `path`.
+pub fn warns_of_absent_submodule(warning: &str, path: &str) -> bool {
+    warning.starts_with(&format!("the submodule {path} ")) && warning.ends_with(HOW_TO_GET)
+}

@@ -27,7 +27,7 @@ fn denials(side: &Side, surroundings: &Surroundings) -> Option<Vec<Finding>> {
         let message = format!("project {name} does not exist");
         return Some(vec![Finding::new(FindingCode::ProjectDenied, message)]);
     };
-    let cluster = project_cluster(application, side);
+    let cluster = ProjectCluster::of(&application.spec.destination, side.state.clusters);
     let mut denied = denied_sources(project, application, surroundings);
     if !project.permits_app_namespace(application.namespace(), surroundings.settings) {
         denied.push(format!(
@@ -59,23 +59,6 @@ fn denials(side: &Side, surroundings: &Surroundings) -> Option<Vec<Finding>> {
         ));
     }
     Some(findings)
-}
-
-fn project_cluster<'a>(application: &'a Application, side: &'a Side) -> ProjectCluster<'a> {
-    let destination = &application.spec.destination;
-    let given = |text: &'a str| (!text.is_empty()).then_some(text);
-    match side.state.clusters.find(destination) {
-        Ok(cluster) => ProjectCluster {
-            server: Some(cluster.server.trim_end_matches('/')),
-            name: Some(&cluster.name),
-            project: Some(&cluster.project),
-        },
-        Err(_) => ProjectCluster {
-            server: given(&destination.server),
-            name: given(&destination.name),
-            project: None,
-        },
-    }
 }
 
 fn denied_sources(

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::definition::{Definer, Definition};
 use super::pair::Pair;
+use super::registry;
 use super::scan::{self, Found};
 use super::this_repo::ThisRepo;
 use crate::cache::Cache;
@@ -59,6 +60,20 @@ impl AppFiles {
 
     pub fn objects(&self, side: Side) -> impl Iterator<Item = &Resource> {
         self.0[side].values().flatten().flatten()
+    }
+
+    /// Those of Argo CD's ConfigMaps whose data differs between the sides in some file.
+    pub fn edited_settings(&self) -> impl Iterator<Item = &'static str> {
+        let data = |side: Side, path: &str, name: &str| {
+            let mut objects = self.0[side].get(path)?.iter().flatten();
+            let found = objects.find(|it| registry::is_config_map(it) && it.name() == name)?;
+            Some(&found.value()["data"])
+        };
+        let names = [registry::CONFIG_MAP, registry::PARAMS_CONFIG_MAP];
+        names.into_iter().filter(move |name| {
+            let mut paths = self.0.iter().flat_map(Found::keys);
+            paths.any(|path| data(Side::Base, path, name) != data(Side::Target, path, name))
+        })
     }
 
     /// The files that look meant to hold an app on the target side, but do not parse.

@@ -8,6 +8,7 @@ use super::outcome::{Outcome, Product, RenderedApp};
 use super::pair::Pair;
 use super::place::Place;
 use super::selection::{self, Selection};
+use super::submodules::AppSources;
 use super::{discovery, rendered_files};
 use crate::argocd::{Application, Source};
 use crate::error::Result;
@@ -22,7 +23,7 @@ pub fn evaluate(pass: Pass<'_>, outcome: &mut Outcome) {
         false => manifests.target.as_ref().map(parse),
     };
     let apps = Pair { base, target };
-    let selection = selection::select(pass.engine, &apps, outcome);
+    let selection = selection::select(pass, &apps, outcome);
     if let Some(sides) = sides_to_render(pass, &apps, &selection, outcome) {
         let _task = pass.engine.progress.task(&outcome.plan.id);
         let product = |side| {
@@ -104,13 +105,19 @@ fn with_job<T>(
 ) -> T {
     let engine = pass.engine;
     let project = pass.registries[side].project(app.project());
+    let sources = AppSources {
+        engine,
+        app,
+        registry: &pass.registries[side],
+        side,
+    };
     // Downloads wait on the network, so they take no slot. The render reports their errors.
     for source in app
         .sources()
         .iter()
         .filter(|source| source.yields_manifests())
     {
-        let _ = engine.checkout(source, &project, side);
+        let _ = sources.checkout(source);
     }
     let _slot = engine.render_slots.acquire();
     work(&Job {
@@ -118,12 +125,7 @@ fn with_job<T>(
         project: &project,
         side,
         capabilities: &place.capabilities,
-        local: &|source: &Source| {
-            engine
-                .repo
-                .is_followed_by(source)
-                .then(|| engine.repo.snapshot(side).clone())
-        },
-        locate: &|source: &Source| engine.checkout(source, &project, side),
+        local: &|source: &Source| sources.followed(source),
+        locate: &|source: &Source| sources.checkout(source),
     })
 }

@@ -22,6 +22,8 @@ pub struct Catalog {
     pub presumed: BTreeSet<String>,
     /// Files that matter only if no app renders them, with what to say then.
     pub passed_over: Vec<(String, String)>,
+    /// The parents of listed apps, in namespaces from which nothing was listed.
+    pub unlisted_parents: BTreeSet<AppId>,
 }
 
 pub struct Listed {
@@ -51,10 +53,13 @@ impl Catalog {
             }
         }
         let known: BTreeSet<AppId> = self.listed.keys().cloned().collect();
+        let namespaces: BTreeSet<_> = known.iter().map(|id| &id.namespace).collect();
         for (id, listed) in &mut self.listed {
-            listed
+            let unknown = listed
                 .parent
                 .take_if(|parent| parent == id || !known.contains(parent));
+            self.unlisted_parents
+                .extend(unknown.filter(|parent| !namespaces.contains(&parent.namespace)));
         }
     }
 

@@ -62,7 +62,7 @@ impl Comparer<'_> {
         };
         match (result, base_error) {
             (Err(error), _) => compared.report.errors.push(error),
-            (Ok(()), Some(error)) => compared.report.findings.push(base_broken(&error)),
+            (Ok(()), Some(error)) => compared.report.findings.push(base_broken(outcome, &error)),
             (Ok(()), None) => {}
         }
         self.scrub(&mut compared);
@@ -247,9 +247,13 @@ impl Comparer<'_> {
     }
 }
 
-fn base_broken(error: &Error) -> Finding {
+fn base_broken(outcome: &Outcome, error: &Error) -> Finding {
+    let effect = match outcome.plan.definition.manifests.target {
+        Some(_) => "all its resources show as new",
+        None => "the resources that go with it are not shown",
+    };
     Finding::new(
         FindingCode::BaseBroken,
-        format!("it fails on the base side, so all its resources show as new: {error}"),
+        format!("it fails on the base side, so {effect}: {error}"),
     )
 }

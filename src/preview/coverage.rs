@@ -6,12 +6,13 @@ use super::catalog::repo_references;
 use super::control_plane::edited_settings_warning;
 use super::definition::Definer;
 use super::engine::{Engine, Scope, Settled};
-use super::outcome::Outcome;
+use super::outcome::{Outcome, Plan};
 use super::registry;
 use super::this_repo::ThisRepo;
 use crate::argocd::repo_url;
 use crate::error::{Error, Result};
 use crate::render::Side;
+use crate::report::AppKind;
 use crate::wording::{count, some_of};
 
 const URLS_NAMED: usize = 10;
@@ -41,6 +42,7 @@ pub fn check(engine: &Engine, settled: &Settled) -> Result<Vec<String>> {
         let links = some_of(&engine.refused_links);
         warnings.push(format!("Argo CD refuses a whole repository in which a symlink leads outside it, as {links} does"));
     }
+    warnings.extend(unlisted_parents(engine));
     warnings.extend(passed_over(engine, outcomes));
     warnings.extend(
         outcomes
@@ -48,8 +50,13 @@ pub fn check(engine: &Engine, settled: &Settled) -> Result<Vec<String>> {
             .flat_map(|outcome| outcome.warnings.iter().cloned()),
     );
     warnings.extend(skipped_for_plugins(outcomes));
+    warnings.extend(outcomes.iter().filter_map(|it| unwatched(engine, it)));
     warnings.extend(outcomes.iter().flat_map(edited_settings));
     warnings.extend(engine.repo.snapshot(Side::Target).warnings());
+    // A search of the whole repository for apps did go without them.
+    if engine.cluster.is_some() || !engine.options.app_paths.is_empty() {
+        engine.fetched_submodules.drop_warnings(&mut warnings);
+    }
     Ok(warnings)
 }
 
@@ -166,6 +173,18 @@ pub fn unknown_repo(engine: &Engine, seen: &BTreeSet<(&str, &str)>) -> Error {
     ))
 }
 
+fn unlisted_parents(engine: &Engine) -> Option<String> {
+    let parents = engine.catalog.unlisted_parents.iter();
+    let names: Vec<_> = parents.map(ToString::to_string).collect();
+    (!names.is_empty()).then(|| {
+        format!(
+            "some apps are managed from a namespace that was not listed, by {}, so a change to \
+             their specs may be missed; add it to --application-namespaces",
+            some_of(&names)
+        )
+    })
+}
+
 fn passed_over(engine: &Engine, outcomes: &[Outcome]) -> Vec<String> {
     let rendered: BTreeSet<&String> = outcomes
         .iter()
@@ -178,6 +197,26 @@ fn passed_over(engine: &Engine, outcomes: &[Outcome]) -> Vec<String> {
         .iter()
         .filter(|(path, _)| !rendered.contains(path));
     notes.map(|(_, note)| note.clone()).collect()
+}
+
+/// A new Application outside Argo CD's namespace does nothing, unless other namespaces are enabled.
+fn unwatched(engine: &Engine, outcome: &Outcome) -> Option<String> {
+    let Plan { id, definition, .. } = &outcome.plan;
+    let is_new_here = definition.manifests.base.is_none() && !definition.is_abroad;
+    let mut listed = engine.catalog.listed.keys();
+    let is_unwatched = is_new_here
+        && id.kind == AppKind::Application
+        && engine.cluster.is_some()
+        && id.namespace != engine.settings.namespace
+        && engine.settings.application_namespaces().is_empty()
+        && listed.all(|other| other.namespace != id.namespace);
+    (is_unwatched && outcome.plan.wanted).then(|| {
+        format!(
+            "{id} is outside Argo CD's namespace {}, and application.namespaces enables no other, \
+             so Argo CD may ignore it",
+            engine.settings.namespace
+        )
+    })
 }
 
 fn skipped_for_plugins(outcomes: &[Outcome]) -> Vec<String> {

@@ -27,6 +27,10 @@ pub struct Definition {
     pub base_unknown: bool,
     /// The definer is new to the node, so its base manifest is the cluster's.
     pub is_adopted: bool,
+    /// The definer deploys it to another cluster, where a name may mean another app.
+    pub is_abroad: bool,
+    /// The cluster's copy beside a file that may replace it. Only what it reads can select it.
+    pub is_fallback: bool,
     /// Why the target's copy cannot be read.
     pub problem: Option<Error>,
 }
@@ -38,6 +42,8 @@ impl Definition {
             manifests,
             base_unknown: false,
             is_adopted: false,
+            is_abroad: false,
+            is_fallback: false,
             problem: None,
         }
     }
@@ -87,10 +93,7 @@ impl Definition {
     /// Whether both deploy the same folders to the same place, whatever their other options.
     pub fn resembles(&self, other: &Self) -> bool {
         let outline = |spec: &Value| {
-            let sources = spec["sources"]
-                .as_array()
-                .map_or(std::slice::from_ref(&spec["source"]), Vec::as_slice);
-            let paths = sources
+            let paths = sources(spec)
                 .iter()
                 .map(|source| source["path"].as_str().unwrap_or_default());
             let paths: Vec<_> = paths
@@ -111,20 +114,46 @@ impl Definition {
             .iter()
             .any(|outline| theirs.contains(outline))
     }
+
+    /// Whether a side names the same folders and value files as `manifest` does.
+    pub fn reads_like(&self, manifest: &Resource) -> bool {
+        fn named_files(spec: &Value) -> Vec<[&Value; 2]> {
+            let sources = sources(spec).iter();
+            sources
+                .map(|source| [&source["path"], &source["helm"]["valueFiles"]])
+                .collect()
+        }
+        let theirs = named_files(&manifest.value()["spec"]);
+        let specs = self.specs();
+        specs
+            .iter()
+            .flatten()
+            .any(|spec| named_files(spec) == theirs)
+    }
+}
+
+fn sources(spec: &Value) -> &[Value] {
+    spec["sources"]
+        .as_array()
+        .map_or(std::slice::from_ref(&spec["source"]), Vec::as_slice)
 }
 
 /// The identity of a resource that yields resources itself.
 pub fn node_id(resource: &Resource) -> Option<AppId> {
-    let kind = match (resource.group(), resource.kind()) {
-        (argocd::GROUP, "Application") => AppKind::Application,
-        (argocd::GROUP, "ApplicationSet") => AppKind::ApplicationSet,
-        _ => return None,
-    };
+    let kind = node_kind(resource.group(), resource.kind())?;
     (!resource.name().is_empty()).then(|| AppId {
         kind,
         namespace: resource.namespace().to_owned(),
         name: resource.name().to_owned(),
     })
+}
+
+pub fn node_kind(group: &str, kind: &str) -> Option<AppKind> {
+    match (group, kind) {
+        (argocd::GROUP, "Application") => Some(AppKind::Application),
+        (argocd::GROUP, "ApplicationSet") => Some(AppKind::ApplicationSet),
+        _ => None,
+    }
 }
 
 /// Reduces the definitions of one node to those that need a preview each, keeping their order.

@@ -1,5 +1,6 @@
 //! Which apps must be rendered only to learn of their children.
 
+use super::definition::node_kind;
 use super::engine::Engine;
 use super::marks::has_mark;
 use super::outcome::Plan;
@@ -7,6 +8,7 @@ use super::pair::Pair;
 use super::selection::Selection;
 use crate::argocd::{Application, SourceOrigin};
 use crate::error::Result;
+use crate::manifest::ResourceId;
 use crate::render::{Inputs, Side};
 use crate::report::{AppId, AppKind};
 
@@ -15,11 +17,28 @@ pub fn children_are_unlisted(engine: &Engine, plan: &Plan) -> bool {
     let Some(listed) = engine.catalog.listed.get(&plan.id) else {
         return true;
     };
+    let mut managed = listed.resources.iter();
+    if managed.any(|resource| is_missing_child(engine, &plan.id, resource)) {
+        return true;
+    }
     // A parent that has not synced yet will create its children before the change is merged.
     let destination = &listed.object.value()["spec"]["destination"]["namespace"];
     let looks_like_parent =
         plan.id.kind == AppKind::ApplicationSet || *destination == *plan.id.namespace;
     looks_like_parent && !plan.has_listed_children && listed.resources.is_empty()
+}
+
+/// Whether a parent's status names an app beside it that it has yet to create.
+fn is_missing_child(engine: &Engine, parent: &AppId, resource: &ResourceId) -> bool {
+    let is_missing = |kind| {
+        !engine.catalog.listed.contains_key(&AppId {
+            kind,
+            namespace: resource.namespace.clone(),
+            name: resource.name.clone(),
+        })
+    };
+    resource.namespace == parent.namespace
+        && node_kind(&resource.group, &resource.kind).is_some_and(is_missing)
 }
 
 pub fn may_yield_children(

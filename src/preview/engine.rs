@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::app_files::AppFiles;
 use super::catalog::{Catalog, repo_references};
-use super::control_plane::{Connection, ControlPlane};
+use super::control_plane::{Connection, ControlPlane, edited_settings_warning};
 use super::evaluate::{self, Pass};
 use super::filter::Filter;
 use super::graph::Graph;
@@ -17,6 +17,7 @@ use super::place::{CapabilityOptions, Places};
 use super::progress::Progress;
 use super::queue;
 use super::registry::{self, Overlay, Registry};
+use super::submodules::FetchedSubmodules;
 use super::this_repo::ThisRepo;
 use crate::appset::Remote;
 use crate::argocd::{Project, ResourceFilter, Settings, Source};
@@ -87,6 +88,7 @@ pub struct Engine {
     pub(super) places: Places,
     pub(super) renderer: Renderer,
     pub(super) fetcher: Arc<Fetcher>,
+    pub(super) fetched_submodules: FetchedSubmodules,
     pub(super) remote: Remote,
     pub(super) jq: jq::Evaluator,
     pub(super) render_slots: Slots,
@@ -122,13 +124,16 @@ impl Engine {
             None => AppFiles::whole_repo(&repo, &options.cache)?,
             Some(_) => AppFiles::default(),
         };
-        let plane = match connection {
+        let mut plane = match connection {
             Some(connection) => ControlPlane::in_cluster(connection),
             None => ControlPlane::in_files(&roots, options.argocd_namespace.as_deref(), named),
         };
         let namespace = &plane.settings.namespace;
         catalog.add_roots(&roots, namespace);
-        catalog.add_hand_applied(&AppFiles::changed(&repo)?, &roots, namespace);
+        let changed = AppFiles::changed(&repo)?;
+        catalog.add_hand_applied(&changed, &roots, namespace);
+        let edited = changed.edited_settings().map(edited_settings_warning);
+        plane.warnings.extend(edited);
         repo.settle_base(catalog.manifests().flat_map(repo_references));
         Self::assemble(repo, catalog, plane, options)
     }
@@ -183,6 +188,7 @@ impl Engine {
             app_file_paths: apps_by_file.keys().cloned().collect(),
             marked_files: MarkedFiles::new(&options.cache, repo.snapshot(Side::Base)),
             cluster: plane.cluster,
+            fetched_submodules: FetchedSubmodules::default(),
             registries: plane.registries,
             warnings: plane.warnings,
             apps_by_file,

@@ -49,6 +49,9 @@ pub fn node(pass: Pass<'_>, plan: Plan) -> Outcome {
 /// Why the node is selected whatever files it reads.
 fn standing_reason(pass: Pass<'_>, plan: &Plan) -> Option<Reason> {
     let definition = &plan.definition;
+    if definition.is_fallback {
+        return None;
+    }
     if !definition.is_edited() {
         return pass
             .engine
@@ -92,7 +95,11 @@ pub fn find_children(pass: Pass<'_>, outcome: &mut Outcome) {
     };
     outcome.children =
         Definition::all_in(&Definer::Parent(outcome.plan.id.clone()), objects.clone());
+    let is_abroad = outcome
+        .latest_render()
+        .is_some_and(|render| !render.place.is_home);
     for child in outcome.children.values_mut() {
+        child.is_abroad = is_abroad;
         child.base_unknown = base_unknown;
     }
     let is_setting = |object: &&Resource| {

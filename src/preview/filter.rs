@@ -33,10 +33,6 @@ impl Filter {
         }
     }
 
-    pub fn has_names(&self) -> bool {
-        !self.names.is_empty()
-    }
-
     pub fn has_conditions(&self) -> bool {
         !self.selector.is_empty() || !self.projects.is_empty()
     }

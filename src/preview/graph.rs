@@ -34,6 +34,8 @@ struct Node {
     claims: BTreeMap<AppId, Vec<Definition>>,
     /// The nodes that hold a claim of this one.
     claimed: BTreeSet<AppId>,
+    /// The children that it edits beyond the depth limit. The cluster's copies are out of date.
+    unfollowed_edits: BTreeSet<AppId>,
     outcomes: Vec<Outcome>,
     state: State,
     depth: usize,
@@ -165,9 +167,11 @@ impl<'a> Graph<'a> {
         let max_depth = self.max_depth;
         let node = self.nodes.entry(id.clone()).or_default();
         node.warning = None;
+        node.unfollowed_edits.clear();
         if node.depth >= max_depth {
             node.warning = depth_warning(id, &claims, max_depth);
-            claims.clear();
+            claims.retain(|child, all| child != id && all.iter().any(Definition::is_edited));
+            node.unfollowed_edits = std::mem::take(&mut claims).into_keys().collect();
         }
         node.outcomes = outcomes;
         touched.extend(node.listed_children.iter().cloned());
@@ -275,7 +279,15 @@ impl<'a> Graph<'a> {
                 definition,
             }
         };
-        node.definitions(id).into_iter().map(plan).collect()
+        let mut definitions = node.definitions(id);
+        let parent = node
+            .listed_parent
+            .as_ref()
+            .and_then(|it| self.nodes.get(it));
+        if parent.is_some_and(|parent| parent.unfollowed_edits.contains(id)) {
+            definitions.retain(|definition| definition.definer != Definer::Cluster);
+        }
+        definitions.into_iter().map(plan).collect()
     }
 }
 
@@ -302,13 +314,32 @@ impl Node {
                 definition.is_adopted = definition.manifests.base.is_some();
             }
         }
-        if definitions.is_empty() && self.listed.is_some() {
-            definitions.push(Definition::new(
-                Definer::Cluster,
-                Pair::both(self.listed.clone()),
-            ));
+        if let Some(listed) = &self.listed
+            && !definitions.iter().any(|one| self.replaces(one, listed))
+        {
+            definitions.push(Definition {
+                is_fallback: definitions.iter().any(|one| one.file().is_some()),
+                ..Definition::new(Definer::Cluster, Pair::both(self.listed.clone()))
+            });
         }
         definitions
+    }
+
+    /// A repository for many clusters repeats names, and a namesake must not hide the cluster's app.
+    fn replaces(&self, definition: &Definition, listed: &Resource) -> bool {
+        match definition.definer {
+            Definer::File(_) => definition.reads_like(listed),
+            _ if self.is_namesake(definition) => {
+                definition.specs().base == Some(&listed.value()["spec"])
+            }
+            _ => true,
+        }
+    }
+
+    /// Whether a parent puts the app into another cluster than the one that lists it.
+    fn is_namesake(&self, definition: &Definition) -> bool {
+        let listed_definer = self.listed_parent.clone().map(Definer::Parent);
+        definition.is_abroad && listed_definer.as_ref() != Some(&definition.definer)
     }
 
     /// What the node was before a definer gained it: an app that already runs is only adopted.
@@ -324,6 +355,7 @@ impl Node {
         match &definition.definer {
             // The cluster is ahead of the base, as when an old commit is previewed.
             Definer::Parent(parent) if self.listed_parent.as_ref() == Some(parent) => None,
+            _ if self.is_namesake(definition) => None,
             _ => self.listed.clone(),
         }
     }

@@ -31,6 +31,7 @@ mod outcome;
 mod pair;
 mod place;
 mod progress;
+mod project_edits;
 mod queue;
 mod registry;
 mod rendered_files;
@@ -39,6 +40,7 @@ mod selection;
 mod set_selection;
 mod set_world;
 mod shown;
+mod submodules;
 mod this_repo;
 mod versus_live;
 

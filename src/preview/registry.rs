@@ -39,6 +39,8 @@ pub struct Registry {
     projects: BTreeMap<String, Project>,
     /// Whether a project that is missing here is missing for Argo CD too.
     has_every_project: bool,
+    /// The projects that come from files or renders.
+    own_projects: Overlay,
     cluster_secrets: Overlay,
     has_every_cluster: bool,
     clusters: OnceLock<Result<Arc<Clusters>>>,
@@ -58,6 +60,7 @@ impl Registry {
             cluster,
             projects: projects.into_iter().flatten().map(by_name).collect(),
             has_every_project: projects.is_some(),
+            own_projects: Overlay::new(),
             cluster_secrets: Overlay::new(),
             clusters: OnceLock::new(),
         }
@@ -73,6 +76,9 @@ impl Registry {
         let mut registry = self.clone();
         registry.clusters = OnceLock::new();
         for (id, object) in overlay {
+            if id.kind == "AppProject" {
+                registry.own_projects.insert(id.clone(), object.clone());
+            }
             match (id.kind.as_str(), object) {
                 ("AppProject", Some(object)) => drop(
                     registry
@@ -109,6 +115,11 @@ impl Registry {
     /// Whether the change adds or removes a project.
     pub fn has_other_projects_than(&self, other: &Self) -> bool {
         !self.projects.keys().eq(other.projects.keys())
+    }
+
+    /// Whether the change adds, edits or removes a project.
+    pub fn has_other_rules_than(&self, other: &Self) -> bool {
+        self.own_projects != other.own_projects
     }
 
     /// Whether the change registers, edits or removes a cluster.

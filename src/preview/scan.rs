@@ -49,7 +49,8 @@ fn may_hold_objects(text: &str) -> bool {
     let needles = [
         "argoproj.io/v1alpha1",
         "argoproj.io/secret-type",
-        "argocd-cm",
+        // It is the start of the other ConfigMap's name too.
+        registry::CONFIG_MAP,
     ];
     needles
         .iter()

@@ -1,10 +1,13 @@
 //! Whether the change reaches an Application, by what the app really reads.
 
 use super::engine::Engine;
+use super::evaluate::Pass;
 use super::outcome::{Outcome, Reason};
 use super::pair::Pair;
+use super::project_edits;
+use super::submodules::AppSources;
 use crate::argocd::{Application, Source};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::render::{self, Inputs, Side};
 use crate::report::{Finding, FindingCode};
 use crate::wording::some_of;
@@ -22,12 +25,14 @@ pub struct Selection {
 
 /// Adds to the outcome's reasons, findings and warnings.
 pub fn select(
-    engine: &Engine,
+    pass: Pass<'_>,
     apps: &Pair<Option<Result<Application>>>,
     outcome: &mut Outcome,
 ) -> Selection {
+    let engine = pass.engine;
     let app = |side: Side| apps[side].as_ref().and_then(|app| app.as_ref().ok());
-    let inputs = |side| app(side).map(|app| followed_inputs(engine, app, side));
+    let mut gap = None;
+    let mut inputs = |side| app(side).map(|app| followed_inputs(pass, app, side, &mut gap));
     let reached = |inputs: &Option<Inputs>| {
         inputs
             .iter()
@@ -82,17 +87,34 @@ pub fn select(
     found.append(&mut outcome.reasons);
     found.dedup_by(|one, other| one.summary() == other.summary());
     outcome.reasons = found;
+    if !outcome.is_selected() && project_edits::may_deny(pass, app, &outcome.plan.id) {
+        let reason = format!("its project {} changed", app.project());
+        outcome.reasons.push(Reason::Other(reason));
+    }
+    if let Some(gap) = gap.filter(|_| !outcome.is_selected() && outcome.plan.wanted) {
+        let id = &outcome.plan.id;
+        let warning = format!("{id} may read more of the change than is known: {gap}");
+        outcome.warnings.push(warning);
+    }
     selection
 }
 
-fn followed_inputs(engine: &Engine, app: &Application, side: Side) -> Inputs {
-    let local = |source: &Source| {
-        engine
-            .repo
-            .is_followed_by(source)
-            .then(|| engine.repo.snapshot(side).clone())
+/// `gap` receives the reason why some of them may be missing.
+fn followed_inputs(
+    pass: Pass<'_>,
+    app: &Application,
+    side: Side,
+    gap: &mut Option<Error>,
+) -> Inputs {
+    let sources = AppSources {
+        engine: pass.engine,
+        app,
+        registry: &pass.registries[side],
+        side,
     };
-    engine.renderer.inputs(app, &local)
+    *gap = sources.gap();
+    let local = |source: &Source| sources.followed(source);
+    pass.engine.renderer.inputs(app, &local)
 }
 
 /// One reason per changed file; an exact one beats one that is only assumed.

@@ -18,6 +18,9 @@ pub struct RepoOptions {
     pub tracked: Vec<String>,
 }
 
+/// A commit's id and its files.
+type Commit = (String, Snapshot);
+
 pub struct ThisRepo {
     /// `None` outside a checkout, where `generate` can still read a file.
     pub repository: Option<Repository>,
@@ -32,7 +35,8 @@ pub struct ThisRepo {
     base_branch: Option<String>,
     default_branch: Option<String>,
     tracked: BTreeSet<String>,
-    pinned: OnceMap<(String, String), Result<Option<(String, Snapshot)>>>,
+    /// By revision and tag prefix.
+    pinned: OnceMap<(String, String), Result<Option<Commit>>>,
 }
 
 impl ThisRepo {
@@ -169,7 +173,7 @@ impl ThisRepo {
         }))
     }
 
-    fn pinned_revision(&self, source: &Source) -> Result<Option<(String, Snapshot)>> {
+    fn pinned_revision(&self, source: &Source) -> Result<Option<Commit>> {
         let Some(repository) = &self.repository else {
             return Ok(None);
         };

@@ -179,6 +179,11 @@ fn add_local(
         log::debug!("{}: {error}", app.name());
         if let Ok(directory) = paths::join("", &source.path) {
             Reader::new(snapshot, &mut inputs.reads).watch_all(&directory);
+            // The folder may only be out of sight, in a submodule, while its values are here.
+            let mut site = Site::unopened(renderer, app, source, &checkout);
+            site.path = directory;
+            helm::add_own_inputs(&site, inputs);
+            helm::add_ref_inputs(&site, local, inputs);
         }
     }
 }

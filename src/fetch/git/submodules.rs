@@ -5,19 +5,31 @@ use crate::argocd::Project;
 use crate::error::{Context, Error, Result};
 use crate::fetch::Fetcher;
 use crate::fetch::location::Location;
-use crate::git::Snapshot;
+use crate::git::{Snapshot, Submodule};
 
 const MAX_DEPTH: usize = 10;
 
 impl Fetcher {
     /// Mounts the submodules that a snapshot of the repository at `repo_url` lacks.
-    pub fn with_submodules(
+    pub(super) fn with_submodules(
         &self,
         snapshot: Snapshot,
         repo_url: &str,
         project: &Project,
     ) -> Result<Snapshot> {
         self.mount_submodules(snapshot, repo_url, repo_url, project, 0)
+    }
+
+    /// Mounts one of them.
+    pub fn with_submodule(
+        &self,
+        snapshot: &Snapshot,
+        submodule: &Submodule,
+        repo_url: &str,
+        project: &Project,
+    ) -> Result<Snapshot> {
+        let files = self.submodule_files(submodule, repo_url, repo_url, project, 0)?;
+        snapshot.with_mount(&submodule.path, &files)
     }
 
     /// `lender` is the repository whose credential may serve a submodule on the same server.
@@ -30,24 +42,34 @@ impl Fetcher {
         depth: usize,
     ) -> Result<Snapshot> {
         for submodule in snapshot.submodules()? {
-            if depth == MAX_DEPTH {
-                return Err(Error::new(format!(
-                    "submodules nest more than {MAX_DEPTH} deep"
-                )));
-            }
-            let doing = || format!("submodule {}", submodule.path);
-            let url = absolute_url(repo_url, &submodule.url);
-            let location = Location::parse_git(&url).with_context(doing)?;
-            let look_up = || self.credentials.for_nested(&location, lender, project);
-            let mounted = self
-                .fetch_revision(&location, &submodule.commit, Naming::Git, look_up)
-                .and_then(|inner| {
-                    self.mount_submodules(inner.snapshot, &url, lender, project, depth + 1)
-                })
-                .with_context(doing)?;
-            snapshot = snapshot.with_mount(&submodule.path, &mounted)?;
+            let files = self.submodule_files(&submodule, repo_url, lender, project, depth)?;
+            snapshot = snapshot.with_mount(&submodule.path, &files)?;
         }
         Ok(snapshot)
+    }
+
+    fn submodule_files(
+        &self,
+        submodule: &Submodule,
+        repo_url: &str,
+        lender: &str,
+        project: &Project,
+        depth: usize,
+    ) -> Result<Snapshot> {
+        if depth == MAX_DEPTH {
+            return Err(Error::new(format!(
+                "submodules nest more than {MAX_DEPTH} deep"
+            )));
+        }
+        let doing = || format!("submodule {}", submodule.path);
+        let url = absolute_url(repo_url, &submodule.url);
+        let location = Location::parse_git(&url).with_context(doing)?;
+        let look_up = || self.credentials.for_nested(&location, lender, project);
+        self.fetch_revision(&location, &submodule.commit, Naming::Git, look_up)
+            .and_then(|inner| {
+                self.mount_submodules(inner.snapshot, &url, lender, project, depth + 1)
+            })
+            .with_context(doing)
     }
 }
 

@@ -7,6 +7,7 @@ mod local_logins;
 mod published;
 mod servers;
 mod sources;
+mod submodules;
 
 use serde_json::{Value, json};
 

@@ -1,7 +1,7 @@
 //! Apps that render apps.
 
-use super::{parent, tracked};
-use crate::support::{Sandbox, application, assert_contains, config_map};
+use super::{edited_web, parent, tracked};
+use crate::support::{ArgoCd, Sandbox, application, assert_contains, config_map};
 
 /// `root` renders `team`, which renders `web`. `api` exists but no app deploys it.
 fn three_levels() -> Sandbox {
@@ -201,4 +201,88 @@ fn mending_the_base_is_no_failure() {
         ["web: added ConfigMap/web"]
     );
     assert_contains(report.finding("base-broken"), "web/cm.yaml");
+}
+
+#[test]
+fn a_namesake_in_another_cluster_does_not_hide_this_clusters_app() {
+    let sandbox = Sandbox::new();
+    let argocd = sandbox.argocd();
+    let spoke = parent("spoke", "spoke", "$ARGOCD").replace("kubernetes.default.svc", "spoke.test");
+    argocd.store(&spoke).store(&application("web", "hub-web"));
+    sandbox
+        .repo
+        .write("spoke/web.yaml", application("web", "spoke-web"))
+        .write("spoke-web/cm.yaml", config_map("spoke", "1"))
+        .write("hub-web/cm.yaml", config_map("hub", "1"))
+        .commit()
+        .write("hub-web/cm.yaml", config_map("hub", "2"));
+    assert_eq!(
+        sandbox.report(&[]).changes(),
+        ["web: modified ConfigMap/hub"]
+    );
+}
+
+#[test]
+fn a_child_in_a_namespace_that_argocd_does_not_watch_is_a_warning() {
+    let sandbox = Sandbox::new();
+    let argocd = sandbox.argocd();
+    argocd.store(&parent("root", "apps", "elsewhere"));
+    sandbox
+        .repo
+        .write("apps/keep.yaml", "")
+        .write("web/cm.yaml", config_map("web", "1"))
+        .commit()
+        .write("apps/web.yaml", application("web", "web"));
+    assert_contains(&sandbox.report(&[]).warnings(), "Argo CD may ignore it");
+
+    argocd.set_params(&[("application.namespaces", "elsewhere")]);
+    assert_eq!(sandbox.report(&[]).warnings(), "");
+}
+
+/// `root` renders `web`, which runs, and `api`, which only the root's status knows of.
+fn half_synced() -> (Sandbox, ArgoCd) {
+    let sandbox = Sandbox::new();
+    let argocd = sandbox.argocd();
+    let status = "status:\n  resources:\n  - {group: argoproj.io, version: v1alpha1, \
+                  kind: Application, namespace: $ARGOCD, name: api}\n";
+    argocd
+        .store(&(parent("root", "apps", "$ARGOCD") + status))
+        .store(&tracked(&application("web", "web"), "web", "root"));
+    for name in ["web", "api"] {
+        sandbox
+            .repo
+            .write(&format!("apps/{name}.yaml"), application(name, name))
+            .write(&format!("{name}/cm.yaml"), config_map(name, "1"));
+    }
+    sandbox.repo.commit();
+    (sandbox, argocd)
+}
+
+#[test]
+fn a_child_that_its_parent_has_yet_to_create_is_previewed() {
+    let (sandbox, _argocd) = half_synced();
+    sandbox.repo.write("api/cm.yaml", config_map("api", "2"));
+    assert_eq!(
+        sandbox.report(&[]).changes(),
+        ["api: modified ConfigMap/api"]
+    );
+}
+
+#[test]
+fn a_removed_child_beyond_the_depth_limit_does_not_fail_for_its_missing_files() {
+    let (sandbox, _argocd) = half_synced();
+    sandbox.repo.remove("apps/web.yaml").remove("web");
+    let report = sandbox.report(&["--no-recursive"]);
+    assert_eq!(
+        report.assert_code(1).changes(),
+        ["root: removed Application/web"]
+    );
+}
+
+#[test]
+fn a_parent_in_a_namespace_that_was_not_listed_is_a_warning() {
+    let sandbox = edited_web();
+    let argocd = sandbox.argocd();
+    argocd.store(&tracked(&application("web", "web"), "web", "platform_root"));
+    assert_contains(&sandbox.report(&[]).warnings(), "platform/root");
 }

@@ -99,3 +99,29 @@ fn a_change_to_the_finalizers_alone_is_a_difference() {
         "/metadata/finalizers"
     );
 }
+
+#[test]
+fn another_clusters_file_of_the_same_name_does_not_hide_the_running_app() {
+    let (sandbox, _argocd) = running_web();
+    let staging = application("web", "api");
+    sandbox.repo.write("staging/web.yaml", &staging).commit();
+    sandbox
+        .repo
+        .write("staging/web.yaml", staging + "  revisionHistoryLimit: 1\n");
+    assert_eq!(sandbox.report(&["--all"]).app_names(), ["web"]);
+
+    sandbox.repo.write("web/cm.yaml", config_map("web", "2"));
+    assert_eq!(
+        sandbox.report(&[]).changes(),
+        ["web: modified ConfigMap/web"]
+    );
+}
+
+#[test]
+fn an_edit_to_argocd_cm_is_a_warning_though_no_app_renders_it() {
+    let (sandbox, _argocd) = running_web();
+    sandbox
+        .repo
+        .write("install/cm.yaml", config_map("argocd-cm", "1"));
+    assert_contains(&sandbox.report(&[]).warnings(), "edits argocd-cm");
+}

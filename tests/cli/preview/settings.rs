@@ -109,3 +109,41 @@ fn a_hydrator_is_previewed_by_its_dry_source() {
         ["web: modified ConfigMap/web"]
     );
 }
+
+#[test]
+fn narrowing_a_project_selects_the_apps_that_it_shuts_out() {
+    let sandbox = Sandbox::new();
+    let argocd = sandbox.argocd();
+    let member = application("web", "web").replace("project: default", "project: team");
+    argocd
+        .store(&parent("root", "apps", "$ARGOCD"))
+        .store(&member);
+    let write_project = |namespace: &str, more: &str| {
+        let project = format!(
+            "apiVersion: argoproj.io/v1alpha1\nkind: AppProject\nmetadata: {{name: team}}\n\
+             spec: {{sourceRepos: ['*'], destinations: [{{server: '*', namespace: '{namespace}'}}], {more}}}\n"
+        );
+        sandbox.repo.write("apps/project.yaml", project)
+    };
+    write_project("default", "")
+        .write("web/cm.yaml", config_map("web", "1"))
+        .commit();
+
+    write_project("*", "");
+    assert_eq!(sandbox.report(&[]).app_names(), ["root"]);
+
+    write_project("team", "");
+    assert_contains(sandbox.report(&[]).finding("project-denied"), "destination");
+
+    write_project(
+        "default",
+        "namespaceResourceBlacklist: [{group: '', kind: ConfigMap}]",
+    );
+    assert_contains(sandbox.report(&[]).finding("project-denied"), "ConfigMap");
+
+    sandbox.repo.write("apps/project.yaml", "");
+    assert_contains(
+        sandbox.report(&[]).finding("project-denied"),
+        "does not exist",
+    );
+}
