@@ -1,18 +1,31 @@
 //! Small pieces of English that messages share.
 
-/// How many items a message names before it counts the rest.
-const NAMED: usize = 3;
-
 /// `a, b, c and 4 more`.
 pub fn some_of(items: &[impl AsRef<str>]) -> String {
-    let named: Vec<&str> = items.iter().take(NAMED).map(AsRef::as_ref).collect();
-    match items.len().saturating_sub(NAMED) {
-        0 => named.join(", "),
-        rest => format!("{} and {rest} more", named.join(", ")),
+    list(items, 3)
+}
+
+/// `a, b and 3 more`. One item over the limit is named, which is no longer than counting it.
+pub fn list(items: &[impl AsRef<str>], limit: usize) -> String {
+    let names: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
+    match names.len().saturating_sub(limit) {
+        0 | 1 => names.join(", "),
+        rest => format!("{} and {rest} more", names[..limit].join(", ")),
     }
 }
 
 /// `1 app`, `2 apps`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn long_lists_count_the_rest() {
+        assert_eq!(list(&["a", "b", "c"], 2), "a, b, c");
+        assert_eq!(list(&["a", "b", "c", "d"], 2), "a, b and 2 more");
+    }
 }

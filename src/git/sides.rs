@@ -10,6 +10,7 @@ use super::repository::Repository;
 use super::snapshot::Snapshot;
 use super::submodules::{Contents, HOW_TO_GET};
 use crate::error::{Context, Error, Result};
+use crate::wording;
 
 const WORKING_TREE: &str = "working tree";
 const CONFLICTS_NAMED: usize = 5;
@@ -254,10 +255,7 @@ fn unseen_submodule_changes(base: &Snapshot, target: &Snapshot) -> Result<Vec<St
 }
 
 fn conflict_warning(base: &Tip, target: &Tip, paths: &[String]) -> String {
-    let mut named = paths[..paths.len().min(CONFLICTS_NAMED)].join(", ");
-    if paths.len() > CONFLICTS_NAMED {
-        named = format!("{named} and {} more", paths.len() - CONFLICTS_NAMED);
-    }
+    let named = wording::list(paths, CONFLICTS_NAMED);
     format!(
         "{target} conflicts with {base} in {named}, so it is compared with their merge base; \
          merge or rebase on {base} to see what will really change",

@@ -1,4 +1,4 @@
-//! Making untrusted text inert, and the few turns of phrase that all formats share.
+//! Making untrusted text inert.
 
 use std::borrow::Cow;
 
@@ -44,19 +44,6 @@ fn control_picture(character: char) -> Option<char> {
     }
 }
 
-/// `a, b and 3 more`. One item over the limit is named, which is no longer than counting it.
-pub fn list(items: &[impl AsRef<str>], limit: usize) -> String {
-    let names: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
-    if names.len() <= limit.saturating_add(1) {
-        return names.join(", ");
-    }
-    format!(
-        "{} and {} more",
-        names[..limit].join(", "),
-        names.len() - limit
-    )
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -71,11 +58,5 @@ mod tests {
     fn ordinary_text_stays() {
         let text = "größe:\t大\n👩\u{200d}💻";
         assert_eq!(sanitize(text), text);
-    }
-
-    #[test]
-    fn long_lists_count_the_rest() {
-        assert_eq!(list(&["a", "b", "c"], 2), "a, b, c");
-        assert_eq!(list(&["a", "b", "c", "d"], 2), "a, b and 2 more");
     }
 }

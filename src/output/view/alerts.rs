@@ -8,8 +8,8 @@ use super::apps::App;
 use super::grouping::group_by;
 use super::naming::qualified;
 use super::spelling::{self, Names};
-use crate::output::text::list;
 use crate::report::{AppStatus, ErrorSide, Finding, FindingCode, Severity};
+use crate::wording::list;
 
 /// More informational notices of one code than this are folded. Warnings and errors never are.
 const NOTICES_PER_CODE: usize = 3;

@@ -25,12 +25,11 @@ pub use upgrades::Upgrade;
 pub use verdict::{Tone, Verdict};
 
 use super::Options;
-use super::text::list;
 use crate::report::{
     AppStatus, Mode, Origin, Report, ResourceCounts, ResourceDiff, ResourceStatus, Revision,
     Severity,
 };
-use crate::wording::count;
+use crate::wording::{count, list};
 use item::Itemizer;
 use verdict::Folded;
 

@@ -6,9 +6,8 @@ use std::collections::BTreeSet;
 use super::apps::App;
 use super::grouping::{Block, group_by};
 use super::spelling;
-use crate::output::text::list;
 use crate::report::{AppReport, AppStatus, ResourceCounts};
-use crate::wording::count;
+use crate::wording::{count, list};
 
 pub struct Section<'a> {
     /// Indexes into the view's apps.
