@@ -48,10 +48,15 @@ impl Session {
 
 /// Replaces a token file or an exec plugin by what it yields, and says when that expires.
 fn log_in(user: &mut AuthInfo, silent: bool) -> Result<Option<Timestamp>> {
-    if let Some(path) = user.token_file.take().filter(|_| user.token.is_none()) {
-        let token = std::fs::read_to_string(&path)
-            .with_context(|| format!("cannot read the token file {path}"))?;
-        user.token = Some(token.into());
+    // As in kubectl, the file beats a token beside it, which may be one that was since rotated.
+    if let Some(path) = user.token_file.take() {
+        match std::fs::read_to_string(&path) {
+            Err(_) if user.token.is_some() => {}
+            read => {
+                let token = read.with_context(|| format!("cannot read the token file {path}"))?;
+                user.token = Some(token.into());
+            }
+        }
     }
     let mut expires = None;
     if let Some(plugin) = user.exec.take().filter(|_| user.token.is_none()) {

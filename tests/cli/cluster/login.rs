@@ -77,6 +77,25 @@ fn a_token_file_may_end_in_a_newline() {
 }
 
 #[test]
+fn a_token_file_beats_the_token_beside_it_unless_it_is_missing() {
+    for (token_file, is_missing) in [("token", false), ("absent", true)] {
+        let (sandbox, argocd) = set_up();
+        sandbox.write("token", &argocd.admin.token);
+        let token = if is_missing {
+            &argocd.admin.token
+        } else {
+            "rotated"
+        };
+        log_in_as(
+            &sandbox,
+            &argocd,
+            json!({"tokenFile": token_file, "token": token}),
+        );
+        assert_shows_the_edit(&sandbox.report(&[]));
+    }
+}
+
+#[test]
 fn a_client_certificate_straight_from_openssl_is_presented() {
     let (sandbox, argocd) = set_up();
     let authority = argocd.server.authority();
