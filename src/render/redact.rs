@@ -9,6 +9,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::reads::Reads;
+use crate::diff;
 use crate::error::Error;
 use crate::git::Snapshot;
 
@@ -140,6 +141,8 @@ impl Secrets {
     }
 
     pub fn hide(self, mut error: Error) -> Error {
+        // A tool may print whole manifests, in which no input spells a Secret's values.
+        error.message = diff::scrub(&error.message, [], &diff::Options::default());
         let mut values: Vec<_> = self
             .values
             .iter()

@@ -205,8 +205,8 @@ pub fn run(command: &mut Command, name: &str) -> Result<Vec<u8>> {
 }
 
 fn complaint(stderr: &str) -> String {
-    // Kustomize goes on with its usage text, or with the command line of the helm that failed.
-    const ENDINGS: [&str; 2] = ["Usage:", ": unable to run: '"];
+    // Kustomize goes on with its usage text, or with the output and arguments of a helm that failed.
+    const ENDINGS: [&str; 3] = ["Usage:", "Helm template:", ": unable to run: '"];
     const NOTES: [&str; 4] = ["# Warning", "Use --debug flag", "walk.go:", "level=INFO"];
     let starts_with_any =
         |line: &str, starts: &[&str]| starts.iter().any(|start| line.starts_with(start));

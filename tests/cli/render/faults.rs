@@ -1,7 +1,7 @@
 //! Broken sources and broken tools.
 
 use super::{ECHO, Project};
-use crate::support::{assert_lacks, config_map};
+use crate::support::{assert_contains, assert_lacks, config_map};
 
 #[test]
 fn errors_name_the_file_in_the_repository_in_the_tools_own_words() {
@@ -119,6 +119,39 @@ fn a_tool_that_quotes_a_secret_in_its_error_does_not_leak_it() {
     ];
     project.assert_failures(&report, &expected);
     assert_lacks(&report.output.text(), "planted-");
+}
+
+#[test]
+fn a_secret_that_a_failing_tool_renders_does_not_leak() {
+    let project = Project::new();
+    let secret = "kind: Secret\nstringData:\n  any: {{ print `plan` `ted` }}\n";
+    project
+        .chart("debug/charts/db", &format!("{secret}broken: [\n"))
+        .chart(
+            "dump",
+            r#"{{ fail (print "bad\nkind: Secret\nstringData:\n  any: plan" "ted\n") }}"#,
+        )
+        .files(&[
+            ("debug/charts/db/values.yaml", ""),
+            (
+                "debug/kustomization.yaml",
+                "helmCharts: [{name: db, debug: true}]",
+            ),
+        ])
+        .app("debug", "path: debug")
+        .app("dump", "path: dump")
+        .commit();
+    let apps = format!("--apps={}", project.apps_file);
+    let output = project.run(&[
+        "render",
+        "--all",
+        "--no-cluster",
+        &apps,
+        "--kustomize-enable-helm",
+    ]);
+    assert_contains(&output.assert_code(2).stderr, "YAML parse error");
+    assert_contains(&output.stderr, "bad");
+    assert_lacks(&output.text(), "planted");
 }
 
 #[test]
