@@ -153,6 +153,42 @@ mod tests {
     }
 
     #[test]
+    fn every_variable_has_argocds_value() {
+        let object = serde_json::json!({
+            "metadata": {"name": "web", "namespace": "team"},
+            "spec": {
+                "destination": {"namespace": "prod"},
+                "source": {"repoURL": "https://a.test/r", "path": "./p", "targetRevision": "main"},
+            },
+        });
+        let app = Application::parse(&crate::manifest::Resource::new(object)).unwrap();
+        let checkout = Checkout {
+            snapshot: crate::git::Snapshot::from_files([("a", "")]).unwrap(),
+            revision: "0123456789".to_owned(),
+            repo_url: "https://a.test/r.git".to_owned(),
+        };
+        let env = BuildEnv::new(
+            &app,
+            &app.instance_name("argocd"),
+            &app.sources()[0],
+            &checkout,
+        );
+        for (name, expected) in [
+            ("NAME", "team_web"),
+            ("NAMESPACE", "prod"),
+            ("PROJECT_NAME", "default"),
+            ("REVISION", "0123456789"),
+            ("REVISION_SHORT", "0123456"),
+            ("REVISION_SHORT_8", "01234567"),
+            ("SOURCE_REPO_URL", "https://a.test/r.git"),
+            ("SOURCE_PATH", "./p"),
+            ("SOURCE_TARGET_REVISION", "main"),
+        ] {
+            assert_eq!(env.substitute(&format!("$ARGOCD_APP_{name}")), expected);
+        }
+    }
+
+    #[test]
     fn substitution_follows_go() {
         for (text, expected) in [
             ("$NAME-${NAME}x", "web-webx"),

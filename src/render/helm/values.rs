@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use crate::argocd::{Application, HelmOptions, Source, repo_url};
+use crate::argocd::{Application, HelmOptions, Source, SourceOrigin, repo_url};
 use crate::error::{Context, Error, Result};
 use crate::git::Snapshot;
 use crate::render::reader::Reader;
@@ -140,9 +140,11 @@ fn check_used_refs(app: &Application, source: &Source) -> Result<()> {
                 "add `ref: {name}` to the source that holds the file"
             ))
         })?;
-        if !lender.chart.is_empty() {
-            return Err(Error::new(format!("{entry}: the ref {name} is a chart"))
-                .with_hint("Argo CD reads $ref files from git sources only"));
+        if lender.origin() != SourceOrigin::Git {
+            return Err(
+                Error::new(format!("{entry}: the ref {name} is a chart or an artifact"))
+                    .with_hint("Argo CD reads $ref files from git sources only"),
+            );
         }
         let revision = &lender.target_revision;
         let first = revisions

@@ -54,6 +54,7 @@ impl Remote {
             let mut pairs = url::form_urlencoded::parse(query.as_bytes());
             pairs
                 .find(|(key, _)| key == name)
+                .filter(|(_, value)| !value.is_empty())
                 .map(|(_, value)| value.into_owned())
         };
         let base = RemoteBase {
@@ -62,7 +63,10 @@ impl Remote {
                 .or_else(|| parameter("version"))
                 .unwrap_or_default(),
             path: path.trim_matches('/').to_owned(),
-            submodules: !matches!(parameter("submodules").as_deref(), Some("false" | "0")),
+            submodules: !matches!(
+                parameter("submodules").as_deref(),
+                Some("0" | "f" | "F" | "false" | "False" | "FALSE")
+            ),
         };
         let is_github_tree = host == "https://github.com/" && !path.starts_with("releases/");
         Ok(Some(Self {
@@ -150,6 +154,13 @@ mod tests {
             );
             assert!(!remote.may_be_file, "{reference}");
         }
+    }
+
+    #[test]
+    fn the_query_is_read_as_kustomize_reads_it() {
+        let remote = Remote::parse("github.com/o/r?ref=&version=v1&submodules=False");
+        let base = remote.unwrap().unwrap().base.unwrap();
+        assert_eq!((base.revision.as_str(), base.submodules), ("v1", false));
     }
 
     #[test]

@@ -91,6 +91,11 @@ fn refs_follow_argocds_rules() {
         ),
         ("v", "{ref: a.b}", "special characters"),
         ("$a/v", "{ref: a, chart: c}", "is a chart"),
+        (
+            "$a/v",
+            "{ref: a, repoURL: 'oci://host/values'}",
+            "an artifact",
+        ),
         ("$a/../v", "{ref: a}", OUTSIDE),
         ("$a/v", "{ref: a, targetRevision: v1}", "two revisions"),
         (

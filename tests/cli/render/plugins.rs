@@ -67,6 +67,25 @@ fn a_plugin_gets_argocds_environment_in_a_copy_of_the_repository() {
 }
 
 #[test]
+fn a_plugin_that_preserves_file_modes_can_run_a_script_in_the_repository() {
+    let project = Project::new();
+    let keeping = definition("run", "./tool", json!({"preserveFileMode": true}));
+    let plugin = project.write("plugin.yaml", keeping);
+    write_executable(
+        &project,
+        "web/tool",
+        &format!("echo \"{}\"", config_map("web", "1")),
+    );
+    project
+        .app("web", "{path: web, plugin: {name: run}}")
+        .commit();
+    assert_eq!(
+        project.render("web", &["--plugin", &plugin])[0]["data"]["value"],
+        "1"
+    );
+}
+
+#[test]
 fn the_first_plugin_whose_rule_matches_claims_an_app_of_no_fixed_type() {
     let project = Project::new();
     let rules = [
