@@ -37,6 +37,8 @@ pub struct FetchOptions {
     pub cache: Cache,
     /// Hosts (`name` or `name:port`) that may receive a credential stored for another host.
     pub allowed_hosts: Vec<String>,
+    /// `reposerver.oci.layer.media.types`; empty for Argo CD's default.
+    pub oci_layer_types: Vec<String>,
     /// Asked for nothing until something must be fetched.
     pub control_plane: Option<Arc<dyn ControlPlane>>,
 }
@@ -49,6 +51,7 @@ impl FetchOptions {
             mode: RepoCreds::None,
             cache: Cache::disabled(),
             allowed_hosts: Vec::new(),
+            oci_layer_types: Vec::new(),
             control_plane: None,
         }
     }
@@ -76,6 +79,7 @@ pub struct Fetcher {
     cache: Cache,
     credentials: Arc<Credentials>,
     http: Http,
+    oci_layer_types: Vec<String>,
     charts: helm::Memo,
     registries: oci::Memo,
     repositories: git::Memo,
@@ -96,6 +100,7 @@ impl Fetcher {
             cache: options.cache,
             credentials,
             http: Http::new(move |host| authorities.ca_bundle(host)),
+            oci_layer_types: options.oci_layer_types,
             charts: helm::Memo::default(),
             registries: oci::Memo::default(),
             repositories: git::Memo::default(),

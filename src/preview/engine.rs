@@ -152,6 +152,7 @@ impl Engine {
             mode: options.repo_creds,
             cache: options.cache.clone(),
             allowed_hosts: options.allowed_hosts.clone(),
+            oci_layer_types: plane.settings.param_list("reposerver.oci.layer.media.types"),
             control_plane: plane.cluster.clone().map(in_cluster),
         }));
         let settings = plane.settings;

@@ -267,3 +267,13 @@ fn a_cloud_credential_is_named_as_unsupported() {
     assert!(advice.reason.contains("Google Cloud"));
     assert!(advice.hint.contains("--repo-creds local"));
 }
+
+#[test]
+fn a_dependency_takes_on_its_sources_insecure_and_proxy_but_not_its_login() {
+    let fields = [("insecure", "true"), ("proxy", "http://proxy.test")];
+    let credentials = credentials(&[login("repository", "git", "https://git.test/a", &fields)]);
+    let source = for_source(&credentials, "https://git.test/a", "default");
+    let access = for_source(&credentials, "https://charts.test", "default").under(&source);
+    assert!(access.transport.insecure && !access.has_credential());
+    assert_eq!(access.transport.proxy, "http://proxy.test");
+}

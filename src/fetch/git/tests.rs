@@ -38,6 +38,24 @@ fn main_branch(fetcher: &Fetcher, url: &str) -> Result<String> {
 }
 
 #[test]
+fn a_bearer_token_beats_a_password_unless_that_is_forced() {
+    // `x-access-token:p`, since the Secret names no user.
+    let basic = "Basic eC1hY2Nlc3MtdG9rZW46cA==";
+    for (force, expected) in [("false", "Bearer t"), ("true", basic)] {
+        let server = Stub::start(listing);
+        let url = format!("{}/repo", server.url);
+        let fields = [
+            ("password", "p"),
+            ("bearerToken", "t"),
+            ("forceHttpBasicAuth", force),
+        ];
+        let fetcher = Fetcher::new(options(&[secret("repository", "git", &url, &fields)]));
+        main_branch(&fetcher, &url).unwrap();
+        assert_eq!(authorization(&server.requests()[0]), expected);
+    }
+}
+
+#[test]
 fn a_credential_follows_a_redirect_within_its_server() {
     let server = Stub::start(|request| match request.path.starts_with("/old/") {
         true => moved("/new.git"),

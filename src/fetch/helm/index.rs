@@ -17,13 +17,12 @@ use crate::fetch::archive::GZIP_MAGIC;
 const MAX_INDEX_BYTES: u64 = 1_000_000_000;
 const MAX_LINE_BYTES: u64 = 16 * 1024 * 1024;
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default)]
 pub struct Index {
     entries: HashMap<String, Vec<Release>>,
 }
 
-#[derive(Debug, Default, Deserialize, PartialEq)]
-#[serde(default)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Release {
     pub version: String,
     /// Helm uses the first. It may be relative to the repository.
@@ -41,7 +40,7 @@ impl Index {
         };
         let mut text = BufReader::new(text.take(MAX_INDEX_BYTES));
         let index = if text.fill_buf()?.trim_ascii_start().starts_with(b"{") {
-            serde_json::from_reader(&mut text).map_err(|error| invalid(error.line()))
+            read_json(&mut text)
         } else {
             read_yaml(&mut text)
         };
@@ -65,6 +64,31 @@ impl Index {
 fn invalid(line: usize) -> Error {
     Error::new(format!("not a Helm repository index (line {line})"))
         .with_hint("check that the URL is the one that `helm repo add` takes")
+}
+
+/// Go writes an empty list as null, and helm passes over a null release.
+fn read_json(text: &mut impl BufRead) -> Result<Index> {
+    #[derive(Deserialize)]
+    struct Written {
+        entries: HashMap<String, Option<Vec<Option<WrittenRelease>>>>,
+    }
+    #[derive(Deserialize)]
+    struct WrittenRelease {
+        version: Option<String>,
+        urls: Option<Vec<String>>,
+    }
+    let written: Written = serde_json::from_reader(text).map_err(|error| invalid(error.line()))?;
+    let release = |written: WrittenRelease| Release {
+        version: written.version.unwrap_or_default(),
+        urls: written.urls.unwrap_or_default(),
+    };
+    let entries = written.entries.into_iter().map(|(chart, releases)| {
+        let releases = releases.into_iter().flatten().flatten();
+        (chart, releases.map(release).collect())
+    });
+    Ok(Index {
+        entries: entries.collect(),
+    })
 }
 
 /// Where a YAML event lies, one step for each collection around it.
@@ -244,6 +268,13 @@ generated: 2024-01-01T00:00:00Z
         let json =
             br#" {"entries": {"web": [{"version": "1.0.0", "urls": ["a\/b.tgz"], "x": 1}]}}"#;
         assert_eq!(releases(json), ["1.0.0 a/b.tgz"]);
+    }
+
+    #[test]
+    fn nulls_in_json_spoil_no_other_release() {
+        let json = br#"{"entries": {"db": null, "web": [
+            null, {"version": "2.0.0", "urls": null}, {"version": "1.0.0", "urls": ["a.tgz"]}]}}"#;
+        assert_eq!(releases(json), ["1.0.0 a.tgz"]);
     }
 
     #[test]

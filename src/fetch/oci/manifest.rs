@@ -10,8 +10,8 @@ const CHART_CONFIG: &str = "application/vnd.cncf.helm.config.v1+json";
 const CHART_LAYER: &str = "application/vnd.cncf.helm.chart.content.v1.tar+gzip";
 /// What Helm pushed before 3.7, and still pulls.
 const OLD_CHART_LAYER: &str = "application/tar+gzip";
-/// Argo CD's default.
-const ALLOWED_LAYERS: [&str; 3] = [
+/// What Argo CD allows unless `reposerver.oci.layer.media.types` is set.
+const DEFAULT_LAYERS: [&str; 3] = [
     "application/vnd.oci.image.layer.v1.tar",
     "application/vnd.oci.image.layer.v1.tar+gzip",
     CHART_LAYER,
@@ -25,6 +25,8 @@ pub struct Manifest {
     pub digest: String,
     config: Descriptor,
     layers: Vec<Descriptor>,
+    /// Only an image index has these.
+    pub manifests: Vec<Descriptor>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -60,8 +62,18 @@ impl Manifest {
         Ok(manifest)
     }
 
-    /// The one layer that Argo CD would unpack.
-    pub fn content_layer(&self) -> Result<&Descriptor> {
+    /// The one layer that Argo CD would unpack. `configured` replaces the types that it allows.
+    pub fn content_layer(&self, configured: &[String]) -> Result<&Descriptor> {
+        if !self.manifests.is_empty() {
+            return Err(Error::new(
+                "the revision names an image index, which Argo CD does not follow",
+            )
+            .with_hint("use the digest of one of its manifests"));
+        }
+        let allowed = match configured {
+            [] => DEFAULT_LAYERS.to_vec(),
+            types => types.iter().map(String::as_str).collect(),
+        };
         if self.layers.len() > MAX_LAYERS {
             return Err(Error::new(format!(
                 "the artifact has {} layers, and Argo CD takes at most {MAX_LAYERS}",
@@ -77,14 +89,16 @@ impl Manifest {
             .iter()
             .filter(|layer| is_content(layer))
             .collect();
-        let hint = format!("push one layer, of type {}", ALLOWED_LAYERS.join(" or "));
+        let hint = format!("push one layer, of type {}", allowed.join(" or "));
         match layers[..] {
-            [layer] if ALLOWED_LAYERS.contains(&layer.media_type.as_str()) => Ok(layer),
+            [layer] if allowed.contains(&layer.media_type.as_str()) => Ok(layer),
             [layer] => Err(Error::new(format!(
                 "the layer's media type {} is not one that Argo CD allows",
                 layer.media_type
             ))
-            .with_hint(hint)),
+            .with_hint(format!(
+                "{hint}; or add it to reposerver.oci.layer.media.types"
+            ))),
             _ => Err(Error::new(format!(
                 "the artifact has {} content layers, and Argo CD needs exactly one",
                 layers.len()

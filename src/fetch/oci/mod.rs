@@ -55,7 +55,7 @@ impl Fetcher {
         access: &Access,
         manifest: &Manifest,
     ) -> Result<Snapshot> {
-        let layer = manifest.content_layer()?;
+        let layer = manifest.content_layer(&self.oci_layer_types)?;
         let root = if layer.is_chart() {
             Root::OnlyFolder
         } else {

@@ -17,7 +17,7 @@ use crate::fetch::credentials::Access;
 use crate::fetch::http::{self, Reply, Request};
 
 const MAX_TAG_PAGES: usize = 2000;
-/// Indexes are listed so that one is refused for what it is, not reported as missing.
+/// A registry reports a manifest of any other type as missing.
 const MANIFEST_TYPES: &str = "application/vnd.oci.image.manifest.v1+json, \
      application/vnd.docker.distribution.manifest.v2+json, \
      application/vnd.oci.image.index.v1+json, \
@@ -121,9 +121,15 @@ impl<'a> Registry<'a> {
         Ok(bytes)
     }
 
-    /// The packaged chart that a tag or digest names.
+    /// The packaged chart that a tag or digest names. Like helm, this looks into an image index.
     pub fn chart(&self, reference: &str) -> Result<Vec<u8>> {
-        self.blob(self.manifest(reference)?.chart_layer()?)
+        let named = self.manifest(reference)?;
+        for listed in &named.manifests {
+            if let Ok(layer) = self.manifest(&listed.digest)?.chart_layer() {
+                return self.blob(layer);
+            }
+        }
+        self.blob(named.chart_layer()?)
     }
 
     fn key(&self, kind: &str, reference: &str) -> Key {

@@ -171,7 +171,7 @@ fn an_artifact_has_exactly_one_allowed_content_layer() {
         let text = json!({"config": {"mediaType": config}, "layers": layers}).to_string();
         let manifest = Manifest::parse(text.as_bytes(), "tag")?;
         manifest
-            .content_layer()
+            .content_layer(&[])
             .map(|layer| layer.media_type.clone())
     };
     let helm = "application/vnd.cncf.helm.config.v1+json";
@@ -184,6 +184,67 @@ fn an_artifact_has_exactly_one_allowed_content_layer() {
         content("", &["application/vnd.docker.image.rootfs.diff.tar.gzip"]),
         "not one that Argo CD allows",
     );
+}
+
+#[test]
+fn configured_layer_types_replace_the_default_ones() {
+    const FLUX: &str = "application/vnd.cncf.flux.content.v1.tar+gzip";
+    let registry = Stub::start(|request| match request.path.ends_with("/flux") {
+        true => Reply::json(
+            200,
+            &json!({"layers": [{"mediaType": FLUX, "digest": sha256(&layer())}]}),
+        ),
+        false => contents(request),
+    });
+    assert_fails(pull(&registry, "flux"), "reposerver.oci.layer.media.types");
+    let fetcher = Fetcher::new(crate::fetch::FetchOptions {
+        oci_layer_types: vec![FLUX.to_owned()],
+        ..options(&secrets(&registry))
+    });
+    let fetched = fetch(&fetcher, &url(&registry), "", "flux").unwrap();
+    assert_eq!(fetched.snapshot.read("app.yaml").unwrap(), b"text");
+    assert_fails(
+        fetch(&fetcher, &url(&registry), "", "1.0.0"),
+        "not one that Argo CD allows",
+    );
+}
+
+#[test]
+fn an_image_index_may_hold_a_chart_but_is_no_artifact() {
+    let chart = archive(&[("app/Chart.yaml", "name: app")]);
+    let [image, packaged] = [(TAR_GZIP, layer()), (CHART, chart.clone())].map(|(kind, bytes)| {
+        json!({"layers": [{"mediaType": kind, "digest": sha256(&bytes)}]})
+            .to_string()
+            .into_bytes()
+    });
+    let index = json!({"manifests": [{"digest": sha256(&image)}, {"digest": sha256(&packaged)}]});
+    let stored = [image, packaged, chart];
+    let registry = Stub::start(move |request| {
+        match stored
+            .iter()
+            .find(|bytes| request.path.ends_with(&sha256(bytes)))
+        {
+            Some(bytes) => Reply::new(200, bytes.clone()),
+            None => Reply::json(200, &index),
+        }
+    });
+    assert_fails(pull(&registry, "1.0.0"), "image index");
+
+    let repository = format!("{}/org", host(&registry));
+    let secrets = [secret(
+        "repository",
+        "charts",
+        &repository,
+        &[("insecureOCIForceHttp", "true")],
+    )];
+    let fetched = fetch(
+        &Fetcher::new(options(&secrets)),
+        &repository,
+        "app",
+        "1.0.0",
+    )
+    .unwrap();
+    assert_eq!(fetched.snapshot.read("Chart.yaml").unwrap(), b"name: app");
 }
 
 #[test]
