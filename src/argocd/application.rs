@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use serde_json::json;
 
-use super::{DrySource, Source, decode};
+use super::{DrySource, Source, decode, sync_options};
 use crate::error::{Error, Result};
 use crate::manifest::Resource;
 
@@ -144,6 +145,26 @@ impl Application {
         automated.filter(|automated| automated.enabled != Some(false))
     }
 
+    /// The destination namespace as each sync applies it, unless the app renders it itself.
+    pub fn managed_namespace(&self) -> Option<Resource> {
+        let metadata = self.spec.sync_policy.managed_namespace_metadata.as_ref()?;
+        let name = &self.spec.destination.namespace;
+        if name.is_empty() || !sync_options::app_has(self, "CreateNamespace=true") {
+            return None;
+        }
+        let mut namespace = json!({
+            "apiVersion": "v1",
+            "kind": "Namespace",
+            "metadata": {"name": name, "annotations": metadata.annotations},
+        });
+        namespace["metadata"]["annotations"][sync_options::ANNOTATION] =
+            "ServerSideApply=true".into();
+        if !metadata.labels.is_empty() {
+            namespace["metadata"]["labels"] = json!(metadata.labels);
+        }
+        Some(Resource::new(namespace))
+    }
+
     /// Fails for a spec that Argo CD's controller would refuse before it renders anything.
     pub fn validate(&self) -> Result<()> {
         self.problem().map_or(Ok(()), |problem| {
@@ -204,6 +225,80 @@ impl SourceHydrator {
             Some("spec.sourceHydrator.hydrateTo.targetBranch is required")
         } else {
             None
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::argocd::SourceOrigin;
+    use crate::manifest::yaml;
+
+    const HYDRATOR: &str = "drySource: {repoURL: dry}, syncSource: {targetBranch: env}";
+
+    /// `fields` are those of the spec, in flow style. A later one replaces the destination.
+    fn app(fields: &str) -> Application {
+        let text =
+            format!("{{metadata: {{name: web}}, spec: {{destination: {{name: a}}, {fields}}}}}");
+        Application::parse(&Resource::new(yaml::parse_first(&text).unwrap())).unwrap()
+    }
+
+    #[test]
+    fn a_hydrator_beats_sources_which_beat_source() {
+        let chosen = |more: &str| {
+            let app = app(&format!("source: {{repoURL: one}}, {more}"));
+            (app.sources()[0].repo_url.clone(), app.is_multi_source())
+        };
+        assert_eq!(chosen("sources: []"), ("one".into(), false));
+        assert_eq!(chosen("sources: [{repoURL: many}]"), ("many".into(), true));
+        let all = format!("sources: [{{repoURL: many}}], sourceHydrator: {{{HYDRATOR}}}");
+        assert_eq!(chosen(&all), ("dry".into(), false));
+    }
+
+    #[test]
+    fn an_oci_url_beats_a_chart_which_beats_a_path() {
+        let origin = |source| app(&format!("source: {{{source}}}")).sources()[0].origin();
+        assert_eq!(
+            origin("repoURL: 'oci://r', chart: c"),
+            SourceOrigin::Artifact
+        );
+        assert_eq!(origin("repoURL: r, chart: c, path: p"), SourceOrigin::Chart);
+        assert_eq!(origin("repoURL: r, path: p"), SourceOrigin::Git);
+    }
+
+    #[test]
+    fn a_spec_needs_what_the_controller_asks_for() {
+        let hydrator = format!("sourceHydrator: {{{HYDRATOR}}}");
+        for valid in ["sources: [{repoURL: r, ref: a}]", &hydrator] {
+            assert_eq!(app(valid).problem(), None, "{valid}");
+        }
+        for (fields, expected) in [
+            ("", "no source"),
+            ("source: {path: p}", "needs a repoURL"),
+            ("source: {repoURL: r, ref: a}", "a path or a chart"),
+            ("source: {repoURL: r, chart: c}", "targetRevision"),
+            (
+                "sources: [{repoURL: r}]",
+                "sources[0] needs a path, a chart or a ref",
+            ),
+            (&hydrator.replace("repoURL", "path"), "drySource.repoURL"),
+            (
+                &hydrator.replace("targetBranch", "path"),
+                "syncSource.targetBranch",
+            ),
+            (
+                &hydrator.replace("dry}", "dry}, hydrateTo: {}"),
+                "hydrateTo.targetBranch",
+            ),
+            (&format!("{hydrator}, destination: {{}}"), "neither"),
+            (
+                &format!("{hydrator}, destination: {{name: a, server: b}}"),
+                "both",
+            ),
+        ] {
+            let problem = app(fields).problem().unwrap_or_default();
+            assert!(problem.contains(expected), "{fields}: {problem}");
         }
     }
 }

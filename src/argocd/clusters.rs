@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use secrecy::SecretString;
 
+use super::settings::comma_list;
 use super::{Destination, Settings, secret_field, string_map};
 use crate::error::{Error, Result};
 use crate::manifest::Resource;
@@ -18,6 +19,10 @@ pub struct RegisteredCluster {
     pub name: String,
     pub server: String,
     pub project: String,
+    /// The only namespaces that Argo CD manages there. Empty for the whole cluster.
+    pub namespaces: Vec<String>,
+    /// Whether it manages cluster-scoped resources beside those namespaces.
+    pub cluster_resources: bool,
     pub labels: BTreeMap<String, String>,
     pub annotations: BTreeMap<String, String>,
     /// Argo CD's stored credentials, as JSON.
@@ -36,10 +41,19 @@ impl RegisteredCluster {
             name: field("name"),
             server: field("server"),
             project: field("project"),
+            namespaces: comma_list(&field("namespaces")),
+            cluster_resources: field("clusterResources") == "true",
             labels: string_map(&metadata["labels"]),
             annotations,
             config: field("config").into(),
         }
+    }
+
+    /// Whether an app may have a resource in `namespace`, which is empty for a cluster-scoped one.
+    pub fn manages(&self, namespace: &str) -> bool {
+        self.namespaces.is_empty()
+            || (namespace.is_empty() && self.cluster_resources)
+            || self.namespaces.iter().any(|own| own == namespace)
     }
 
     pub fn has_server(&self, server: &str) -> bool {
@@ -101,5 +115,62 @@ impl Clusters {
             );
         }
         Ok(first)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn secret(name: &str, server: &str) -> Resource {
+        Resource::new(json!({"stringData": {"name": name, "server": server}}))
+    }
+
+    fn find(clusters: &Clusters, name: &str, server: &str) -> Result<String> {
+        let destination = Destination {
+            name: name.into(),
+            server: server.into(),
+            ..Destination::default()
+        };
+        Ok(clusters.find(&destination)?.name.clone())
+    }
+
+    #[test]
+    fn a_destination_must_name_exactly_one_cluster() {
+        let secrets = [
+            secret("twin", "https://a.test/"),
+            secret("twin", "https://b.test"),
+        ];
+        let clusters = Clusters::new(&secrets, &Settings::default());
+        assert_eq!(find(&clusters, "", "https://a.test").unwrap(), "twin");
+        assert!(
+            find(&clusters, "twin", "")
+                .unwrap_err()
+                .message
+                .contains("several")
+        );
+        assert!(
+            find(&clusters, "other", "")
+                .unwrap_err()
+                .message
+                .contains("not registered")
+        );
+    }
+
+    #[test]
+    fn in_cluster_needs_no_secret_but_can_be_renamed_or_disabled() {
+        let home = [secret("home", IN_CLUSTER_SERVER)];
+        let mut settings = Settings::default();
+        let name = |secrets: &[Resource], settings: &Settings| {
+            find(&Clusters::new(secrets, settings), "", IN_CLUSTER_SERVER).ok()
+        };
+        assert_eq!(name(&[], &settings).unwrap(), IN_CLUSTER_NAME);
+        assert_eq!(name(&home, &settings).unwrap(), "home");
+        settings
+            .config
+            .insert("cluster.inClusterEnabled".into(), "false".into());
+        assert_eq!(name(&home, &settings), None);
     }
 }

@@ -181,6 +181,10 @@ impl Project {
         permitted
     }
 
+    pub fn has_same_spec(&self, other: &Self) -> bool {
+        self.spec == other.spec
+    }
+
     pub fn has_same_kind_rules(&self, other: &Self) -> bool {
         let (Some(own), Some(other)) = (&self.spec, &other.spec) else {
             return self.spec == other.spec;
@@ -274,6 +278,27 @@ mod tests {
             kind: kind.into(),
             name: name.into(),
             ..Default::default()
+        }
+    }
+
+    #[test]
+    fn an_app_outside_argocds_namespace_must_be_in_a_source_namespace() {
+        let settings = Settings {
+            namespace: "argocd".into(),
+            ..Settings::default()
+        };
+        let project = project(json!({"sourceNamespaces": ["team-*", "/^ops[0-9]$/"]}));
+        for (namespace, expected) in [
+            ("argocd", true),
+            ("team-a", true),
+            ("ops1", true),
+            ("ops", false),
+        ] {
+            assert_eq!(
+                project.permits_app_namespace(namespace, &settings),
+                expected,
+                "{namespace}"
+            );
         }
     }
 

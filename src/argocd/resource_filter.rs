@@ -88,3 +88,47 @@ impl Rule {
                     .any(|listed| listed == "*" || listed == kind))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    const PROD: &str = "https://prod.test";
+
+    #[test]
+    fn events_leases_and_metrics_are_always_left_out() {
+        let filter = ResourceFilter::default();
+        for (group, kind) in [
+            ("", "Event"),
+            ("events.k8s.io", "Event"),
+            ("metrics.k8s.io", "PodMetrics"),
+            ("coordination.k8s.io", "Lease"),
+        ] {
+            assert!(filter.excludes(group, kind, PROD), "{group}/{kind}");
+        }
+        assert!(!filter.excludes("a.io", "Event", PROD));
+    }
+
+    #[test]
+    fn groups_and_clusters_are_globs_but_kinds_are_not() {
+        let rules =
+            json!([{"apiGroups": ["*.io"], "kinds": ["Widget", "Gad*"], "clusters": ["*prod*"]}]);
+        let filter = ResourceFilter::new(&rules, &Value::Null).unwrap();
+        assert!(filter.excludes("a.io", "Widget", PROD));
+        assert!(!filter.excludes("a.io", "Gadget", PROD));
+        assert!(!filter.excludes("a.dev", "Widget", PROD));
+        assert!(!filter.excludes("a.io", "Widget", "https://dev.test"));
+    }
+
+    #[test]
+    fn an_inclusion_drops_the_rest_on_its_clusters_and_loses_to_an_exclusion() {
+        let inclusions = json!([{"apiGroups": ["apps"], "kinds": ["*"], "clusters": [PROD]}]);
+        let filter = ResourceFilter::new(&json!([{"kinds": ["DaemonSet"]}]), &inclusions).unwrap();
+        assert!(!filter.excludes("apps", "Deployment", PROD));
+        assert!(filter.excludes("apps", "DaemonSet", PROD));
+        assert!(filter.excludes("", "Service", PROD));
+        assert!(!filter.excludes("", "Service", "https://dev.test"));
+    }
+}

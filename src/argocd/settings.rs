@@ -50,7 +50,7 @@ impl Settings {
     }
 }
 
-fn comma_list(text: &str) -> Vec<String> {
+pub(super) fn comma_list(text: &str) -> Vec<String> {
     let entries = text.split(',').map(str::trim);
     entries
         .filter(|entry| !entry.is_empty())

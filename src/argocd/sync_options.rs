@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::Application;
 
-const ANNOTATION: &str = "argocd.argoproj.io/sync-options";
+pub(super) const ANNOTATION: &str = "argocd.argoproj.io/sync-options";
 
 /// The trimmed entries of an annotation that holds a comma-separated list.
 pub fn annotation_list<'a>(
@@ -19,6 +19,11 @@ pub fn annotation_list<'a>(
 /// Whether the resource sets an option such as `Replace=true`.
 pub fn resource_has(object: &Value, option: &str) -> bool {
     annotation_list(object, ANNOTATION).any(|entry| entry == option)
+}
+
+/// Whether an app or a resource sets a compare option such as `IgnoreExtraneous`.
+pub fn has_compare_option(object: &Value, option: &str) -> bool {
+    annotation_list(object, "argocd.argoproj.io/compare-options").any(|entry| entry == option)
 }
 
 /// Whether the app sets an option such as `ServerSideApply=true`.

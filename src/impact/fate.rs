@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use super::app::{App, Apps, Side};
+use super::app::{App, Apps, Side, is_kept_in_sync};
 use crate::argocd::{Application, sync_options};
 use crate::manifest::Resource;
-use crate::report::{AppId, Prune};
+use crate::report::{AppId, Prune, ResourceDiff};
 
 const RESOURCES_FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
 /// Apps can be each other's parents.
@@ -73,8 +73,9 @@ fn of_resource_within(object: &Value, app: &App, apps: &Apps, ancestors: usize) 
         (Some(base), None) => base,
         (_, Some(target)) => {
             return match &target.application {
-                Some(application) => when_pruned(object, application, target),
-                None => when_no_longer_generated(target.state.object),
+                Some(application) => when_pruned(object, application, app, target),
+                // An app that the set's policy keeps is still among those that it yields.
+                None => Fate::Deleted(When::Merged(name.clone())),
             };
         }
         (None, None) => return Fate::Deleted(When::RemovedByHand(name.clone())),
@@ -96,7 +97,7 @@ fn of_resource_within(object: &Value, app: &App, apps: &Apps, ancestors: usize) 
     }
 }
 
-fn when_pruned(object: &Value, application: &Application, target: &Side) -> Fate {
+fn when_pruned(object: &Value, application: &Application, app: &App, target: &Side) -> Fate {
     let name = application.name().to_owned();
     let renders_nothing = target.state.resources.is_some_and(<[_]>::is_empty);
     let when = match (
@@ -113,18 +114,27 @@ fn when_pruned(object: &Value, application: &Application, target: &Side) -> Fate
             name,
             "its automated sync does not prune everything without allowEmpty",
         ),
+        _ if is_extraneous(object) && !app.diffs.iter().any(|diff| starts_sync(diff)) => {
+            When::PrunedByHand(
+                name,
+                "IgnoreExtraneous keeps the removal from starting a sync",
+            )
+        }
         _ => When::Merged(name),
     };
     Fate::Deleted(when)
 }
 
-fn when_no_longer_generated(set: &Resource) -> Fate {
-    let name = set.name();
-    match set.value()["spec"]["syncPolicy"]["applicationsSync"].as_str() {
-        Some(policy @ ("create-only" | "create-update")) => {
-            Fate::Left(format!("the policy of {name} is {policy}"))
-        }
-        _ => Fate::Deleted(When::Merged(name.to_owned())),
+fn is_extraneous(object: &Value) -> bool {
+    sync_options::has_compare_option(object, "IgnoreExtraneous")
+}
+
+fn starts_sync(diff: &ResourceDiff) -> bool {
+    match (&diff.old, &diff.new) {
+        (_, Some(new)) => is_kept_in_sync(new),
+        (old, None) => old
+            .as_ref()
+            .is_some_and(|old| is_kept_in_sync(old) && !is_extraneous(old)),
     }
 }
 

@@ -1,4 +1,5 @@
-//! `project-denied`: a source, destination, kind or namespace that the AppProject forbids.
+//! `project-denied`: a source, destination, kind or namespace that the AppProject forbids,
+//! or that the cluster's Secret leaves out.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,6 +9,7 @@ use crate::argocd::{Application, Capabilities, Project, ProjectCluster, repo_url
 use crate::diff;
 use crate::manifest::ResourceId;
 use crate::report::{Finding, FindingCode};
+use crate::wording::some_of;
 
 /// A denial that the base has too is reported only if it holds up a change to the app.
 pub fn findings(app: &App, surroundings: &Surroundings) -> Vec<Finding> {
@@ -58,7 +60,27 @@ fn denials(side: &Side, surroundings: &Surroundings) -> Option<Vec<Finding>> {
             },
         ));
     }
+    findings.extend(beyond_cluster_scope(side, application));
     Some(findings)
+}
+
+/// One such resource keeps Argo CD from comparing the app at all.
+fn beyond_cluster_scope(side: &Side, application: &Application) -> Option<Finding> {
+    let cluster = side
+        .state
+        .clusters
+        .find(&application.spec.destination)
+        .ok()?;
+    let ids = side.state.resources?.iter().map(diff::identity);
+    let beyond: Vec<_> = ids.filter(|id| !cluster.manages(&id.namespace)).collect();
+    let message = |names| {
+        format!(
+            "Argo CD manages only {} on the cluster {}, so the app will fail on {names}",
+            some_of(&cluster.namespaces),
+            side.cluster
+        )
+    };
+    (!beyond.is_empty()).then(|| phrases::about_all(FindingCode::ProjectDenied, &beyond, message))
 }
 
 fn denied_sources(
@@ -92,7 +114,17 @@ fn denied_resources(
     let built_in = Capabilities::default();
     let served = side.state.served.unwrap_or(&built_in);
     let mut denied: BTreeMap<String, Vec<ResourceId>> = BTreeMap::new();
-    for id in side.applied().map(diff::identity) {
+    let managed_namespace = side
+        .application
+        .as_ref()
+        .and_then(Application::managed_namespace);
+    let mut ids: Vec<_> = side.applied().map(diff::identity).collect();
+    ids.extend(
+        managed_namespace
+            .map(|it| it.id())
+            .filter(|id| !ids.contains(id)),
+    );
+    for id in ids {
         let namespaced = !id.namespace.is_empty()
             || app_namespace.is_empty() && served.is_namespaced(&id.group, &id.kind);
         let what = if !project.permits_resource(&id, namespaced) {

@@ -49,6 +49,8 @@ impl<'a> AppComparison<'a> {
                 app: request.app,
                 instance: request.app.instance_name(&differ.settings.namespace),
                 tracking: &differ.tracking,
+                unmarked: (request.app.managed_namespace())
+                    .filter(|it| request.target.contains(it)),
             },
             options: diff::Options {
                 keep_status: overrides.ignored_status != IgnoredStatus::All,

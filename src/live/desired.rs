@@ -8,7 +8,6 @@ use crate::diff::predict::{Apply, Desired};
 use crate::manifest::{Resource, ResourceId};
 
 const SERVER_SIDE_APPLY: &str = "ServerSideApply=true";
-const COMPARE_OPTIONS: &str = "argocd.argoproj.io/compare-options";
 
 /// Hooks and skipped resources have no sync status.
 pub fn is_compared(resource: &Resource) -> bool {
@@ -22,7 +21,7 @@ pub fn compared(resources: &[Resource]) -> BTreeMap<ResourceId, &Resource> {
 }
 
 pub fn has_compare_option(app: &Application, option: &str) -> bool {
-    sync_options::annotation_list(app.object.value(), COMPARE_OPTIONS).any(|entry| entry == option)
+    sync_options::has_compare_option(app.object.value(), option)
 }
 
 /// Whether Argo CD's own comparison of this app is a dry run.
@@ -45,6 +44,8 @@ pub struct Stamper<'a> {
     pub app: &'a Application,
     pub instance: String,
     pub tracking: &'a Tracking,
+    /// The namespace that only `managedNamespaceMetadata` defines. It gets no mark.
+    pub unmarked: Option<Resource>,
 }
 
 impl Stamper<'_> {
@@ -57,7 +58,8 @@ impl Stamper<'_> {
     pub fn stamped(&self, resource: &Resource, live: Option<&Resource>) -> Resource {
         let mut stamped = resource.clone();
         let is_crd = resource.is("apiextensions.k8s.io", "CustomResourceDefinition");
-        if !is_crd || live.is_some_and(|live| self.owns(live)) {
+        let is_unmarked = (self.unmarked.as_ref()).is_some_and(|it| it.id() == resource.id());
+        if !is_unmarked && (!is_crd || live.is_some_and(|live| self.owns(live))) {
             self.tracking.stamp(
                 &mut stamped,
                 &self.instance,
@@ -79,5 +81,40 @@ impl Stamper<'_> {
                 Apply::ClientSide
             },
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_resource_can_opt_into_server_side_apply_but_not_out() {
+        let apply = |app_option: &str, own_option: &str| {
+            let app = json!({"spec": {"syncPolicy": {"syncOptions": [app_option]}}});
+            let stamper = Stamper {
+                app: &Application::parse(&Resource::new(app)).unwrap(),
+                instance: String::new(),
+                tracking: &Tracking::new(&Settings::default()),
+                unmarked: None,
+            };
+            let annotations = json!({"argocd.argoproj.io/sync-options": own_option});
+            stamper
+                .desired(Resource::new(
+                    json!({"metadata": {"annotations": annotations}}),
+                ))
+                .apply
+        };
+        assert_eq!(apply("", ""), Apply::ClientSide);
+        assert_eq!(
+            apply("", "Prune=false, ServerSideApply=true"),
+            Apply::ServerSide
+        );
+        assert_eq!(
+            apply(SERVER_SIDE_APPLY, "ServerSideApply=false"),
+            Apply::ServerSide
+        );
     }
 }

@@ -76,6 +76,19 @@ impl AppFiles {
         })
     }
 
+    /// The files that add, edit or remove an object of interest.
+    pub fn files_editing(&self, is_of_interest: impl Fn(&Resource) -> bool) -> Vec<String> {
+        let objects = |side: Side, path: &str| -> Vec<_> {
+            let objects = self.0[side].get(path).into_iter().flatten().flatten();
+            objects.filter(|object| is_of_interest(object)).collect()
+        };
+        let paths: BTreeSet<&String> = self.0.iter().flat_map(Found::keys).collect();
+        let edited = paths
+            .into_iter()
+            .filter(|path| objects(Side::Base, path) != objects(Side::Target, path));
+        edited.cloned().collect()
+    }
+
     /// The files that look meant to hold an app on the target side, but do not parse.
     pub fn unreadable(&self) -> impl Iterator<Item = (&str, &Error)> {
         let files = self.0.target.iter();

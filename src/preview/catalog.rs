@@ -22,6 +22,8 @@ pub struct Catalog {
     pub presumed: BTreeSet<String>,
     /// Files that matter only if no app renders them, with what to say then.
     pub passed_over: Vec<(String, String)>,
+    /// Files that edit a project or a cluster Secret, to no effect here unless an app renders them.
+    pub unused_settings: Vec<String>,
     /// The parents of listed apps, in namespaces from which nothing was listed.
     pub unlisted_parents: BTreeSet<AppId>,
 }

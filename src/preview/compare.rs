@@ -194,7 +194,8 @@ impl Comparer<'_> {
 
     fn between_sides(&self, outcome: &Outcome, desired: &Pair<Desired>) -> Comparison {
         let options = &self.options.diff;
-        let mut comparison = diff::compare(&desired.base.managed, &desired.target.managed, options);
+        let applied = desired::applied(outcome, desired);
+        let mut comparison = diff::compare(&applied.base, &applied.target, options);
         let may_vary = |side| {
             outcome
                 .render(side)
@@ -203,7 +204,7 @@ impl Comparer<'_> {
         if !comparison.resources.is_empty() && may_vary(Side::Base) && may_vary(Side::Target) {
             let again = Pair::in_parallel(|side| self.second_render(outcome, side));
             let renders = |side: Side| Renders {
-                first: &desired[side].managed,
+                first: &applied[side],
                 again: &again[side],
             };
             comparison = diff::compare_renders(renders(Side::Base), renders(Side::Target), options);

@@ -50,6 +50,33 @@ impl ControlPlane {
         }
     }
 
+    /// Takes a project in a changed file as applied by hand, if it is new or was the cluster's own.
+    /// Any other may be a patch, or meant for another cluster. One that an app renders still wins.
+    ///
+    /// Returns the files whose edits to a project or a cluster Secret were not taken.
+    pub fn add_hand_applied_projects(&mut self, changed: &AppFiles) -> Vec<String> {
+        let namespace = &self.settings.namespace;
+        let projects = |side| {
+            let projects = changed.objects(side).filter(|it| registry::is_project(it));
+            let projects = projects.map(|it| in_namespace(it, namespace));
+            projects.filter(|it| it.namespace() == namespace)
+        };
+        let known = &self.registries.base;
+        let edits = projects(Side::Target).filter(|project| {
+            let mut earlier = projects(Side::Base).filter(|it| it.name() == project.name());
+            match known.lacks_project(project.name()) {
+                true => earlier.next().is_none(),
+                false => earlier.any(|it| it != *project && known.has_project_like(&it)),
+            }
+        });
+        let overlay: Overlay = edits.map(|it| (it.id(), Some(it))).collect();
+        self.registries.target = self.registries.target.with(&overlay);
+        changed.files_editing(|object| {
+            let is_taken = overlay.contains_key(&in_namespace(object, namespace).id());
+            registry::is_cluster_secret(object) || (registry::is_project(object) && !is_taken)
+        })
+    }
+
     /// `named` says that the user chose the files, so that what they lack does not exist.
     pub fn in_files(files: &AppFiles, namespace: Option<&str>, named: bool) -> Self {
         let mut warnings = Vec::new();

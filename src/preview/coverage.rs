@@ -44,6 +44,7 @@ pub fn check(engine: &Engine, settled: &Settled) -> Result<Vec<String>> {
     }
     warnings.extend(unlisted_parents(engine));
     warnings.extend(passed_over(engine, outcomes));
+    warnings.extend(unused_settings(engine, outcomes));
     warnings.extend(
         outcomes
             .iter()
@@ -197,6 +198,22 @@ fn passed_over(engine: &Engine, outcomes: &[Outcome]) -> Vec<String> {
         .iter()
         .filter(|(path, _)| !rendered.contains(path));
     notes.map(|(_, note)| note.clone()).collect()
+}
+
+fn unused_settings(engine: &Engine, outcomes: &[Outcome]) -> Option<String> {
+    let is_read = |path: &&String| {
+        let mut reasons = outcomes.iter().flat_map(|outcome| &outcome.reasons);
+        reasons.any(|reason| reason.summary() == *path)
+    };
+    let paths = engine.catalog.unused_settings.iter();
+    let unread: Vec<_> = paths.filter(|path| !is_read(path)).collect();
+    (!unread.is_empty()).then(|| {
+        format!(
+            "no app renders the projects or cluster Secrets in {}, so the cluster's copies were \
+             used instead; --no-cluster uses the files",
+            some_of(&unread)
+        )
+    })
 }
 
 /// A new Application outside Argo CD's namespace does nothing, unless other namespaces are enabled.

@@ -12,8 +12,12 @@ use crate::report::FindingCode;
 
 /// The assessment of each app, in the apps' order.
 pub fn assess(pass: Pass<'_>, apps: &[Compared<'_>]) -> Vec<Assessment> {
-    // Cluster Secrets are listed only when a cluster's name can matter.
-    if !apps.iter().any(leaves_home) {
+    // Cluster Secrets are listed only when a cluster's name can matter, or the change edits one.
+    let Pair { base, target } = pass.registries;
+    let needs_secrets = pass.engine.cluster.is_none()
+        || base.has_other_clusters_than(target)
+        || apps.iter().any(leaves_home);
+    if !needs_secrets {
         let only_home = Pair::both(Arc::new(Clusters::new([], &pass.engine.settings)));
         let assessments = assess_among(pass, apps, &only_home);
         if assessments

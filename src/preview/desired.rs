@@ -1,13 +1,17 @@
 //! From a tool's output to the resources that Argo CD would manage.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
+use serde_json::json;
+
 use super::engine::Engine;
-use super::outcome::{Product, RenderedApp};
+use super::outcome::{Outcome, Product, RenderedApp};
+use super::pair::Pair;
 use crate::argocd::Settings;
 use crate::error::{Error, Result};
 use crate::manifest::{Resource, ResourceId};
-use crate::render::Rendered;
+use crate::render::{Rendered, Side};
 
 #[derive(Clone, Default)]
 pub struct Desired {
@@ -29,6 +33,35 @@ pub fn of(engine: &Engine, product: &Product) -> Result<Desired> {
             ..Desired::default()
         }),
     }
+}
+
+/// What a sync of each side applies: its resources, and the namespace whose metadata it manages.
+///
+/// That namespace is never pruned, so the base has it only where the target does.
+pub fn applied<'a>(outcome: &Outcome, desired: &'a Pair<Desired>) -> Pair<Cow<'a, [Resource]>> {
+    let mut applied = Pair::from_fn(|side| Cow::from(&desired[side].managed));
+    let app = |side| outcome.render(side).map(|render| &render.app);
+    let has = |resources: &[Resource], wanted: &Resource| {
+        let mut namespaces = resources.iter().filter(|it| it.is("", "Namespace"));
+        namespaces.any(|it| it.name() == wanted.name())
+    };
+    let Some(namespace) = app(Side::Target).and_then(|app| app.managed_namespace()) else {
+        return applied;
+    };
+    if has(&applied.target, &namespace) {
+        return applied;
+    }
+    let base = app(Side::Base).filter(|base| base.spec.destination.namespace == namespace.name());
+    if let Some(base) = base.filter(|_| !has(&applied.base, &namespace)) {
+        let mut bare = namespace.clone();
+        bare.value_mut()["metadata"] = json!({"name": namespace.name()});
+        applied
+            .base
+            .to_mut()
+            .push(base.managed_namespace().unwrap_or(bare));
+    }
+    applied.target.to_mut().push(namespace);
+    applied
 }
 
 pub fn resources(engine: &Engine, app: &RenderedApp, rendered: &Rendered) -> Result<Desired> {

@@ -134,6 +134,9 @@ impl Engine {
         catalog.add_hand_applied(&changed, &roots, namespace);
         let edited = changed.edited_settings().map(edited_settings_warning);
         plane.warnings.extend(edited);
+        if plane.cluster.is_some() {
+            catalog.unused_settings = plane.add_hand_applied_projects(&changed);
+        }
         repo.settle_base(catalog.manifests().flat_map(repo_references));
         Self::assemble(repo, catalog, plane, options)
     }
@@ -152,7 +155,9 @@ impl Engine {
             mode: options.repo_creds,
             cache: options.cache.clone(),
             allowed_hosts: options.allowed_hosts.clone(),
-            oci_layer_types: plane.settings.param_list("reposerver.oci.layer.media.types"),
+            oci_layer_types: plane
+                .settings
+                .param_list("reposerver.oci.layer.media.types"),
             control_plane: plane.cluster.clone().map(in_cluster),
         }));
         let settings = plane.settings;

@@ -11,6 +11,7 @@ mod application_set;
 mod assemble;
 mod catalog;
 mod census;
+mod cluster_edits;
 mod compare;
 mod control_plane;
 mod coverage;

@@ -102,6 +102,11 @@ impl Registry {
         }
     }
 
+    pub fn has_project_like(&self, object: &Resource) -> bool {
+        let known = self.projects.get(object.name());
+        known.is_some_and(|known| known.has_same_spec(&Project::new(object)))
+    }
+
     /// True only when it is certain. Argo CD creates `default` by itself.
     pub fn lacks_project(&self, name: &str) -> bool {
         self.has_every_project && name != "default" && !self.projects.contains_key(name)

@@ -1,5 +1,6 @@
 //! Whether the change reaches an Application, by what the app really reads.
 
+use super::cluster_edits;
 use super::engine::Engine;
 use super::evaluate::Pass;
 use super::outcome::{Outcome, Reason};
@@ -89,6 +90,10 @@ pub fn select(
     outcome.reasons = found;
     if !outcome.is_selected() && project_edits::may_deny(pass, app, &outcome.plan.id) {
         let reason = format!("its project {} changed", app.project());
+        outcome.reasons.push(Reason::Other(reason));
+    }
+    if !outcome.is_selected() && cluster_edits::may_deny(pass, app, &outcome.plan.id) {
+        let reason = "its cluster's Secret changed".to_owned();
         outcome.reasons.push(Reason::Other(reason));
     }
     if let Some(gap) = gap.filter(|_| !outcome.is_selected() && outcome.plan.wanted) {

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::compare::Comparer;
 use super::definition::node_id;
-use super::desired::Desired;
+use super::desired::{self, Desired};
 use super::outcome::{Outcome, RenderedApp};
 use super::pair::Pair;
 use crate::diff::Comparison;
@@ -43,17 +43,14 @@ fn resources(
         true => comparer.second_render(outcome, Side::Target),
         false => Vec::new(),
     };
+    let applied = desired::applied(outcome, desired);
     comparer.differ.compare(Request {
         app: &latest.app,
         cluster: latest.place.cluster.as_ref().map_err(Error::clone)?,
         server,
         filter: &engine.resource_filter,
-        base: if has_moved {
-            &[]
-        } else {
-            &desired.base.managed
-        },
-        target: &desired.target.managed,
+        base: if has_moved { &[] } else { &applied.base },
+        target: &applied.target,
         target_again: &target_again,
         recorded: listed.map_or(&[], |listed| &listed.resources),
         options: &comparer.options.diff,

@@ -75,6 +75,13 @@ fn a_cascade_spares_what_argocd_spares() {
 }
 
 #[test]
+fn a_cascade_waits_where_the_resource_asks_for_confirmation() {
+    let claim = with_options(CLAIM, "Delete=confirm");
+    remove(PRUNES, &application("web", CASCADES), &claim)
+        .assert_says("once that is confirmed in web");
+}
+
+#[test]
 fn an_app_that_its_parent_does_not_prune_keeps_its_resources() {
     let change = remove(
         "spec: {syncPolicy: {syncOptions: [Prune=false]}}",
@@ -95,27 +102,27 @@ fn a_cascade_is_reported_even_if_the_child_was_not_followed() {
 }
 
 #[test]
-fn a_set_deletes_its_apps_unless_its_policy_forbids() {
+fn a_set_deletes_the_apps_that_it_no_longer_yields() {
     let child = application("web", CASCADES);
-    let codes = |policy: &str, set_stays: bool| {
-        let set = application(
-            "set",
-            &format!(
-                "{{kind: ApplicationSet, spec: {{syncPolicy: {{applicationsSync: {policy}}}}}}}"
-            ),
+    let set = application("set", "{kind: ApplicationSet}");
+    for target in [Some((&set, "")), None] {
+        let change = Change::default().node(Some((&set, &manifest(&child))), target);
+        assert_eq!(
+            change.node(Some((&child, MAP)), None).codes(),
+            ["web cascade-delete"]
         );
-        let change = Change::default().node(
-            Some((&set, &manifest(&child))),
-            set_stays.then_some((&set, "")),
-        );
-        change.node(Some((&child, MAP)), None).codes()
-    };
-    assert_eq!(codes("sync", true), ["web cascade-delete"]);
-    assert_eq!(
-        codes("create-update", true),
-        ["set orphaned", "web orphaned"]
+    }
+}
+
+#[test]
+fn an_extraneous_resource_is_pruned_only_by_a_sync_that_something_else_starts() {
+    let claim = annotated(
+        CLAIM,
+        "argocd.argoproj.io/compare-options: IgnoreExtraneous",
     );
-    assert_eq!(codes("create-update", false), ["web cascade-delete"]);
+    let base = format!("{claim}{MAP}");
+    edit(PRUNES, &base, MAP).assert_says("IgnoreExtraneous keeps the removal from starting");
+    edit(PRUNES, &base, WIDGET).assert_says("PersistentVolumeClaim/data will be deleted on merge");
 }
 
 #[test]

@@ -175,6 +175,18 @@ fn the_sync_policy_holds_a_deletion_back() {
 }
 
 #[test]
+fn a_sync_policy_that_the_controller_overrules_does_not_hide_a_cascade() {
+    let set = by_directory() + "  syncPolicy: {applicationsSync: create-update}\n";
+    let (sandbox, argocd) = in_cluster(&set, |_| {});
+    argocd.set_params(&[("applicationsetcontroller.policy", "sync")]);
+    sandbox
+        .repo
+        .write("set.yaml", set.replace("apps/*", "apps/w*"));
+    let report = sandbox.report(&[]);
+    assert_contains(report.finding("cascade-delete"), "on merge");
+}
+
+#[test]
 fn a_deleted_set_takes_its_apps_along_unless_a_finalizer_lets_it_disown_them() {
     let set = by_directory().replace("name: fleet", "name: fleet, finalizers: []")
         + "  syncPolicy: {applicationsSync: create-only}\n";

@@ -85,6 +85,21 @@ fn read_rights_in_the_apps_namespace_are_enough() {
 }
 
 #[test]
+fn the_apps_status_names_the_leftovers_that_may_not_be_listed() {
+    let app = Deployed::synced(&config_map("web", "1"));
+    app.store(&config_map("leftover", "1"));
+    app.add_user("[{apiGroups: [''], resources: [configmaps], verbs: [get]}]");
+    app.report(&AS_USER).assert_code(0);
+    app.configure(
+        "status: {resources: [{version: v1, kind: ConfigMap, namespace: $NS, name: leftover}]}",
+    );
+    assert_eq!(
+        app.changes(&app.report(&AS_USER)),
+        ["removed ConfigMap/leftover"]
+    );
+}
+
+#[test]
 fn objects_that_may_not_be_listed_are_fetched_one_by_one() {
     let app = Deployed::synced(&config_maps(5, "1"));
     app.add_user("[{apiGroups: [''], resources: [configmaps], verbs: [get]}]");

@@ -131,3 +131,37 @@ fn a_random_value_is_drift_rather_than_a_conflict() {
     assert_eq!(fields(&report), ["/data/id: drift", "/data/size: change"]);
     assert_contains(report.finding("volatile"), "data.id");
 }
+
+#[test]
+fn managed_namespace_metadata_is_applied_on_the_server_side_without_a_mark() {
+    let app = Deployed::synced(&config_map("web", "1"));
+    let synced = serde_json::json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {
+        "name": app.name,
+        "labels": {"tier": "gold"},
+        "annotations": {"argocd.argoproj.io/sync-options": "ServerSideApply=true"},
+    }});
+    app.kubectl(
+        &[
+            "apply",
+            "--server-side",
+            "--field-manager=argocd-controller",
+        ],
+        &[synced],
+    );
+    app.patch_path(
+        &format!("/api/v1/namespaces/{}", app.name),
+        "metadata: {labels: {by: hand}}",
+    );
+    for mode in ["--live", "--server-side"] {
+        app.configure(
+            "spec: {syncPolicy: {syncOptions: [CreateNamespace=true],
+                managedNamespaceMetadata: {labels: {tier: gold}}}}",
+        );
+        app.report(&[mode]).assert_code(0);
+        app.configure("spec: {syncPolicy: {managedNamespaceMetadata: {labels: null}}}");
+        assert_eq!(
+            fields(&app.report(&[mode])),
+            ["/metadata/labels/tier: drift"]
+        );
+    }
+}

@@ -72,6 +72,10 @@ fn what_argocd_never_prunes_is_not_a_removal() {
         "{apiVersion: v1, kind: ConfigMap, metadata: {name: owned, ownerReferences: [
             {apiVersion: v1, kind: ConfigMap, name: web, uid: '1'}]}}",
     );
+    app.store(
+        "{apiVersion: v1, kind: Secret, type: kubernetes.io/service-account-token, metadata: {name: token,
+            annotations: {kubernetes.io/service-account.name: a, kubernetes.io/service-account.uid: '1'}}}",
+    );
     let mut copy = app.stamped(&config_map("web", "1")).remove(0);
     copy["metadata"]["name"] = "copy".into();
     app.server().store_object(&app.name, &copy);
