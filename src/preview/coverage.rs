@@ -9,6 +9,7 @@ use super::engine::{Engine, Scope, Settled};
 use super::outcome::{Outcome, Plan};
 use super::registry;
 use super::this_repo::ThisRepo;
+use crate::argocd::glob::Glob;
 use crate::argocd::repo_url;
 use crate::error::{Error, Result};
 use crate::render::Side;
@@ -216,20 +217,21 @@ fn unused_settings(engine: &Engine, outcomes: &[Outcome]) -> Option<String> {
     })
 }
 
-/// A new Application outside Argo CD's namespace does nothing, unless other namespaces are enabled.
+/// A new Application outside Argo CD's namespace does nothing, unless its own is enabled.
 fn unwatched(engine: &Engine, outcome: &Outcome) -> Option<String> {
     let Plan { id, definition, .. } = &outcome.plan;
     let is_new_here = definition.manifests.base.is_none() && !definition.is_abroad;
     let mut listed = engine.catalog.listed.keys();
+    let enables = |entry: &String| Glob::namespace(entry).matches(&id.namespace);
     let is_unwatched = is_new_here
         && id.kind == AppKind::Application
         && engine.cluster.is_some()
         && id.namespace != engine.settings.namespace
-        && engine.settings.application_namespaces().is_empty()
+        && !engine.settings.application_namespaces().iter().any(enables)
         && listed.all(|other| other.namespace != id.namespace);
     (is_unwatched && outcome.plan.wanted).then(|| {
         format!(
-            "{id} is outside Argo CD's namespace {}, and application.namespaces enables no other, \
+            "{id} is outside Argo CD's namespace {}, and application.namespaces does not enable its own, \
              so Argo CD may ignore it",
             engine.settings.namespace
         )

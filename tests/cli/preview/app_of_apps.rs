@@ -235,6 +235,9 @@ fn a_child_in_a_namespace_that_argocd_does_not_watch_is_a_warning() {
         .write("apps/web.yaml", application("web", "web"));
     assert_contains(&sandbox.report(&[]).warnings(), "Argo CD may ignore it");
 
+    argocd.set_params(&[("application.namespaces", "other")]);
+    assert_contains(&sandbox.report(&[]).warnings(), "Argo CD may ignore it");
+
     argocd.set_params(&[("application.namespaces", "elsewhere")]);
     assert_eq!(sandbox.report(&[]).warnings(), "");
 }
