@@ -35,10 +35,10 @@ pub fn command() -> Command {
         .bin_name(program)
         .after_help(examples(program))
         .mut_args(with_variable)
-        .mut_subcommand("demo", |demo| demo.mut_args(with_variable))
-        .mut_subcommand("link", |link| link.mut_args(with_variable))
-        .mut_subcommand("render", |render| {
-            render.mut_arg("output_dir", with_variable)
+        .mut_subcommands(|command| match command.get_name() {
+            "demo" | "link" => command.mut_args(with_variable),
+            "render" => command.mut_arg("output_dir", with_variable),
+            _ => command,
         })
 }
 
