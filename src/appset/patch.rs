@@ -7,6 +7,10 @@ use crate::error::{Context, Error, Result};
 use crate::manifest::yaml;
 
 const DIRECTIVE: &str = "$patch";
+const RETAIN_KEYS: &str = "$retainKeys";
+// The finalizers are the only list of an Application that is merged rather than replaced.
+const DELETE_FINALIZERS: &str = "$deleteFromPrimitiveList/finalizers";
+const ORDER_FINALIZERS: &str = "$setElementOrder/finalizers";
 
 /// Applies the rendered patch to an app that conforms to the schema, and leaves it so.
 pub fn apply(app: &mut Value, patch: &str) -> Result<()> {
@@ -17,12 +21,17 @@ pub fn apply(app: &mut Value, patch: &str) -> Result<()> {
     if patch.is_null() {
         return Ok(());
     }
-    schema::conform(&mut patch.clone())?;
+    decode(&mut patch.clone())?;
     let project = app["spec"]["project"].clone();
     merge("", app, patch)?;
-    schema::conform(app)?;
+    decode(app)?;
     app["spec"]["project"] = project;
     Ok(())
+}
+
+fn decode(app: &mut Value) -> Result<()> {
+    schema::respell_fields(app);
+    schema::conform(app)
 }
 
 fn merge(key: &str, value: &mut Value, patch: Value) -> Result<()> {
@@ -53,6 +62,11 @@ fn merge_fields(
         };
         return Ok(());
     }
+    if let Some(retained) = patch.remove(RETAIN_KEYS) {
+        retain_keys(fields, &patch, &retained)?;
+    }
+    let deleted = patch.remove(DELETE_FINALIZERS);
+    let order = patch.remove(ORDER_FINALIZERS);
     for (key, patch) in patch {
         if patch.is_null() || patch[DIRECTIVE] == "delete" && !fields.contains_key(&key) {
             fields.remove(&key);
@@ -69,6 +83,37 @@ fn merge_fields(
         }
         merge(&key, value, patch)?;
     }
+    if let Some(Value::Array(finalizers)) = fields.get_mut("finalizers") {
+        if let Some(Value::Array(deleted)) = deleted {
+            finalizers.retain(|item| !deleted.contains(item));
+        }
+        if let Some(Value::Array(mut order)) = order {
+            order.retain(|item| finalizers.contains(item));
+            *finalizers = union(finalizers, order);
+        }
+    }
+    Ok(())
+}
+
+fn retain_keys(
+    fields: &mut Map<String, Value>,
+    patch: &Map<String, Value>,
+    retained: &Value,
+) -> Result<()> {
+    let is_retained = |key: &str| {
+        retained
+            .as_array()
+            .is_some_and(|it| it.contains(&key.into()))
+    };
+    let mut written = patch
+        .iter()
+        .filter(|(key, field)| !field.is_null() && !key.starts_with('$'));
+    if !retained.is_array() || !written.all(|(key, _)| is_retained(key)) {
+        return Err(Error::new(format!(
+            "{RETAIN_KEYS} must list every key that the patch sets beside it"
+        )));
+    }
+    fields.retain(|key, _| is_retained(key));
     Ok(())
 }
 

@@ -268,6 +268,11 @@ pub fn conform(app: &mut Value) -> Result<()> {
     })
 }
 
+/// Respells fields such as `repoUrl`, since Go's JSON decoder reads a patch without regard to case.
+pub fn respell_fields(app: &mut Value) {
+    APPLICATION.respell(app);
+}
+
 /// Drops the empty options that the controller does not write, from an app that conforms.
 pub fn drop_empty_options(app: &mut Value) {
     let Some(spec) = app.get_mut("spec").and_then(Value::as_object_mut) else {
@@ -345,6 +350,24 @@ impl Shape {
         }
     }
 
+    fn respell(self, value: &mut Value) {
+        match (self, value) {
+            (List(shape), Value::Array(items)) => {
+                items.iter_mut().for_each(|item| shape.respell(item));
+            }
+            (Struct(fields), Value::Object(entries)) => {
+                for (key, mut entry) in std::mem::take(entries) {
+                    let field = fields.iter().find(|it| it.0.eq_ignore_ascii_case(&key));
+                    if let Some(&(name, shape, _)) = field {
+                        shape.respell(&mut entry);
+                        decode_over(entries.entry(name).or_insert(Value::Null), entry);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
     fn zero(self) -> Value {
         match self {
             Text => "".into(),
@@ -364,6 +387,18 @@ impl Shape {
             List(_) => "a list",
             FreeForm | MapOf(_) | Struct(_) => "an object",
         }
+    }
+}
+
+/// Of two spellings of one field, the later in key order is decoded over the earlier.
+fn decode_over(earlier: &mut Value, later: Value) {
+    match (earlier, later) {
+        (Value::Object(earlier), Value::Object(later)) => {
+            for (key, entry) in later {
+                decode_over(earlier.entry(key).or_insert(Value::Null), entry);
+            }
+        }
+        (earlier, later) => *earlier = later,
     }
 }
 

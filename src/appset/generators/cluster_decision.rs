@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::{Values, clusters, insert_strings};
+use super::{Kind, Values, clusters, insert_strings, leaves};
 use crate::appset::expansion::Scope;
 use crate::appset::params::{self, Params};
 use crate::appset::selector;
@@ -67,6 +67,21 @@ pub fn generate(scope: &Scope, spec: Spec) -> Result<Vec<Params>> {
         }
     }
     Ok(sets)
+}
+
+/// Filling in a matrix's second child gives each generator in it an empty `labelSelector`, which
+/// Argo CD then takes for a rival of `name`.
+pub fn check_second_child(entry: &Json) -> Result<()> {
+    let is_named = |(kind, spec): &(Kind, &Json)| {
+        *kind == Kind::ClusterDecision && spec["name"].as_str().is_some_and(|it| !it.is_empty())
+    };
+    if leaves(std::slice::from_ref(entry)).iter().any(is_named) {
+        return Err(Error::new(
+            "Argo CD refuses a clusterDecisionResource with a name in a matrix's second generator",
+        )
+        .with_hint("make it the first generator, or choose the resource with a labelSelector"));
+    }
+    Ok(())
 }
 
 fn deciding_resources(

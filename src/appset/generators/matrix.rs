@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Level, leaves, run_child};
+use super::{Level, cluster_decision, leaves, run_child};
 use crate::appset::budget::{self, BYTES_PER_VALUE};
 use crate::appset::expansion::Scope;
 use crate::appset::params::{self, Params};
@@ -29,6 +29,9 @@ pub fn generate(scope: &Scope, spec: Spec, level: Level) -> Result<Vec<Params>> 
     let firsts = run_child(scope, first, &first["selector"], level).context("generators[0]")?;
     if firsts.is_empty() {
         return Ok(firsts);
+    }
+    if firsts.iter().any(|params| !params.is_empty()) {
+        cluster_decision::check_second_child(second).context("generators[1]")?;
     }
     // The selector beside the second child is the one part of it that is used as it was written.
     let run_second = |entry: &Value| {

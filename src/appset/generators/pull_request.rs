@@ -10,7 +10,7 @@ use crate::appset::params::{self, Params};
 use crate::appset::remote::{self, PullRequest};
 use crate::argocd::decode;
 use crate::error::{Error, Result};
-use crate::template::{Element, List};
+use crate::template::{Element, List, Value};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -91,11 +91,11 @@ fn describe(scope: &Scope, pull: &PullRequest) -> Params {
         ("head_short_sha_7", names::prefix(&pull.head_sha, 7)),
     ]);
     if scope.is_go() {
-        let labels = pull.labels.iter().map(|label| label.as_str().into());
-        params.insert(
-            "labels",
-            List::nil_if_empty(Element::String, labels.collect()).into(),
-        );
+        let labels = match &pull.labels {
+            Some(labels) => Value::string_list(labels.iter().map(String::as_str)),
+            None => List::nil_if_empty(Element::String, Vec::new()).into(),
+        };
+        params.insert("labels", labels);
     }
     params
 }

@@ -76,13 +76,14 @@ pub fn labelled(pulls: Vec<Pull>, wanted: &[String]) -> Vec<PullRequest> {
         head_sha: pull.head.sha,
         labels: pull
             .labels
-            .into_iter()
-            .flatten()
-            .map(|label| label.name)
-            .collect(),
+            .filter(|labels| !labels.is_empty())
+            .map(|labels| labels.into_iter().map(|label| label.name).collect()),
     });
     pulls
-        .filter(|pull| wanted.iter().all(|label| pull.labels.contains(label)))
+        .filter(|pull| {
+            let labels = pull.labels.as_deref().unwrap_or_default();
+            wanted.iter().all(|label| labels.contains(label))
+        })
         .collect()
 }
 

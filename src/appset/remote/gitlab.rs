@@ -107,7 +107,7 @@ impl Provider for GitLab<'_> {
             branch: request.source_branch,
             target_branch: request.target_branch,
             head_sha: request.sha.unwrap_or_default(),
-            labels: request.labels.unwrap_or_default(),
+            labels: request.labels,
         };
         Ok(requests.map(|requests| requests.into_iter().map(convert).collect()))
     }

@@ -45,7 +45,8 @@ pub struct PullRequest {
     pub branch: String,
     pub target_branch: String,
     pub head_sha: String,
-    pub labels: Vec<String>,
+    /// `None` is Go's nil list, which `toJson` writes as `null` rather than `[]`.
+    pub labels: Option<Vec<String>>,
 }
 
 pub struct Repository {

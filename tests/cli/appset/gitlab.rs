@@ -60,6 +60,11 @@ fn answer(request: &Request) -> Reply {
         "projects/acme%2Fshop/merge_requests" => {
             pages(json!([merge_request(1)]), json!([merge_request(2)]))
         }
+        "projects/acme%2Fbare/merge_requests" => {
+            let mut request = merge_request(1);
+            request["labels"] = json!([]);
+            found(json!([request]))
+        }
         "groups/acme/projects" => projects().header("X-Total-Pages", "2"),
         "groups/huge/projects" => projects(),
         "projects/7/repository/branches/main" | "projects/9/repository/branches/main" => found(
@@ -105,6 +110,13 @@ fn merge_requests_are_narrowed_by_the_server_and_come_from_every_page() {
         &stub.requests()[0].path,
         "?labels=a%2Cb&state=opened&per_page=100",
     );
+}
+
+#[test]
+fn a_merge_request_without_labels_has_an_empty_list_of_them() {
+    let generator = "pullRequest: {gitlab: {$API, project: acme/bare}}";
+    let output = run(&Stub::start(answer), generator, "{{toJson .labels}}");
+    assert_eq!(names(&output), ["[]"]);
 }
 
 #[test]

@@ -126,3 +126,10 @@ merge keys must be unique, and a dotted one is no path:
 a merge needs keys:
   generators: [{merge: {generators: [{clusters: {}}, {clusters: {}}]}}]
   fails: mergeKeys
+a decision resource cannot be named in a matrix's second child:
+  generators:
+  - matrix:
+      generators:
+      - list: {elements: [{env: dev}]}
+      - clusterDecisionResource: {configMapRef: duck, name: made}
+  fails: refuses a clusterDecisionResource with a name

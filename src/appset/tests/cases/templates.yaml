@@ -91,6 +91,28 @@ a patch can replace a map:
   template: {spec: {source: {repoURL: r, path: p}}}
   templatePatch: 'spec: {source: {$patch: replace, repoURL: other}}'
   has: {/spec/source: {repoURL: other}}
+a patch's field names are read in any case, and the later spelling wins:
+  template: {spec: {source: {repoURL: r, path: p}}}
+  templatePatch: |
+    Spec: {source: {chart: c}}
+    spec: {source: {repoUrl: other, Path: loses, TargetRevision: v}}
+  has: {/spec/source: {repoURL: other, path: p, chart: c, targetRevision: v}}
+a patch can delete a finalizer:
+  template: {metadata: {finalizers: [a, b]}}
+  templatePatch: 'metadata: {$deleteFromPrimitiveList/finalizers: [a]}'
+  has: {/metadata/finalizers: [b]}
+a patch can reorder the finalizers:
+  template: {metadata: {finalizers: [a, b]}}
+  templatePatch: 'metadata: {$setElementOrder/finalizers: [b, a]}'
+  has: {/metadata/finalizers: [b, a]}
+a patch can name the keys to retain:
+  template: {spec: {source: {repoURL: r, path: p, chart: c}}}
+  templatePatch: 'spec: {source: {$retainKeys: [repoURL, path], path: q}}'
+  has: {/spec/source: {repoURL: r, path: q}}
+a patch must retain the keys that it sets:
+  template: {spec: {source: {repoURL: r}}}
+  templatePatch: 'spec: {source: {$retainKeys: [repoURL], path: q}}'
+  fails: must list every key
 a patch with a number for a label fails:
   templatePatch: 'metadata: {labels: {size: 1}}'
   fails: metadata.labels.size must be a string
