@@ -54,6 +54,8 @@ fn the_standard_library_answers_as_argocds_does() {
           scalars: std.parseYaml('{a: yes, b: 0644}'),
           merged: std.parseYaml('a: &a {b: 1}\nc: {<<: *a}').c,
           streams: std.map(std.parseYaml, ['', '---\na: 1', '# c\n---\na: 1\n---\n']),
+          folds: [fold(function(a, b) a + b, 'bc', 'a') for fold in [std.foldl, std.foldr]],
+          rounded: std.map(std.round, [2.5, -2.5, -2.4]),
           file: std.length(std.thisFile) > 0,
         },
     }"##;
@@ -74,6 +76,8 @@ fn the_standard_library_answers_as_argocds_does() {
         "scalars": {"a": true, "b": 420},
         "merged": {"b": 1},
         "streams": [null, [{"a": 1}], [null, {"a": 1}, null]],
+        "folds": ["abc", "bca"],
+        "rounded": [3, -3, -2],
         "file": true,
     });
     assert_eq!(rendered[0]["spec"], expected);
@@ -114,6 +118,16 @@ fn errors_name_the_file_and_the_line() {
             "climbing",
             "importstr '../../outside.txt'",
             "cannot import ../../outside.txt",
+        ),
+        (
+            "wide",
+            "{a: [std.base64('ÿ'),\n std.base64('Ā')]}",
+            "wide/main.jsonnet:2: std.base64 refuses a character past U+00FF",
+        ),
+        (
+            "replace",
+            "std.strReplace('a', '', 'b')",
+            "cannot replace an empty string",
         ),
         ("absolute", &absolute, "cannot import"),
     ];
