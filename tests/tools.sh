@@ -2,6 +2,7 @@
 # Links the real programs that the tests use into .tools/bin. The tests run this themselves.
 #
 #   tests/tools.sh             the servers, renderers and linters in the table below
+#   tests/tools.sh linters     the linters that only .ci/run needs
 #   tests/tools.sh chromium    a browser
 #   tests/tools.sh shells      zsh and fish
 #   tests/tools.sh krew        krew and its manifest validator
@@ -10,7 +11,6 @@
 set -euo pipefail
 
 tools=$(cd "$(dirname "$0")/.." && pwd)/.tools
-krew_version=v0.4.3
 
 # link name | program | conda-forge package | arguments that print the version | versions that fit
 catalogue='
@@ -31,6 +31,10 @@ ssh-keygen|ssh-keygen|openssh||
 shellcheck|shellcheck|shellcheck=0.11.0||
 actionlint|actionlint|actionlint=1.7.12||
 newgit|git|git>=2.45|--version|version (2\.(4[5-9]|[5-9][0-9])|[3-9])'
+linters='
+biome|biome|biome=2.4.10|--version|: 2\.4\.
+node|node|nodejs||
+npx|npx|nodejs||'
 shells='
 zsh|zsh|zsh=5.9||
 fish|fish|fish=4.6.0||'
@@ -151,17 +155,17 @@ unpack_debian_chromium() {
   link chromium "$root/run"
 }
 
-provide_krew() {
-  local go=go
-  linked krew && linked validate-krew-manifest && return
-  have go || go=$(conda_install go go-nocgo)/go
-  echo "Building krew $krew_version into $tools/krew" >&2
-  CGO_ENABLED=0 GOBIN=$tools/krew "$go" install \
-    "sigs.k8s.io/krew/cmd/krew@$krew_version" \
-    "sigs.k8s.io/krew/cmd/validate-krew-manifest@$krew_version" >&2 ||
-    fail "Go could not build sigs.k8s.io/krew@$krew_version"
-  link krew "$tools/krew/krew"
-  link validate-krew-manifest "$tools/krew/validate-krew-manifest"
+# Builds and links each Go command, given as PATH@VERSION.
+go_install() {
+  local command name go=go
+  for command; do
+    name=$(basename "${command%@*}")
+    linked "$name" && continue
+    have "$go" || go=$(conda_install go go-nocgo)/go
+    echo "Building $command into $tools/built" >&2
+    CGO_ENABLED=0 GOBIN=$tools/built "$go" install "$command" >&2 || fail "Go could not build $command"
+    link "$name" "$tools/built/$name"
+  done
 }
 
 mkdir -p "$tools/bin"
@@ -169,6 +173,10 @@ case ${1:-} in
   '') provide "$catalogue" conda ;;
   shells) provide "$shells" shells ;;
   chromium) provide_chromium ;;
-  krew) provide_krew ;;
-  *) fail "usage: tests/tools.sh [chromium|shells|krew]" ;;
+  krew) go_install sigs.k8s.io/krew/cmd/{krew,validate-krew-manifest}@v0.4.3 ;;
+  linters)
+    provide "$linters" linters
+    go_install github.com/google/go-jsonnet/cmd/jsonnet-lint@v0.21.0
+    ;;
+  *) fail "usage: tests/tools.sh [linters|chromium|shells|krew]" ;;
 esac
