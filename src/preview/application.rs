@@ -13,7 +13,7 @@ use super::{discovery, rendered_files};
 use crate::argocd::{Application, Source};
 use crate::error::Result;
 use crate::manifest::Resource;
-use crate::render::{Job, Rendered, Side};
+use crate::render::{Inputs, Job, Rendered, Side};
 
 pub fn evaluate(pass: Pass<'_>, outcome: &mut Outcome) {
     let manifests = &outcome.plan.definition.manifests;
@@ -60,7 +60,14 @@ fn sides_to_render(
     let may_be_parent =
         || plan.has_listed_children || discovery::may_yield_children(pass.engine, apps, selection);
     let reported = outcome.is_selected() && plan.wanted && pass.goal != Goal::Select;
-    if !selection.may_differ {
+    // Files from elsewhere were not looked through, and a remote base in them can lead back here.
+    let may_lead_back = reported
+        && !selection.is_blocked
+        && selection
+            .inputs
+            .latest()
+            .is_some_and(Inputs::reads_elsewhere);
+    if !selection.may_differ && !may_lead_back {
         let needed = reported
             || (outcome.is_selected() && may_be_parent())
             || (discovery::children_are_unlisted(pass.engine, plan) && may_be_parent());

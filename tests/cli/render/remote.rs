@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{ECHO, Project, values_in};
-use crate::support::{REPO_URL, Reply, Stub, config_map, tools};
+use crate::support::{REPO_URL, Reply, Stub, application, config_map, tools};
 
 /// Serves the files in the sandbox's folder `www`.
 fn serve(project: &Project) -> Stub {
@@ -90,5 +90,26 @@ fn a_remote_base_that_names_this_repository_follows_the_change() {
     assert_eq!(
         project.preview(&[]).changes(),
         ["web: modified ConfigMap/a-web"]
+    );
+}
+
+#[test]
+fn all_shows_a_change_that_reaches_a_pinned_source_through_a_remote_base() {
+    let project = Project::new();
+    project.files(&[
+        (
+            "overlay/kustomization.yaml",
+            &format!("resources: ['{REPO_URL}//base?ref=main']"),
+        ),
+        ("base/kustomization.yaml", "resources: [cm.yaml]"),
+        ("base/cm.yaml", &config_map("web", "1")),
+    ]);
+    let app = application("web", "overlay").replace("HEAD", "v1");
+    project.write("apps.yaml", app);
+    project.commit().repo.git(&["tag", "v1"]);
+    project.files(&[("base/cm.yaml", &config_map("web", "2"))]);
+    assert_eq!(
+        project.preview(&["--all"]).changes(),
+        ["web: modified ConfigMap/web"]
     );
 }
