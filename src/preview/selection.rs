@@ -10,7 +10,7 @@ use super::submodules::AppSources;
 use crate::argocd::{Application, Source};
 use crate::error::{Error, Result};
 use crate::render::{self, Inputs, Side};
-use crate::report::{Finding, FindingCode};
+use crate::report::{AppId, Finding, FindingCode};
 use crate::wording::some_of;
 
 #[derive(Default)]
@@ -70,31 +70,14 @@ pub fn select(
         .into_iter()
         .map(|reason| Reason::Files(reason.chain))
         .collect();
-    let upgraded = selection.inputs.latest().and_then(Inputs::upgraded_tool);
-    found.extend(upgraded.map(|flag| Reason::Other(flag.to_owned())));
-    if app
-        .sources()
-        .iter()
-        .any(|source| engine.repo.is_followed_by(source))
-    {
-        found.extend(
-            engine
-                .refused_links
-                .iter()
-                .map(|link| Reason::Files(vec![link.clone()])),
-        );
-    }
+    found.extend(reasons_beyond_inputs(engine, app, &selection));
     selection.may_differ = is_edited || !found.is_empty();
     found.append(&mut outcome.reasons);
     found.dedup_by(|one, other| one.summary() == other.summary());
     outcome.reasons = found;
-    if !outcome.is_selected() && project_edits::may_deny(pass, app, &outcome.plan.id) {
-        let reason = format!("its project {} changed", app.project());
-        outcome.reasons.push(Reason::Other(reason));
-    }
-    if !outcome.is_selected() && cluster_edits::may_deny(pass, app, &outcome.plan.id) {
-        let reason = "its cluster's Secret changed".to_owned();
-        outcome.reasons.push(Reason::Other(reason));
+    if !outcome.is_selected() {
+        let reason = tightened_rule(pass, app, &outcome.plan.id);
+        outcome.reasons.extend(reason.map(Reason::Other));
     }
     if let Some(gap) = gap.filter(|_| !outcome.is_selected() && outcome.plan.wanted) {
         let id = &outcome.plan.id;
@@ -102,6 +85,26 @@ pub fn select(
         outcome.warnings.push(warning);
     }
     selection
+}
+
+/// What can change a render though none of its files did: a new tool, or a link that Argo CD refuses.
+fn reasons_beyond_inputs(engine: &Engine, app: &Application, selection: &Selection) -> Vec<Reason> {
+    let upgraded = selection.inputs.latest().and_then(Inputs::upgraded_tool);
+    let mut reasons = Vec::from_iter(upgraded.map(|flag| Reason::Other(flag.to_owned())));
+    let mut sources = app.sources().iter();
+    if sources.any(|source| engine.repo.is_followed_by(source)) {
+        let links = engine.refused_links.iter();
+        reasons.extend(links.map(|link| Reason::Files(vec![link.clone()])));
+    }
+    reasons
+}
+
+/// The edit that may shut the app out, which leaves its render as it is.
+fn tightened_rule(pass: Pass<'_>, app: &Application, id: &AppId) -> Option<String> {
+    if project_edits::may_deny(pass, app, id) {
+        return Some(format!("its project {} changed", app.project()));
+    }
+    cluster_edits::may_deny(pass, app, id).then(|| "its cluster's Secret changed".to_owned())
 }
 
 /// `gap` receives the reason why some of them may be missing.
