@@ -1,27 +1,34 @@
 //! The cluster decision resource generator: clusters named in the status of some other resource.
 
 use serde::Deserialize;
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
-use super::{Kind, Values, clusters, insert_strings, leaves};
+use super::{Kind, Values, clusters, insert_strings};
 use crate::appset::expansion::Scope;
 use crate::appset::params::{self, Params};
 use crate::appset::selector;
-use crate::argocd::LabelSelector;
+use crate::argocd::{LabelSelector, decode};
 use crate::error::{Error, Result};
 use crate::manifest::Resource;
 use crate::template::Value;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Spec {
+struct Spec {
     config_map_ref: String,
     name: String,
     label_selector: LabelSelector,
     values: Values,
 }
 
-pub fn generate(scope: &Scope, spec: Spec) -> Result<Vec<Params>> {
+pub fn generate(scope: &Scope, written: &Json) -> Result<Vec<Params>> {
+    let spec: Spec = decode(written, "")?;
+    if !spec.name.is_empty() && written["labelSelector"]["matchLabels"] == json!({}) {
+        return Err(Error::new(
+            "Argo CD refuses a name beside empty matchLabels, and in a matrix's second generator",
+        )
+        .with_hint("make it the first generator, or choose the resource by its labels"));
+    }
     if spec.name.is_empty() == spec.label_selector.is_empty() {
         return Err(Error::new("it needs either a name or a labelSelector")
             .with_hint("give exactly one of the two"));
@@ -69,19 +76,19 @@ pub fn generate(scope: &Scope, spec: Spec) -> Result<Vec<Params>> {
     Ok(sets)
 }
 
-/// Filling in a matrix's second child gives each generator in it an empty `labelSelector`, which
-/// Argo CD then takes for a rival of `name`.
-pub fn check_second_child(entry: &Json) -> Result<()> {
-    let is_named = |(kind, spec): &(Kind, &Json)| {
-        *kind == Kind::ClusterDecision && spec["name"].as_str().is_some_and(|it| !it.is_empty())
-    };
-    if leaves(std::slice::from_ref(entry)).iter().any(is_named) {
-        return Err(Error::new(
-            "Argo CD refuses a clusterDecisionResource with a name in a matrix's second generator",
-        )
-        .with_hint("make it the first generator, or choose the resource with a labelSelector"));
+/// Filling in a matrix's second child gives each decision generator in it empty `matchLabels`.
+pub fn add_empty_selectors(entry: &mut Json) {
+    for kind in Kind::all_in(entry) {
+        let Some(spec) = entry[kind.key()].as_object_mut() else {
+            continue;
+        };
+        if kind == Kind::ClusterDecision {
+            spec.entry("labelSelector")
+                .or_insert(json!({"matchLabels": {}}));
+        } else if let Some(Json::Array(children)) = spec.get_mut("generators") {
+            children.iter_mut().for_each(add_empty_selectors);
+        }
     }
-    Ok(())
 }
 
 fn deciding_resources(

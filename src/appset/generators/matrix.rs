@@ -30,16 +30,15 @@ pub fn generate(scope: &Scope, spec: Spec, level: Level) -> Result<Vec<Params>> 
     if firsts.is_empty() {
         return Ok(firsts);
     }
-    if firsts.iter().any(|params| !params.is_empty()) {
-        cluster_decision::check_second_child(second).context("generators[1]")?;
-    }
     // The selector beside the second child is the one part of it that is used as it was written.
     let run_second = |entry: &Value| {
         run_child(scope, entry, &second["selector"], level).context("generators[1]")
     };
+    let mut fillable = second.clone();
+    cluster_decision::add_empty_selectors(&mut fillable);
     let tree = scope
         .renderer
-        .generator_tree(second)
+        .generator_tree(&fillable)
         .context("generators[1]")?;
     let rendered_with = |params: &Params| match params.is_empty() {
         true => Ok(second.clone()),

@@ -114,7 +114,7 @@ pub fn run(
         Kind::Clusters => clusters::generate(scope, decode(spec, "")?),
         Kind::Git => git::generate(scope, decode(spec, "")?),
         Kind::ScmProvider => scm_provider::generate(scope, spec),
-        Kind::ClusterDecision => cluster_decision::generate(scope, decode(spec, "")?),
+        Kind::ClusterDecision => cluster_decision::generate(scope, spec),
         Kind::PullRequest => pull_request::generate(scope, spec),
         Kind::Matrix => matrix::generate(scope, decode(spec, "")?, level.below()?),
         Kind::Merge => merge::generate(scope, decode(spec, "")?, level.below()?),

@@ -132,4 +132,14 @@ a decision resource cannot be named in a matrix's second child:
       generators:
       - list: {elements: [{env: dev}]}
       - clusterDecisionResource: {configMapRef: duck, name: made}
-  fails: refuses a clusterDecisionResource with a name
+  fails: in a matrix's second generator
+a named decision resource that never runs does no harm:
+  generators:
+  - matrix:
+      generators:
+      - list: {elements: [{env: dev}]}
+      - matrix:
+          generators:
+          - list: {elements: []}
+          - clusterDecisionResource: {configMapRef: duck, name: made}
+  gives: []
