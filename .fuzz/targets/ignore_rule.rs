@@ -30,6 +30,7 @@ fn sample() -> ResourceDiff {
         status: ResourceStatus::Modified,
         renamed_from: None,
         hook_phases: Vec::new(),
+        prune: None,
         changes: changes(&old, &new),
         old: Some(old),
         new: Some(new),
