@@ -1,6 +1,7 @@
 //! What a render yields. It stays text until someone needs the resources.
 
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -59,6 +60,9 @@ pub struct Traits {
     /// The first file that calls `lookup`.
     pub lookup: Option<String>,
     pub may_vary: bool,
+    pub reads_clock: bool,
+    /// When an output that read the clock was finished.
+    pub made_at: Option<SystemTime>,
     pub uses_capabilities: bool,
     /// How a chart's schema would make helm read a local file. It matters only before a run.
     #[serde(skip)]
@@ -78,6 +82,7 @@ impl Traits {
         self.lookup = self.lookup.take().or(other.lookup);
         self.unsafe_schema = self.unsafe_schema.take().or(other.unsafe_schema);
         self.may_vary |= other.may_vary;
+        self.reads_clock |= other.reads_clock;
         self.uses_capabilities |= other.uses_capabilities;
     }
 }

@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex, OnceLock};
+use std::thread;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use super::rendered::Output;
 use crate::cache::{Cache, Key};
@@ -55,11 +57,20 @@ impl Store {
         attempt: Attempt,
         render: impl Fn() -> Result<Output>,
     ) -> Result<Arc<Output>> {
+        let render = || {
+            let mut output = render()?;
+            output.traits.made_at = output.traits.reads_clock.then(SystemTime::now);
+            Ok(output)
+        };
         let first = self.once(key, keep, &render)?;
         if attempt == Attempt::First || !first.traits.may_vary {
             return Ok(first);
         }
-        self.once(Key::builder("again").add(key).finish(), keep, &render)
+        let render_later = || {
+            first.traits.made_at.into_iter().for_each(await_next_second);
+            render()
+        };
+        self.once(Key::builder("again").add(key).finish(), keep, &render_later)
     }
 
     fn once(
@@ -81,7 +92,7 @@ impl Store {
     }
 
     fn cached(&self, key: &Key, render: &dyn Fn() -> Result<Output>) -> Result<Output> {
-        if let Some(output) = self.cache.get(key).and_then(decode) {
+        if let Some(output) = self.cache.get(key).and_then(decode).filter(is_current) {
             return Ok(output);
         }
         let output = render()?;
@@ -93,6 +104,24 @@ impl Store {
         self.cache.put(key, entry.as_bytes());
         Ok(output)
     }
+}
+
+/// Most timestamps count whole seconds, so two renders within one would seem not to vary.
+fn await_next_second(time: SystemTime) {
+    let next = Duration::from_secs(since_epoch(time).as_secs() + 1);
+    let wait = next.saturating_sub(since_epoch(SystemTime::now()));
+    thread::sleep(wait.min(Duration::from_secs(1)));
+}
+
+/// Beside a fresh render of the other side, the date in an old one would look like a change.
+fn is_current(output: &Output) -> bool {
+    let hour = |time| since_epoch(time).as_secs() / 3600;
+    let made_at = output.traits.made_at;
+    made_at.is_none_or(|time| hour(time) == hour(SystemTime::now()))
+}
+
+fn since_epoch(time: SystemTime) -> Duration {
+    time.duration_since(UNIX_EPOCH).unwrap_or_default()
 }
 
 /// An entry is one line of JSON, then the text.
@@ -162,6 +191,42 @@ mod tests {
             .map(|attempt| count(&store, &runs, may_vary, Keep::ThisRun, attempt))
         });
         assert_eq!(texts, [["1", "1", "1", "1"], ["2", "3", "3", "2"]]);
+    }
+
+    #[test]
+    fn the_clock_is_read_again_in_another_second() {
+        let store = Store::new(Cache::disabled());
+        let render = || {
+            let traits = Traits {
+                may_vary: true,
+                reads_clock: true,
+                ..Traits::default()
+            };
+            Ok(Output::new(
+                since_epoch(SystemTime::now()).as_secs().to_string(),
+                traits,
+            ))
+        };
+        let key = Key::builder("test").finish();
+        let [first, again] = [Attempt::First, Attempt::Second]
+            .map(|attempt| store.output(key, Keep::ThisRun, attempt, render).unwrap());
+        assert_ne!(first.text, again.text);
+    }
+
+    #[test]
+    fn an_old_reading_of_the_clock_is_not_reused() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::new(Cache::open(folder.path()));
+        let key = Key::builder("test").finish();
+        let text = |text: &str| {
+            let traits = Traits {
+                made_at: Some(UNIX_EPOCH),
+                ..Traits::default()
+            };
+            let render = || Ok(Output::new(text.to_owned(), traits.clone()));
+            store.cached(&key, &render).unwrap().text
+        };
+        assert_eq!([text("old"), text("new")], ["old", "new"]);
     }
 
     #[test]

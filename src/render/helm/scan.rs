@@ -22,9 +22,8 @@ pub const FILE_LIMIT: u64 = 5 * 1024 * 1024;
 const UNPACKED_LIMIT: u64 = 1024 * 1024 * 1024;
 const NESTING_LIMIT: usize = 32;
 
-/// Functions whose result differs between runs. `keys` and `values` come in random order.
-const VARYING: [&str; 22] = [
-    "ago",
+/// Functions that give a random result. `keys` and `values` come in random order.
+const VARYING: [&str; 20] = [
     "bcrypt",
     "encryptAES",
     "genCA",
@@ -36,7 +35,6 @@ const VARYING: [&str; 22] = [
     "genSignedCertWithKey",
     "htpasswd",
     "keys",
-    "now",
     "randAlpha",
     "randAlphaNum",
     "randAscii",
@@ -146,6 +144,7 @@ pub fn scan_text(label: &str, content: &[u8]) -> Traits {
                 }
                 b"lookup" => traits.lookup = Some(label.to_owned()),
                 b".Capabilities" => traits.uses_capabilities = true,
+                b"now" | b"ago" => (traits.may_vary, traits.reads_clock) = (true, true),
                 word => traits.may_vary |= VARYING.iter().any(|name| name.as_bytes() == word),
             }
         }
