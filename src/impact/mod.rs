@@ -16,13 +16,13 @@ mod stored;
 mod tests;
 mod unknown_api;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::argocd::{Capabilities, Clusters, Project, Settings};
 use crate::diff::Comparison;
 use crate::manifest::{Resource, ResourceId};
 use crate::report::{AppId, Finding, Prune};
-use app::Apps;
+use app::{App, Apps};
 use owners::Owners;
 use unknown_api::Definitions;
 
@@ -71,6 +71,8 @@ pub struct Assessment {
     pub findings: Vec<Finding>,
     /// What becomes of each removed resource.
     pub prunes: BTreeMap<ResourceId, Prune>,
+    /// The resources that another app gives up to it.
+    pub inherited: BTreeSet<ResourceId>,
 }
 
 /// The assessment of each subject, in the subjects' order.
@@ -78,7 +80,8 @@ pub fn assess(subjects: &[Subject], surroundings: &Surroundings) -> Vec<Assessme
     let apps = Apps::new(subjects, surroundings);
     let owners = Owners::new(&apps, surroundings);
     let definitions = Definitions::new(&apps);
-    let assess_one = |app| {
+    let handed_over = removal::handed_over(&apps, &owners);
+    let assess_one = |app: &App| {
         let mut findings = immutable::findings(app, &definitions);
         findings.extend(restart::findings(app, &findings));
         findings.extend(project::findings(app, surroundings));
@@ -88,7 +91,8 @@ pub fn assess(subjects: &[Subject], surroundings: &Surroundings) -> Vec<Assessme
         findings.sort_by_key(|finding| finding.code);
         Assessment {
             findings,
-            prunes: removal::prunes(app, &apps),
+            prunes: removal::prunes(app, &apps, &owners),
+            inherited: handed_over.get(app.id).cloned().unwrap_or_default(),
         }
     };
     apps.iter().map(assess_one).collect()

@@ -85,8 +85,8 @@ impl Owners {
         }
     }
 
-    /// The names of the other apps that hold the resource on `app`'s cluster.
-    pub fn others(&self, app: &App, resource: &ResourceId) -> Vec<String> {
+    /// The other apps that hold the resource on `app`'s cluster.
+    pub fn other_ids(&self, app: &App, resource: &ResourceId) -> Vec<&AppId> {
         let own_cluster = app
             .target
             .as_ref()
@@ -95,7 +95,15 @@ impl Owners {
         let owners = self.by_resource.get(resource).into_iter().flatten();
         owners
             .filter(|(cluster, owner)| Some(cluster) == own_cluster && owner != app.id)
-            .map(|(_, owner)| match owner.namespace == app.id.namespace {
+            .map(|(_, owner)| owner)
+            .collect()
+    }
+
+    /// Their names, as `app` would say them.
+    pub fn others(&self, app: &App, resource: &ResourceId) -> Vec<String> {
+        self.other_ids(app, resource)
+            .into_iter()
+            .map(|owner| match owner.namespace == app.id.namespace {
                 true => owner.name.clone(),
                 false => format!("{}/{}", owner.namespace, owner.name),
             })

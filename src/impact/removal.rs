@@ -1,6 +1,6 @@
 //! `data-loss`, `cascade-delete` and `orphaned`: what becomes of the resources that go.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
@@ -10,7 +10,7 @@ use super::owners::Owners;
 use super::phrases;
 use crate::argocd::GROUP;
 use crate::manifest::{Resource, ResourceId};
-use crate::report::{Finding, FindingCode, Prune};
+use crate::report::{AppId, AppKind, Finding, FindingCode, Prune};
 use crate::wording::some_of;
 
 /// What one finding says about all the resources that it names.
@@ -19,6 +19,8 @@ enum Outcome {
     Cascade(When),
     /// To the apps that are named, and whether the app that it leaves may prune it first.
     Move(String, bool),
+    /// An Application that its set deletes, and that the named apps or sets then create.
+    Recreated(String, When),
     AwaitsPrune(When),
     Left(String),
 }
@@ -32,10 +34,13 @@ pub fn findings(app: &App, apps: &Apps, owners: &Owners) -> Vec<Finding> {
     for (id, object) in removed(app) {
         let fate = fate::of_resource(object, app, apps);
         let heirs = owners.others(app, &id);
-        // A cascade deletes even what another app is about to take over.
-        let is_cascade =
-            app.target.is_none() && is_application(app) && matches!(fate, Fate::Deleted(_));
+        let is_cascade = is_cascade(app, &fate);
         let outcome = match fate {
+            Fate::Deleted(when)
+                if !heirs.is_empty() && is_deleted_by_set(app, &id, object, apps) =>
+            {
+                Some(Outcome::Recreated(some_of(&heirs), when))
+            }
             _ if !heirs.is_empty() && !is_cascade => {
                 let races = matches!(fate, Fate::Deleted(When::Merged(_)));
                 Some(Outcome::Move(some_of(&heirs), races))
@@ -60,10 +65,41 @@ pub fn findings(app: &App, apps: &Apps, owners: &Owners) -> Vec<Finding> {
     findings
 }
 
-/// The verdict on each resource that the app no longer yields.
-pub fn prunes(app: &App, apps: &Apps) -> BTreeMap<ResourceId, Prune> {
-    let verdict = |(id, object)| (id, fate::of_resource(object, app, apps).into());
-    removed(app).map(verdict).collect()
+/// The verdict on each resource that the app no longer yields, unless it only moves.
+pub fn prunes(app: &App, apps: &Apps, owners: &Owners) -> BTreeMap<ResourceId, Prune> {
+    let verdict = |(id, object)| {
+        let fate = fate::of_resource(object, app, apps);
+        let is_pruned = owners.others(app, &id).is_empty()
+            || is_cascade(app, &fate)
+            || is_deleted_by_set(app, &id, object, apps);
+        is_pruned.then(|| (id, fate.into()))
+    };
+    removed(app).filter_map(verdict).collect()
+}
+
+/// The resources that leave one app for another, by the app that receives them.
+pub fn handed_over(apps: &Apps, owners: &Owners) -> BTreeMap<AppId, BTreeSet<ResourceId>> {
+    let mut by_heir = BTreeMap::<_, BTreeSet<_>>::new();
+    for app in apps.iter() {
+        for (id, _) in removed(app) {
+            for heir in owners.other_ids(app, &id) {
+                by_heir.entry(heir.clone()).or_default().insert(id.clone());
+            }
+        }
+    }
+    by_heir
+}
+
+/// A cascade deletes even what another app is about to take over.
+fn is_cascade(app: &App, fate: &Fate) -> bool {
+    app.target.is_none() && is_application(app) && matches!(fate, Fate::Deleted(_))
+}
+
+/// A set hands no Application over: it stays the owner, and deletes it with its resources.
+fn is_deleted_by_set(app: &App, id: &ResourceId, object: &Value, apps: &Apps) -> bool {
+    let child = application_id(&id.namespace, &id.name);
+    app.id.kind == AppKind::ApplicationSet
+        && fate::cascades(&child, &Resource::new(object.clone()), apps)
 }
 
 /// A warning if deleting the resource destroys data. `when` says when that happens.
@@ -89,7 +125,7 @@ pub fn data_loss(id: &ResourceId, object: &Value, when: &str) -> Option<Finding>
 impl Outcome {
     fn finding(&self, ids: &[ResourceId]) -> Finding {
         let code = match self {
-            Self::Cascade(_) => FindingCode::CascadeDelete,
+            Self::Cascade(_) | Self::Recreated(..) => FindingCode::CascadeDelete,
             _ => FindingCode::Orphaned,
         };
         phrases::about_all(code, ids, |names| match self {
@@ -103,6 +139,11 @@ impl Outcome {
                     "{names} will move to {heirs}; this app prunes by itself, so have {heirs} sync first"
                 )
             }
+            Self::Recreated(heirs, when) => format!(
+                "{names} will be deleted, resources and all, {}, and only then created anew by {heirs}: \
+                 a set does not hand its apps over; merge preserveResourcesOnDeletion first",
+                when.describe()
+            ),
             Self::AwaitsPrune(when) => format!("{names} will be deleted only {}", when.describe()),
             Self::Left(reason) => format!("{names} will stay in the cluster, because {reason}"),
         })

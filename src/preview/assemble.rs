@@ -13,7 +13,7 @@ use crate::impact::Assessment;
 use crate::live::Differ;
 use crate::parallel;
 use crate::render::Side;
-use crate::report::{AppError, AppId, AppReport, AppStatus, FindingCode, Mode, Report};
+use crate::report::{AppError, AppId, AppReport, AppStatus, Finding, FindingCode, Mode, Report};
 
 impl Engine {
     pub fn report(&self, mut options: CompareOptions) -> Result<Report> {
@@ -107,7 +107,16 @@ fn entry(comparer: &Comparer<'_>, compared: Compared<'_>, assessment: Assessment
         }
     }
     report.hidden_changes += comparison.hidden;
-    report.findings.extend(comparison.findings);
+    // The live object of a resource that moves still bears its former app's mark.
+    let only_moves = |finding: &Finding| {
+        let mut inherited = assessment.inherited.iter();
+        finding.code == FindingCode::SharedResource
+            && inherited.any(|id| finding.resource == Some(id.to_string()))
+    };
+    let findings = comparison.findings.into_iter();
+    report
+        .findings
+        .extend(findings.filter(|finding| !only_moves(finding)));
     if outcome.is_selected() {
         report.findings.extend(assessment.findings);
     }

@@ -76,11 +76,14 @@ fn standing_reason(pass: Pass<'_>, plan: &Plan) -> Option<Reason> {
 
 /// Takes the children and the settings out of what the node produced.
 pub fn find_children(pass: Pass<'_>, outcome: &mut Outcome) {
+    // Most apps are leaves, and their output is not parsed unless it differs. Both sides of a
+    // parent are, or one that does not parse would seem to have no children.
+    let may_be_parent = (outcome.products.iter().flatten().flatten()).any(may_hold_argocd_objects);
     let products = [&mut outcome.products.base, &mut outcome.products.target];
     let [base, target] = products.map(|product| {
         let found = match product.as_ref() {
-            None => Ok(Vec::new()),
-            Some(Ok(product)) => argocd_objects(pass.engine, product),
+            Some(Ok(product)) if may_be_parent => argocd_objects(pass.engine, product),
+            None | Some(Ok(_)) => Ok(Vec::new()),
             Some(Err(_)) => return None,
         };
         found.map_err(|error| *product = Some(Err(error))).ok()
@@ -123,19 +126,24 @@ fn deploys_beside_argocd(outcome: &Outcome) -> bool {
         })
 }
 
+fn may_hold_argocd_objects(product: &Product) -> bool {
+    let needles = [
+        "argoproj.io/v1alpha1",
+        // Some JSON encoders escape slashes.
+        r"argoproj.io\/",
+        argocd::SECRET_TYPE_LABEL,
+        registry::CONFIG_MAP,
+    ];
+    match product {
+        Product::Generated(_) => true,
+        Product::Rendered(app) => needles.iter().any(|needle| app.rendered.mentions(needle)),
+    }
+}
+
 fn argocd_objects(engine: &Engine, product: &Product) -> Result<Vec<Resource>> {
     match product {
         Product::Generated(apps) => Ok(apps.clone()),
         Product::Rendered(app) => {
-            // Most apps are leaves, and their output is not parsed unless it differs.
-            let needles = [
-                "argoproj.io/v1alpha1",
-                argocd::SECRET_TYPE_LABEL,
-                registry::CONFIG_MAP,
-            ];
-            if !needles.iter().any(|needle| app.rendered.mentions(needle)) {
-                return Ok(Vec::new());
-            }
             let mut resources = desired::resources(engine, app, &app.rendered)?.managed;
             resources.retain(|resource| {
                 resource.group() == argocd::GROUP || registry::is_setting(resource)

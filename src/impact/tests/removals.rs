@@ -115,6 +115,25 @@ fn a_set_deletes_the_apps_that_it_no_longer_yields() {
 }
 
 #[test]
+fn an_app_that_leaves_a_set_is_deleted_before_another_creates_it() {
+    let set = application("set", "{kind: ApplicationSet}");
+    let heirs = [
+        application("heir", "{kind: ApplicationSet}"),
+        application("heir", ""),
+    ];
+    for (patch, code) in [(CASCADES, "set cascade-delete"), ("", "set orphaned")] {
+        let child = manifest(&application("web", patch));
+        for (heir, target) in heirs.iter().zip([None, Some((&set, ""))]) {
+            let change = Change::default()
+                .node(Some((&set, &child)), target)
+                .node(None, Some((heir, &child)));
+            assert_eq!(change.codes(), [code]);
+            change.assert_says("heir");
+        }
+    }
+}
+
+#[test]
 fn an_extraneous_resource_is_pruned_only_by_a_sync_that_something_else_starts() {
     let claim = annotated(
         CLAIM,
