@@ -19,7 +19,7 @@ pub fn about(
     findings.extend(assumed_capabilities(engine, latest).filter(|_| mode == Mode::Git));
     findings.extend(desired.target.repeated.iter().map(|id| {
         let message = format!(
-            "{} {} is rendered more than once, and only the last copy counts",
+            "{}/{} is rendered more than once, and only the last copy counts",
             id.kind, id.name
         );
         Finding::new(FindingCode::RepeatedResource, message).about(id)
@@ -29,7 +29,7 @@ pub fn about(
 
 pub fn excluded(resource: &ResourceDiff) -> Finding {
     let message = format!(
-        "{} {} changes, but Argo CD excludes its kind and will not apply it",
+        "{}/{} changes, but Argo CD excludes its kind and will not apply it",
         resource.kind, resource.name
     );
     Finding::new(FindingCode::IgnoredByArgocd, message).about(&resource.id())

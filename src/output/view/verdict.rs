@@ -114,7 +114,7 @@ fn plan(report: &Report) -> Vec<(String, Option<Sign>)> {
     if resources == ResourceCounts::default() {
         let apps = count(report.summary.applications.changed, "app");
         return vec![(
-            format!("{apps} to change, with the same resources as before."),
+            format!("{apps} to change, with no resource change to show."),
             None,
         )];
     }
