@@ -232,6 +232,16 @@ impl ApiServer {
             groups
                 .any(|it| it["metadata"]["name"] == crd["group"] && it.to_string().contains(&entry))
         });
+        // The schema follows up to a second later.
+        let (group, version) = (&crd["group"], &crd["versions"][0]["name"]);
+        let path = format!(
+            "apis/{}/{}",
+            group.as_str().unwrap(),
+            version.as_str().unwrap()
+        );
+        wait_until("a CRD's schema is published", || {
+            !self.get("/openapi/v3")["paths"][&path].is_null()
+        });
     }
 }
 
