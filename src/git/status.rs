@@ -15,6 +15,7 @@ use super::entry::Entry;
 use super::snapshot::Snapshot;
 use super::{names, paths};
 use crate::error::{Error, Result};
+use crate::parallel;
 
 #[derive(Default)]
 pub struct Status {
@@ -35,11 +36,14 @@ impl Status {
             ignore: gix::submodule::config::Ignore::All,
             check_dirty: false,
         };
+        // The search for untracked files is the longer job and has one thread, so it gets a core.
+        let stat_threads = (parallel::cpus() - 1).max(1);
         let items = repository
             .status(gix::utils::progress::Discard)?
             .untracked_files(gix::status::UntrackedFiles::Files)
             .index_worktree_submodules(submodules)
             .index_worktree_rewrites(None)
+            .index_worktree_options_mut(|options| options.thread_limit = Some(stat_threads))
             .into_index_worktree_iter(None)?;
         for item in items {
             let item = item?;

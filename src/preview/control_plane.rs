@@ -90,12 +90,10 @@ impl ControlPlane {
             version: None,
         });
         let registry = |side| {
-            let objects = files
-                .objects(side)
-                .map(|object| in_namespace(object, namespace));
-            let objects = objects.filter(|object| {
+            let objects = files.objects(side).filter(|object| {
                 registry::is_project(object) || registry::is_cluster_secret(object)
             });
+            let objects = objects.map(|object| in_namespace(object, namespace));
             let overlay: Overlay = objects.map(|object| (object.id(), Some(object))).collect();
             let mut registry = Registry::new(Arc::clone(&settings), None, None).with(&overlay);
             if named {

@@ -50,20 +50,14 @@ pub fn may_yield_children(
         let (Some(Ok(app)), Some(inputs)) = (&apps[side], &selection.inputs[side]) else {
             return false;
         };
-        let in_files = |inputs: &Inputs, side| {
-            inputs.any_file(&|path| {
-                !is_bystander(engine, app, path)
-                    && engine
-                        .marked_files
-                        .contains(engine.repo.snapshot(side), path)
+        let in_files = |inputs: &Inputs| {
+            inputs.any_file(&|snapshot, path, id| {
+                engine.marked_files.contains(snapshot, path, id) && !is_bystander(engine, app, path)
             })
         };
         options_have_mark(app)
-            || in_files(inputs, side)
-            || selection
-                .pinned_inputs
-                .as_ref()
-                .is_some_and(|pinned| in_files(pinned, Side::Base))
+            || in_files(inputs)
+            || selection.pinned_inputs.as_ref().is_some_and(in_files)
             || (is_opaque(app, inputs) && app.spec.destination.namespace == app.namespace())
     })
 }

@@ -47,17 +47,14 @@ impl MarkedFiles {
         }
     }
 
-    pub fn contains(&self, snapshot: &Snapshot, path: &str) -> bool {
-        let Ok(Some(entry)) = snapshot.entry(path) else {
-            return false;
-        };
-        if self.unmarked_before().contains(entry.id.as_ref()) {
+    pub fn contains(&self, snapshot: &Snapshot, path: &str, id: ContentId) -> bool {
+        if self.unmarked_before().contains(id.as_ref()) {
             return false;
         }
-        self.read.get_or_compute(entry.id, || {
+        self.read.get_or_compute(id, || {
             let is_marked = snapshot.read(path).map(|bytes| has_mark(&bytes));
             if is_marked == Ok(false) {
-                lock(&self.unmarked_now).push(entry.id);
+                lock(&self.unmarked_now).push(id);
             }
             is_marked == Ok(true)
         })
@@ -92,7 +89,10 @@ mod tests {
         let run = || {
             let files = MarkedFiles::new(&Cache::open(folder.path()), &base);
             let asked = [(&base, "a"), (&base, "b"), (&edited, "a")];
-            let answers = asked.map(|(snapshot, path)| files.contains(snapshot, path));
+            let answers = asked.map(|(snapshot, path)| {
+                let id = snapshot.entry(path).unwrap().unwrap().id;
+                files.contains(snapshot, path, id)
+            });
             assert_eq!(answers, [false, true, true]);
             files.save();
             lock(&files.unmarked_now).len()

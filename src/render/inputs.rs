@@ -10,7 +10,7 @@ use super::site::{self, Site, SourceType};
 use super::{Checkout, Local, Renderer, directory, helm, kustomize, paths, plugin};
 use crate::argocd::{Application, Source, SourceOrigin};
 use crate::error::Result;
-use crate::git::Snapshot;
+use crate::git::{ContentId, Snapshot};
 
 /// Every file that an app's render depends on, those that were looked for in vain included.
 #[derive(Default)]
@@ -81,10 +81,10 @@ impl Inputs {
     }
 
     /// Whether any file that the app reads here passes the test, or they cannot be listed.
-    pub fn any_file(&self, test: &dyn Fn(&str) -> bool) -> bool {
+    pub fn any_file(&self, test: &dyn Fn(&Snapshot, &str, ContentId) -> bool) -> bool {
         self.snapshot.as_ref().is_some_and(|snapshot| {
             let files = self.reads.files(snapshot).ok();
-            files.is_none_or(|files| files.iter().any(|file| test(file)))
+            files.is_none_or(|files| files.iter().any(|(path, it)| test(snapshot, path, it.id)))
         })
     }
 

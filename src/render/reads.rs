@@ -100,18 +100,14 @@ impl Reads {
     }
 
     /// Every file that was read, alone or as part of a folder.
-    pub fn files(&self, snapshot: &Snapshot) -> Result<Vec<String>> {
+    pub fn files(&self, snapshot: &Snapshot) -> Result<Vec<(String, Entry)>> {
         let mut files = Vec::new();
         for (path, entry) in self.contents() {
             match entry {
-                Some(entry) if entry.is_file() => files.push(path.to_owned()),
+                Some(entry) if entry.is_file() => files.push((path.to_owned(), entry)),
                 Some(entry) if entry.is_dir() => {
                     let below = snapshot.walk(path)?.into_iter();
-                    files.extend(
-                        below
-                            .filter(|(_, entry)| entry.is_file())
-                            .map(|(path, _)| path),
-                    );
+                    files.extend(below.filter(|(_, entry)| entry.is_file()));
                 }
                 _ => {}
             }

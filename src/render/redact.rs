@@ -46,7 +46,7 @@ pub struct Secrets {
 
 impl Secrets {
     pub fn find_in_files(&mut self, snapshot: &Snapshot, reads: &Reads) {
-        for path in reads.files(snapshot).unwrap_or_default() {
+        for (path, _) in reads.files(snapshot).unwrap_or_default() {
             if let Ok(content) = snapshot.read(&path) {
                 self.find_in(&path, &content);
             }
