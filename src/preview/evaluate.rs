@@ -5,7 +5,7 @@ use super::engine::{Engine, Goal};
 use super::outcome::{Outcome, Plan, Product, Reason};
 use super::pair::Pair;
 use super::registry::{self, Registry};
-use super::{application, application_set, desired};
+use super::{application, application_set, desired, signs};
 use crate::argocd;
 use crate::error::Result;
 use crate::manifest::Resource;
@@ -127,16 +127,11 @@ fn deploys_beside_argocd(outcome: &Outcome) -> bool {
 }
 
 fn may_hold_argocd_objects(product: &Product) -> bool {
-    let needles = [
-        "argoproj.io/v1alpha1",
-        // Some JSON encoders escape slashes.
-        r"argoproj.io\/",
-        argocd::SECRET_TYPE_LABEL,
-        registry::CONFIG_MAP,
-    ];
     match product {
         Product::Generated(_) => true,
-        Product::Rendered(app) => needles.iter().any(|needle| app.rendered.mentions(needle)),
+        Product::Rendered(app) => {
+            signs::of_objects_and_settings().any(|sign| app.rendered.mentions(sign))
+        }
     }
 }
 

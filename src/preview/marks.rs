@@ -5,25 +5,18 @@ use std::sync::{Mutex, OnceLock};
 
 use memchr::memmem;
 
-use crate::argocd;
+use super::signs;
 use crate::cache::{Cache, Key};
 use crate::git::{ContentId, Snapshot};
 use crate::once::{OnceMap, lock};
 
-/// Whatever yields an app or a cluster spells one of these, in a template or in its values.
-const MARKS: [&str; 4] = [
-    "argoproj.io/v1alpha1",
-    argocd::SECRET_TYPE_LABEL,
-    "repoURL",
-    "repoUrl",
-];
+/// Values can define an app without spelling its kind.
+const SOURCE_KEYS: [&str; 2] = ["repoURL", "repoUrl"];
 
 pub fn has_mark(bytes: &[u8]) -> bool {
     let is_utf16 = bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff]);
-    is_utf16
-        || MARKS
-            .iter()
-            .any(|mark| memmem::find(bytes, mark.as_bytes()).is_some())
+    let mut marks = signs::OF_OBJECTS.iter().chain(&SOURCE_KEYS);
+    is_utf16 || marks.any(|mark| memmem::find(bytes, mark.as_bytes()).is_some())
 }
 
 /// Without a cluster, every file of every app is asked about, and nearly none has a mark.

@@ -41,6 +41,7 @@ mod selection;
 mod set_selection;
 mod set_world;
 mod shown;
+mod signs;
 mod submodules;
 mod this_repo;
 mod versus_live;

@@ -6,7 +6,7 @@ use memchr::memmem;
 use serde_json::Value;
 
 use super::definition::node_id;
-use super::registry;
+use super::{registry, signs};
 use crate::cache::{Cache, Key};
 use crate::error::{Error, Result};
 use crate::git::Snapshot;
@@ -46,15 +46,8 @@ pub fn objects_in(bytes: &[u8]) -> Result<Vec<Resource>> {
 }
 
 fn may_hold_objects(text: &str) -> bool {
-    let needles = [
-        "argoproj.io/v1alpha1",
-        "argoproj.io/secret-type",
-        // It is the start of the other ConfigMap's name too.
-        registry::CONFIG_MAP,
-    ];
-    needles
-        .iter()
-        .any(|needle| memmem::find(text.as_bytes(), needle.as_bytes()).is_some())
+    signs::of_objects_and_settings()
+        .any(|sign| memmem::find(text.as_bytes(), sign.as_bytes()).is_some())
 }
 
 fn declares_app(text: &str) -> bool {

@@ -1,5 +1,6 @@
 //! Changed files that hold apps which no app renders.
 
+use crate::support::manifests::documents;
 use crate::support::{ArgoCd, Sandbox, application, assert_contains, config_map};
 
 /// `web` runs in the cluster, and its manifest is in `apps/web.yaml`.
@@ -33,6 +34,22 @@ fn a_new_file_is_previewed() {
         ["api: added ConfigMap/api"]
     );
     assert_contains(report.finding("unmanaged"), "apps/api.yaml");
+}
+
+#[test]
+fn a_new_file_in_json_with_escaped_slashes_is_previewed() {
+    let (sandbox, _argocd) = running_web();
+    let json = documents(&application("api", "api")).remove(0).to_string();
+    sandbox
+        .repo
+        .write("apps/api.json", json.replace('/', r"\/"));
+    for args in [&[][..], &["--no-cluster"]] {
+        assert_eq!(
+            sandbox.report(args).changes(),
+            ["api: added ConfigMap/api"],
+            "{args:?}"
+        );
+    }
 }
 
 #[test]
