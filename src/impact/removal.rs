@@ -69,7 +69,7 @@ pub fn findings(app: &App, apps: &Apps, owners: &Owners) -> Vec<Finding> {
 pub fn prunes(app: &App, apps: &Apps, owners: &Owners) -> BTreeMap<ResourceId, Prune> {
     let verdict = |(id, object)| {
         let fate = fate::of_resource(object, app, apps);
-        let is_pruned = owners.others(app, &id).is_empty()
+        let is_pruned = owners.other_ids(app, &id).is_empty()
             || is_cascade(app, &fate)
             || is_deleted_by_set(app, &id, object, apps);
         is_pruned.then(|| (id, fate.into()))

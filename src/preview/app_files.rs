@@ -62,16 +62,24 @@ impl AppFiles {
         self.0[side].values().flatten().flatten()
     }
 
+    fn paths(&self) -> BTreeSet<&String> {
+        self.0.iter().flat_map(Found::keys).collect()
+    }
+
+    fn objects_in(&self, side: Side, path: &str) -> impl Iterator<Item = &Resource> + use<'_> {
+        self.0[side].get(path).into_iter().flatten().flatten()
+    }
+
     /// Those of Argo CD's ConfigMaps whose data differs between the sides in some file.
     pub fn edited_settings(&self) -> impl Iterator<Item = &'static str> {
         let data = |side: Side, path: &str, name: &str| {
-            let mut objects = self.0[side].get(path)?.iter().flatten();
+            let mut objects = self.objects_in(side, path);
             let found = objects.find(|it| registry::is_config_map(it) && it.name() == name)?;
             Some(&found.value()["data"])
         };
         let names = [registry::CONFIG_MAP, registry::PARAMS_CONFIG_MAP];
         names.into_iter().filter(move |name| {
-            let mut paths = self.0.iter().flat_map(Found::keys);
+            let mut paths = self.paths().into_iter();
             paths.any(|path| data(Side::Base, path, name) != data(Side::Target, path, name))
         })
     }
@@ -79,11 +87,11 @@ impl AppFiles {
     /// The files that add, edit or remove an object of interest.
     pub fn files_editing(&self, is_of_interest: impl Fn(&Resource) -> bool) -> Vec<String> {
         let objects = |side: Side, path: &str| -> Vec<_> {
-            let objects = self.0[side].get(path).into_iter().flatten().flatten();
+            let objects = self.objects_in(side, path);
             objects.filter(|object| is_of_interest(object)).collect()
         };
-        let paths: BTreeSet<&String> = self.0.iter().flat_map(Found::keys).collect();
-        let edited = paths
+        let edited = self
+            .paths()
             .into_iter()
             .filter(|path| objects(Side::Base, path) != objects(Side::Target, path));
         edited.cloned().collect()
@@ -97,11 +105,10 @@ impl AppFiles {
 
     /// Every app in the files. One that names no namespace is in Argo CD's.
     pub fn definitions(&self, argocd_namespace: &str) -> Vec<(AppId, Definition)> {
-        let paths: BTreeSet<&String> = self.0.iter().flat_map(Found::keys).collect();
         let mut definitions = Vec::new();
-        for path in paths {
+        for path in self.paths() {
             let objects_on = |side: Side| -> Vec<_> {
-                let objects = self.0[side].get(path).into_iter().flatten().flatten();
+                let objects = self.objects_in(side, path);
                 objects
                     .map(|object| in_namespace(object, argocd_namespace))
                     .collect()

@@ -112,6 +112,11 @@ impl Catalog {
             .extend(unreadable.map(|(path, error)| unreadable_note(path, error)));
     }
 
+    /// What an app manages according to its status. Nothing, if the cluster does not list it.
+    pub fn resources_of(&self, id: &AppId) -> &[ResourceId] {
+        self.listed.get(id).map_or(&[], |listed| &listed.resources)
+    }
+
     pub fn manifests(&self) -> impl Iterator<Item = &Resource> {
         let in_files = self
             .files

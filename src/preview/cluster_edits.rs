@@ -17,8 +17,7 @@ pub fn may_deny(pass: Pass<'_>, app: &Application, id: &AppId) -> bool {
         return false;
     };
     let is_lost = |namespace: &str| old.manages(namespace) && !new.manages(namespace);
-    let listed = pass.engine.catalog.listed.get(id);
-    match listed.map_or(&[][..], |listed| &listed.resources) {
+    match pass.engine.catalog.resources_of(id) {
         [] if old.namespaces.is_empty() => !new.namespaces.is_empty(),
         [] => is_lost("") || old.namespaces.iter().any(|namespace| is_lost(namespace)),
         resources => resources.iter().any(|id| is_lost(&id.namespace)),

@@ -20,8 +20,7 @@ pub fn may_deny(pass: Pass<'_>, app: &Application, id: &AppId) -> bool {
     if old == new {
         return false;
     }
-    let listed = pass.engine.catalog.listed.get(id);
-    let resources = listed.map_or(&[][..], |listed| &listed.resources);
+    let resources = pass.engine.catalog.resources_of(id);
     if resources.is_empty() && !old.has_same_kind_rules(&new) {
         return true;
     }

@@ -1,13 +1,14 @@
 //! Fetches the submodules that an app reads and this clone lacks, as most CI checkouts do.
 
 use std::collections::BTreeSet;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use super::engine::Engine;
 use super::registry::Registry;
 use crate::argocd::{Application, Project, Source};
 use crate::error::{Error, Result};
 use crate::git::{self, Snapshot, Submodule};
+use crate::once::lock;
 use crate::render::{Checkout, Side};
 
 /// The paths of the submodules that were fetched for some app.
@@ -17,15 +18,13 @@ pub struct FetchedSubmodules(Mutex<BTreeSet<String>>);
 impl FetchedSubmodules {
     /// Drops what git said about their absence, which no longer weakens the answer.
     pub fn drop_warnings(&self, warnings: &mut Vec<String>) {
-        let paths = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        for path in paths.iter() {
+        for path in lock(&self.0).iter() {
             warnings.retain(|warning| !git::warns_of_absent_submodule(warning, path));
         }
     }
 
     fn add(&self, path: String) {
-        let mut paths = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        paths.insert(path);
+        lock(&self.0).insert(path);
     }
 }
 
