@@ -7,13 +7,36 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// Plain text, so that one failure can be shared by every app that waited for the same work.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
+    pub kind: ErrorKind,
     pub message: String,
     pub hint: Option<String>,
+}
+
+/// What callers decide on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ErrorKind {
+    /// The input is wrong, and Argo CD would fail on it too.
+    #[default]
+    Invalid,
+    /// The input is past a stated limit.
+    Limit,
+    /// Our imitation of a tool cannot vouch for the result.
+    Unsupported,
+    /// A server says that there is no such thing, to someone who could see it.
+    NotFound,
+    /// A server said no, or may be hiding private content behind "not found".
+    Refused,
+    /// No trusted connection came about, or no usable answer.
+    Unreachable,
+    TimedOut,
+    /// This machine lacks a program or some files, or may not run something.
+    Unavailable,
 }
 
 impl Error {
     pub fn new(message: impl Into<String>) -> Self {
         Self {
+            kind: ErrorKind::Invalid,
             message: message.into(),
             hint: None,
         }
@@ -31,6 +54,16 @@ impl Error {
             source = cause.source();
         }
         Self::new(message)
+    }
+
+    pub fn with_kind(mut self, kind: ErrorKind) -> Self {
+        self.kind = kind;
+        self
+    }
+
+    /// Whether it says nothing about the files: elsewhere, or later, the same work may succeed.
+    pub fn is_unavailable(&self) -> bool {
+        !matches!(self.kind, ErrorKind::Invalid | ErrorKind::NotFound)
     }
 
     /// Names the next step.

@@ -23,6 +23,8 @@ etcd|etcd|etcd=3.4.16||
 gitea|gitea|gitea=1.25.5||
 oras|oras|oras=1.2.3||
 conftest|conftest|conftest=0.68.0||
+sops|sops|go-sops=3.13.1||
+age-keygen|age-keygen|age=1.3.1||
 jq|jq|jq||
 curl|curl|curl||
 openssl|openssl|openssl||

@@ -8,7 +8,12 @@ mod plain;
 mod previews;
 mod rig;
 mod sets;
-#[allow(dead_code, unused_imports, reason = "the tests use the rest")]
+#[allow(
+    dead_code,
+    unused_imports,
+    unused_macros,
+    reason = "the tests use the rest"
+)]
 #[path = "../../tests/cli/support/mod.rs"]
 mod support;
 mod table;

@@ -1,6 +1,7 @@
 //! Argo CD's types, settings and matching rules.
 
 mod application;
+pub mod bundled;
 mod capabilities;
 mod clusters;
 mod decode;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum, ValueHint};
 
 use super::fail_on::FailOn;
-use super::values::{duration, ignore_rule, name_and_value, verbosity};
+use super::values::{duration, ignore_rule, name_and_value, plugin_and_tool, verbosity};
 use crate::argocd::LabelSelector;
 use crate::{diff, output};
 
@@ -163,9 +163,9 @@ pub struct ClusterArgs {
 #[derive(Clone, Debug, Args)]
 #[command(next_help_heading = "Rendering")]
 pub struct RenderingArgs {
-    /// Whose credentials fetch charts and other repositories
-    #[arg(long, global = true, value_name = "MODE", default_value = "cluster")]
-    pub repo_creds: RepoCreds,
+    /// Whose credentials fetch charts and other repositories; several are tried in order
+    #[arg(long, global = true, value_name = "MODE", default_value = "cluster", value_delimiter = ',', action = ArgAction::Set)]
+    pub repo_creds: Vec<RepoCreds>,
     /// The Kubernetes version that tools are told, instead of the cluster's
     #[arg(long, global = true, value_name = "VERSION")]
     pub kube_version: Option<String>,
@@ -180,7 +180,13 @@ pub struct RenderingArgs {
     /// Do not tell tools the cluster's API versions
     #[arg(long, global = true)]
     pub no_api_versions: bool,
-    /// The helm program
+    /// Which Helm renders charts; auto is the built-in one, handing to helm what it cannot vouch for
+    #[arg(long, global = true, value_name = "ENGINE", default_value = "auto")]
+    pub helm_engine: HelmEngine,
+    /// The Helm that the built-in one behaves as [default: the one that your Argo CD bundles]
+    #[arg(long, global = true, value_name = "VERSION")]
+    pub helm_version: Option<String>,
+    /// The helm program, instead of the built-in Helm
     #[arg(long, global = true, value_name = "PATH")]
     pub helm: Option<PathBuf>,
     /// The kustomize program
@@ -212,6 +218,9 @@ pub struct RenderingArgs {
     /// A config management plugin's plugin.yaml, which may then run (repeatable)
     #[arg(long, global = true, value_name = "FILE", value_delimiter = '\n')]
     pub plugin: Vec<PathBuf>,
+    /// The tool that a plugin wraps: helm, kustomize or directory (repeatable)
+    #[arg(long, global = true, value_name = "NAME=TOOL", value_parser = plugin_and_tool, value_delimiter = ',')]
+    pub plugin_as: Vec<(String, String)>,
     /// Let the cluster's plugins and kustomize's exec options run programs
     #[arg(long, global = true)]
     pub allow_exec: bool,
@@ -275,6 +284,12 @@ pub struct ReportArgs {
         value_delimiter = '\n'
     )]
     pub file: Vec<output::FileTarget>,
+    /// Post the report on the CI job's pull request, or on the one at this address
+    #[arg(long, value_name = "URL", num_args = 0..=1, require_equals = true)]
+    pub comment: Option<Option<String>>,
+    /// Name this preview's comments, to tell them from another preview's [default: from the job, cluster and apps]
+    #[arg(long, value_name = "NAME")]
+    pub comment_name: Option<String>,
     /// Unchanged lines around each change in a text diff
     #[arg(short = 'U', long, value_name = "N", default_value_t = 3)]
     pub context_lines: usize,
@@ -387,6 +402,13 @@ pub enum RepoCreds {
     Cluster,
     Local,
     None,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum HelmEngine {
+    Auto,
+    Builtin,
+    Binary,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]

@@ -29,6 +29,8 @@ pub const ALLOWED: &[&str] = &[
     "context-lines",
     "exit-code",
     "fail-on",
+    "helm-engine",
+    "helm-version",
     "ignore",
     "kube-version",
     "kustomize-build-options",
@@ -44,6 +46,7 @@ pub const ALLOWED: &[&str] = &[
     "no-pager",
     "no-recursive",
     "output",
+    "plugin-as",
     "project",
     "quiet",
     "repo-creds",
@@ -155,9 +158,12 @@ fn kebab_case(key: &str) -> String {
 
 fn flag_values(flag: &Arg, value: &Value, repo_root: &Path) -> Result<Vec<String>> {
     let repeatable = matches!(flag.get_action(), clap::ArgAction::Append);
+    let is_list = flag.get_value_delimiter() == Some(',');
     let values = match value {
         Value::Null => Vec::new(),
-        Value::Sequence(items) if repeatable => items.iter().map(scalar).collect::<Result<_>>()?,
+        Value::Sequence(items) if repeatable || is_list => {
+            items.iter().map(scalar).collect::<Result<_>>()?
+        }
         single => vec![scalar(single)?],
     };
     let checked = values

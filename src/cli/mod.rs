@@ -2,6 +2,7 @@
 
 mod args;
 mod commands;
+mod comment;
 mod config;
 mod console;
 mod exit;

@@ -4,14 +4,15 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use super::args::{
-    AppArgs, ClusterArgs, GeneralArgs, RenderingArgs, RepoCreds, ReportArgs, SharedArgs, SideArgs,
+    AppArgs, ClusterArgs, GeneralArgs, HelmEngine, RenderingArgs, RepoCreds, ReportArgs,
+    SharedArgs, SideArgs,
 };
 use crate::cache::Cache;
 use crate::cluster::{ConnectOptions, DestinationOptions, Detail, InstallationOptions};
 use crate::preview::{CapabilityOptions, CompareOptions, Filter, RepoOptions};
 use crate::render::{KustomizeFlags, ToolPaths};
 use crate::report::Mode;
-use crate::{diff, fetch, output, parallel};
+use crate::{diff, fetch, output, parallel, render};
 
 impl SideArgs {
     pub fn directory(&self) -> &Path {
@@ -110,11 +111,23 @@ impl RenderingArgs {
         }
     }
 
-    pub fn repo_creds(&self) -> fetch::RepoCreds {
-        match self.repo_creds {
+    pub fn repo_creds(&self) -> Vec<fetch::RepoCreds> {
+        let mode = |mode: &RepoCreds| match mode {
             RepoCreds::Cluster => fetch::RepoCreds::Cluster,
             RepoCreds::Local => fetch::RepoCreds::Local,
             RepoCreds::None => fetch::RepoCreds::None,
+        };
+        self.repo_creds.iter().map(mode).collect()
+    }
+
+    /// Naming a helm program asks for it, unless the built-in one was asked for too.
+    pub fn helm_engine(&self) -> render::HelmEngine {
+        match self.helm_engine {
+            HelmEngine::Auto if self.helm.is_none() && self.target_helm.is_none() => {
+                render::HelmEngine::Auto
+            }
+            HelmEngine::Auto | HelmEngine::Binary => render::HelmEngine::Binary,
+            HelmEngine::Builtin => render::HelmEngine::Builtin,
         }
     }
 }

@@ -36,7 +36,11 @@ pub fn command() -> Command {
         .after_help(examples(program))
         .mut_args(with_variable)
         .mut_subcommands(|command| match command.get_name() {
-            "demo" | "link" => command.mut_args(with_variable),
+            "demo" => command
+                .mut_args(with_variable)
+                .mut_arg("comment", hidden)
+                .mut_arg("comment_name", hidden),
+            "link" => command.mut_args(with_variable),
             "render" => command.mut_arg("output_dir", with_variable),
             _ => command,
         })
@@ -50,6 +54,10 @@ pub fn arguments(config: Config) -> Cli {
     let mut cli = parsed.unwrap_or_else(|error| error.format(&mut command).exit());
     precedence::apply(&mut cli, &matches);
     cli
+}
+
+fn hidden(arg: Arg) -> Arg {
+    arg.hide(true)
 }
 
 fn with_variable(mut arg: Arg) -> Arg {

@@ -181,7 +181,10 @@ fn engine_options(
         render: RenderOptions {
             tools: rendering.tool_paths(),
             kustomize: rendering.kustomize_flags(),
+            helm_engine: rendering.helm_engine(),
+            helm_version: rendering.helm_version.clone(),
             plugins,
+            plugin_as: rendering.plugin_as.iter().cloned().collect(),
             allow_exec: rendering.allow_exec,
             consent: prompt::is_possible().then(consent),
         },

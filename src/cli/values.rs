@@ -25,11 +25,21 @@ pub fn name_and_value(text: &str) -> Result<(String, String), String> {
     }
 }
 
+pub fn plugin_and_tool(text: &str) -> Result<(String, String), String> {
+    let (plugin, tool) = name_and_value(text)?;
+    let tools = Vec::from_iter(crate::render::source_type_names());
+    match tools.contains(&tool.as_str()) {
+        true => Ok((plugin, tool)),
+        false => Err(format!("the tool is one of {}", tools.join(", "))),
+    }
+}
+
 pub fn ignore_rule(text: &str) -> Result<IgnoreRule, String> {
-    text.parse().map_err(|Error { message, hint }| match hint {
-        Some(hint) => format!("{message}; {hint}"),
-        None => message,
-    })
+    text.parse()
+        .map_err(|Error { message, hint, .. }| match hint {
+            Some(hint) => format!("{message}; {hint}"),
+            None => message,
+        })
 }
 
 /// How often `-v` is given. Its variable may also be set like any other switch's.

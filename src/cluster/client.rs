@@ -21,6 +21,7 @@ use crate::error::{Context, Result};
 use crate::manifest::Resource;
 use crate::once::OnceMap;
 use crate::parallel;
+use crate::report::{Warning, WarningCode};
 
 /// Cheap to clone. Clones share their connections, their limit and what they have learned.
 #[derive(Clone)]
@@ -41,7 +42,7 @@ struct Shared {
 pub struct Served {
     pub capabilities: Arc<Capabilities>,
     /// What could not be read, and what was assumed instead.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 /// Something that the user may or may not do.
@@ -220,23 +221,33 @@ impl Cluster {
         let mut warnings = Vec::new();
         let mut capabilities = match discovery {
             Err(error) if error.is_forbidden() => {
-                warnings.push(format!(
-                    "you may not read the API versions of {server}, so Helm's built-in list is \
-                     assumed; add to it with --api-versions"
-                ));
+                let message = format!(
+                    "you may not read the API versions of {server}, so Helm's built-in list is assumed"
+                );
+                warnings.push(
+                    Warning::new(WarningCode::Forbidden, message)
+                        .with_hint("add to it with --api-versions"),
+                );
                 Capabilities::default()
             }
             outcome => {
                 let discovery = outcome.context("cannot read the API versions")?;
-                warnings.extend(discovery.unavailable_warning(server));
+                let unavailable = discovery.unavailable_warning(server);
+                warnings
+                    .extend(unavailable.map(|it| Warning::new(WarningCode::ApiUnavailable, it)));
                 discovery.capabilities()
             }
         };
         match version {
-            Err(error) if error.is_forbidden() => warnings.push(format!(
-                "you may not read the Kubernetes version of {server}, so Helm's default is \
-                 assumed; set it with --kube-version"
-            )),
+            Err(error) if error.is_forbidden() => {
+                let message = format!(
+                    "you may not read the Kubernetes version of {server}, so Helm's default is assumed"
+                );
+                warnings.push(
+                    Warning::new(WarningCode::Forbidden, message)
+                        .with_hint("set it with --kube-version"),
+                );
+            }
             outcome => {
                 let version = outcome.context("cannot read the Kubernetes version")?;
                 capabilities.kube_version = Some(version);

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Deserialize;
 
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 
 pub type ApiResult<T> = Result<T, ApiError>;
 
@@ -119,7 +119,16 @@ impl fmt::Display for ApiError {
 
 impl From<ApiError> for Error {
     fn from(error: ApiError) -> Self {
+        let kind = match error.kind {
+            ApiErrorKind::Unreachable | ApiErrorKind::Expired | ApiErrorKind::ServerFault => {
+                ErrorKind::Unreachable
+            }
+            ApiErrorKind::TimedOut => ErrorKind::TimedOut,
+            ApiErrorKind::Unauthorized | ApiErrorKind::Forbidden => ErrorKind::Refused,
+            ApiErrorKind::NotFound | ApiErrorKind::Rejected => ErrorKind::Invalid,
+        };
         Self {
+            kind,
             hint: error.hint().map(String::from),
             message: error.message,
         }

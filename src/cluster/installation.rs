@@ -14,6 +14,7 @@ use crate::argocd::{Capabilities, Settings, string_map};
 use crate::error::{Context, Error, Result};
 use crate::manifest::Resource;
 use crate::parallel::spawn;
+use crate::report::{Hides, Warning, WarningCode};
 
 pub const USUAL_NAMESPACE: &str = "argocd";
 const CONFIG: &str = "argocd-cm";
@@ -47,7 +48,7 @@ pub struct Installation {
     /// All in Argo CD's namespace, where plugins are defined.
     pub config_maps: Vec<Resource>,
     /// What could not be read, and what was assumed instead.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 impl Installation {
@@ -227,16 +228,23 @@ fn applications_error(error: ApiError) -> Error {
 /// Turns what the user may not read into warnings. Any other failure stays an error.
 struct Reader<'a> {
     namespace: &'a str,
-    warnings: Vec<String>,
+    warnings: Vec<Warning>,
 }
 
 impl Reader<'_> {
-    fn or_assume<T>(&mut self, reply: ApiResult<T>, what: &str, so: &str) -> Result<Option<T>> {
+    fn or_assume<T>(
+        &mut self,
+        reply: ApiResult<T>,
+        what: &str,
+        so: &str,
+        hides: Hides,
+    ) -> Result<Option<T>> {
         match reply {
             Err(error) if error.is_forbidden() => {
                 log::info!("{error}");
-                let warning = format!("you may not read {what}, so {so}");
-                self.warnings.push(warning);
+                let message = format!("you may not read {what}, so {so}");
+                self.warnings
+                    .push(Warning::new(WarningCode::Forbidden, message).hiding(hides));
                 Ok(None)
             }
             reply => reply.map(Some).context(format!("cannot read {what}")),
@@ -246,11 +254,12 @@ impl Reader<'_> {
     fn config(&mut self, reply: ApiResult<Option<Resource>>) -> Result<BTreeMap<String, String>> {
         let what = format!("{CONFIG} in {}", self.namespace);
         let assumed = "Argo CD's default settings are assumed";
-        let config = self.or_assume(reply, &what, assumed)?;
+        let config = self.or_assume(reply, &what, assumed, Hides::Nothing)?;
         if let Some(None) = config {
-            self.warnings.push(format!(
-                "there is no {what}, so {assumed}; if Argo CD is elsewhere, pass --argocd-namespace"
-            ));
+            let message = format!("there is no {what}, so {assumed}");
+            let warning = Warning::new(WarningCode::AssumedSettings, message);
+            self.warnings
+                .push(warning.with_hint("if Argo CD is elsewhere, pass --argocd-namespace"));
         }
         Ok(data(config.flatten()))
     }
@@ -259,12 +268,20 @@ impl Reader<'_> {
         let what = format!("{PARAMS} in {}", self.namespace);
         let assumed = "its defaults are assumed, under which no other namespace holds apps; \
                        name any that do with --application-namespaces";
-        Ok(data(self.or_assume(reply, &what, assumed)?.flatten()))
+        Ok(data(
+            self.or_assume(reply, &what, assumed, Hides::Nothing)?
+                .flatten(),
+        ))
     }
 
     fn config_maps(&mut self, reply: ApiResult<Vec<Resource>>) -> Result<Vec<Resource>> {
         let what = format!("the ConfigMaps in {}", self.namespace);
-        let config_maps = self.or_assume(reply, &what, "none is assumed to define a plugin")?;
+        let config_maps = self.or_assume(
+            reply,
+            &what,
+            "none is assumed to define a plugin",
+            Hides::Nothing,
+        )?;
         Ok(config_maps.unwrap_or_default())
     }
 
@@ -272,10 +289,13 @@ impl Reader<'_> {
     fn version(&mut self, reply: ApiResult<Option<String>>) -> Option<String> {
         let what = format!("the Deployments in {}", self.namespace);
         let assumed = "your helm and kustomize are assumed to match Argo CD's";
-        match self.or_assume(reply, &what, assumed) {
+        match self.or_assume(reply, &what, assumed, Hides::Nothing) {
             Ok(version) => version.flatten(),
             Err(error) => {
-                self.warnings.push(format!("{error}; {assumed}"));
+                self.warnings.push(Warning::new(
+                    WarningCode::ToolVersion,
+                    format!("{error}; {assumed}"),
+                ));
                 None
             }
         }
@@ -283,21 +303,32 @@ impl Reader<'_> {
 
     fn application_sets(&mut self, reply: Listing) -> Result<Vec<Resource>> {
         let assumed = "the apps that they generate are assumed to keep their present specs";
-        let sets = self.objects(reply, "ApplicationSets", assumed)?;
+        let sets = self.objects(reply, "ApplicationSets", assumed, Hides::Apps)?;
         Ok(sets.unwrap_or_default())
     }
 
     fn projects(&mut self, reply: Listing) -> Result<Option<Vec<Resource>>> {
         let what = format!("the AppProjects in {}", self.namespace);
-        self.objects(reply, &what, "every project is assumed to allow everything")
+        self.objects(
+            reply,
+            &what,
+            "every project is assumed to allow everything",
+            Hides::Nothing,
+        )
     }
 
-    fn objects(&mut self, reply: Listing, what: &str, so: &str) -> Result<Option<Vec<Resource>>> {
+    fn objects(
+        &mut self,
+        reply: Listing,
+        what: &str,
+        so: &str,
+        hides: Hides,
+    ) -> Result<Option<Vec<Resource>>> {
         // Argo CD can be installed without some of its CRDs.
         if reply.as_ref().is_err_and(ApiError::is_not_found) {
             return Ok(None);
         }
-        let listed = self.or_assume(reply, what, so)?;
+        let listed = self.or_assume(reply, what, so, hides)?;
         Ok(listed.map(|items| items.into_iter().map(|item| item.object).collect()))
     }
 }

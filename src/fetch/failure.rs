@@ -1,9 +1,9 @@
 //! Failures that a credential or a repository's settings might mend.
 //!
 //! The code that meets one does not know which credential was chosen, or why. It marks the error
-//! with one of these hints, and [`Access::explain`](super::credentials::Access::explain) adds that.
+//! with a kind and a hint, and [`Access::explain`](super::credentials::Access::explain) adds that.
 
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 
 const REFUSED: &str = "check the address, and that the credential may read it";
 const UNTRUSTED_CERTIFICATE: &str = "add the server's certificate authority to the ConfigMap \
@@ -14,19 +14,21 @@ const UNREACHABLE: &str = "check that this machine can reach the server, then tr
 
 /// The server said no. Servers hide private content behind "not found", so that counts too.
 pub fn refused(error: Error) -> Error {
-    error.with_hint(REFUSED)
+    error.with_kind(ErrorKind::Refused).with_hint(REFUSED)
 }
 
 pub fn untrusted_certificate(error: Error) -> Error {
-    error.with_hint(UNTRUSTED_CERTIFICATE)
+    unreachable(error).with_hint(UNTRUSTED_CERTIFICATE)
 }
 
 pub fn untrusted_host_key(error: Error) -> Error {
-    error.with_hint(UNTRUSTED_HOST_KEY)
+    unreachable(error).with_hint(UNTRUSTED_HOST_KEY)
 }
 
 pub fn unreachable(error: Error) -> Error {
-    error.with_hint(UNREACHABLE)
+    error
+        .with_kind(ErrorKind::Unreachable)
+        .with_hint(UNREACHABLE)
 }
 
 pub fn is_refusal(error: &Error) -> bool {

@@ -33,7 +33,8 @@ use crate::once::OnceMap;
 
 /// How a run reaches remote sources.
 pub struct FetchOptions {
-    pub mode: RepoCreds,
+    /// Tried in order.
+    pub modes: Vec<RepoCreds>,
     pub cache: Cache,
     /// Hosts (`name` or `name:port`) that may receive a credential stored for another host.
     pub allowed_hosts: Vec<String>,
@@ -48,7 +49,7 @@ impl FetchOptions {
     /// No credentials, no cluster and no cache.
     pub fn anonymous() -> Self {
         Self {
-            mode: RepoCreds::None,
+            modes: vec![RepoCreds::None],
             cache: Cache::disabled(),
             allowed_hosts: Vec::new(),
             oci_layer_types: Vec::new(),
@@ -91,7 +92,7 @@ pub struct Fetcher {
 impl Fetcher {
     pub fn new(options: FetchOptions) -> Self {
         let credentials = Arc::new(Credentials::new(
-            options.mode,
+            options.modes[0],
             options.allowed_hosts,
             options.control_plane,
         ));

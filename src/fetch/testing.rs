@@ -54,7 +54,7 @@ pub fn secret(kind: &str, name: &str, url: &str, fields: &[(&str, &str)]) -> Res
 /// Cluster credentials from these Secrets, and no cache.
 pub fn options(objects: &[Resource]) -> FetchOptions {
     FetchOptions {
-        mode: RepoCreds::Cluster,
+        modes: vec![RepoCreds::Cluster],
         control_plane: Some(Arc::new(Secrets {
             objects: objects.to_vec(),
             ..Secrets::default()

@@ -33,6 +33,4 @@ pub use entry::{ContentId, Entry, EntryKind};
 pub use repository::Repository;
 pub use sides::{Side, Sides};
 pub use snapshot::Snapshot;
-pub use submodules::{
-    Submodule, not_available as submodule_not_available, warns_of_absent_submodule,
-};
+pub use submodules::{Submodule, not_available as submodule_not_available};

@@ -10,6 +10,7 @@ use super::repository::Repository;
 use super::snapshot::Snapshot;
 use super::submodules::{Contents, HOW_TO_GET};
 use crate::error::{Context, Error, Result};
+use crate::report::{Hides, Warning, WarningCode};
 use crate::wording;
 
 const WORKING_TREE: &str = "working tree";
@@ -33,7 +34,7 @@ pub struct Sides {
     /// The `--target` branch, or else the one that is checked out.
     pub target_branch: Option<String>,
     /// What weakens the comparison. Reads may add more: see [`Snapshot::warnings`].
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 /// One end of the comparison as the user named it, before merging and mounting.
@@ -93,7 +94,7 @@ fn reconcile(
     base: &mut Tip,
     target: &mut Tip,
     no_merge: bool,
-) -> Result<Option<String>> {
+) -> Result<Option<Warning>> {
     let (Some(base_commit), Some(target_commit)) = (base.commit, target.commit) else {
         return Err(no_commits());
     };
@@ -240,28 +241,31 @@ fn without_remote<'a>(repository: &Repository, name: &'a str) -> Option<&'a str>
     remotes.find_map(|remote| name.strip_prefix(remote.as_str())?.strip_prefix('/'))
 }
 
-fn unseen_submodule_changes(base: &Snapshot, target: &Snapshot) -> Result<Vec<String>> {
+fn unseen_submodule_changes(base: &Snapshot, target: &Snapshot) -> Result<Vec<Warning>> {
     let mut warnings = Vec::new();
     for change in base.changes(target)? {
         let mut versions = [change.old, change.new].into_iter().flatten();
         if versions.any(|entry| entry.kind == EntryKind::Submodule) {
-            warnings.push(format!(
-                "the submodule {} changes, but its commit is not in this clone: {HOW_TO_GET}",
+            let message = format!(
+                "the submodule {} changes, but its commit is not in this clone",
                 change.path
-            ));
+            );
+            let warning = Warning::new(WarningCode::Submodule, message).with_hint(HOW_TO_GET);
+            warnings.push(warning.hiding(Hides::Differences).at(change.path));
         }
     }
     Ok(warnings)
 }
 
-fn conflict_warning(base: &Tip, target: &Tip, paths: &[String]) -> String {
+fn conflict_warning(base: &Tip, target: &Tip, paths: &[String]) -> Warning {
     let named = wording::list(paths, CONFLICTS_NAMED);
-    format!(
-        "{target} conflicts with {base} in {named}, so it is compared with their merge base; \
-         merge or rebase on {base} to see what will really change",
-        target = target.label,
-        base = base.label,
-    )
+    let (base, target) = (&base.label, &target.label);
+    let message = format!(
+        "{target} conflicts with {base} in {named}, so it is compared with their merge base"
+    );
+    Warning::new(WarningCode::Sides, message).with_hint(format!(
+        "merge or rebase on {base} to see what will really change"
+    ))
 }
 
 fn no_commits() -> Error {

@@ -15,6 +15,7 @@ use super::submodules::not_available;
 use super::symlinks::Symlinks;
 use super::tree::Tree;
 use crate::error::{Context, Error, Result};
+use crate::report::{Warning, WarningCode};
 
 const MAX_ENTRIES: usize = 2_000_000;
 const MAX_FILE_BYTES: u64 = 256 << 20;
@@ -124,7 +125,7 @@ impl Snapshot {
 
     /// What has weakened the reads so far, such as LFS objects and submodules that are absent.
     /// Snapshots of one repository share these.
-    pub fn warnings(&self) -> Vec<String> {
+    pub fn warnings(&self) -> Vec<Warning> {
         self.store.warnings().into_iter().collect()
     }
 
@@ -183,10 +184,12 @@ impl Snapshot {
         Ok(pointer.load(lfs_dir).unwrap_or_else(|| {
             // The file keeps its id once it is downloaded, so nothing made from this may be kept.
             self.store.cache().freeze();
-            self.store.warn(format!(
-                "{path} was read as a Git LFS pointer, because its content is not downloaded \
-                 (`git lfs fetch --all` gets it)"
-            ));
+            let message = format!(
+                "{path} was read as a Git LFS pointer, because its content is not downloaded"
+            );
+            let warning = Warning::new(WarningCode::LfsPointer, message).at(path);
+            self.store
+                .warn(warning.with_hint("`git lfs fetch --all` gets it"));
             blob
         }))
     }

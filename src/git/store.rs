@@ -13,6 +13,7 @@ use crate::cache::Cache;
 use crate::error::{Context, Error, Result};
 use crate::once::lock;
 use crate::process::TempDir;
+use crate::report::Warning;
 
 pub const HASH: gix::hash::Kind = gix::hash::Kind::Sha1;
 
@@ -27,7 +28,7 @@ pub struct Store {
     /// Where the stand-ins are, if nobody else keeps it.
     pub folder: OnceLock<TempDir>,
     trees: RwLock<gix::hashtable::HashMap<ObjectId, Arc<Tree>>>,
-    warnings: Mutex<BTreeSet<String>>,
+    warnings: Mutex<BTreeSet<Warning>>,
     pub promisor: Option<Promisor>,
     pub lfs_dir: Option<PathBuf>,
     pub cache: OnceLock<Cache>,
@@ -149,11 +150,11 @@ impl Store {
         self.cache.get().cloned().unwrap_or_default()
     }
 
-    pub fn warn(&self, warning: String) {
+    pub fn warn(&self, warning: Warning) {
         lock(&self.warnings).insert(warning);
     }
 
-    pub fn warnings(&self) -> BTreeSet<String> {
+    pub fn warnings(&self) -> BTreeSet<Warning> {
         lock(&self.warnings).clone()
     }
 }

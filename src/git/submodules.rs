@@ -10,6 +10,7 @@ use super::repository::Repository;
 use super::snapshot::{Snapshot, normalize};
 use super::{names, paths};
 use crate::error::{Context, Error, Result};
+use crate::report::{Hides, Warning, WarningCode};
 
 const GITMODULES: &str = ".gitmodules";
 pub const HOW_TO_GET: &str = "run `git submodule update --init --recursive`, and fetch in the \
@@ -79,9 +80,9 @@ impl Snapshot {
     }
 
     pub(super) fn warn_of_submodule(&self, path: &str) {
-        self.store.warn(format!(
-            "the submodule {path} was read as an empty folder: {HOW_TO_GET}"
-        ));
+        let message = format!("the submodule {path} was read as an empty folder");
+        let warning = Warning::new(WarningCode::Submodule, message).at(path);
+        self.store.warn(warning.with_hint(HOW_TO_GET));
     }
 
     fn pointer_at(&self, path: &str) -> Result<Option<ObjectId>> {
@@ -126,11 +127,13 @@ impl Repository {
                 return checkout.mount_submodules(files, wanted).map(Some);
             }
             if files.root != checkout.tree_or_empty(head)?.root {
-                self.store().warn(format!(
+                let message = format!(
                     "uncommitted changes in the submodule {} are left out, because the base \
                      moves it to another commit",
                     submodule.path
-                ));
+                );
+                self.store()
+                    .warn(Warning::new(WarningCode::Sides, message).hiding(Hides::Differences));
             }
         }
         // A submodule that is removed or not checked out may still have its clone under `.git`.
@@ -148,9 +151,4 @@ pub fn not_available(path: &str) -> Error {
         "{path} is in a submodule whose commit is not in this clone"
     ))
     .with_hint(HOW_TO_GET)
-}
-
-/// Whether a snapshot's or the sides' warning says that this clone lacks the submodule at `path`.
-pub fn warns_of_absent_submodule(warning: &str, path: &str) -> bool {
-    warning.starts_with(&format!("the submodule {path} ")) && warning.ends_with(HOW_TO_GET)
 }

@@ -28,6 +28,12 @@ impl fmt::Display for ResourceId {
     }
 }
 
+impl serde::Serialize for ResourceId {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
 impl Resource {
     pub fn new(value: Value) -> Self {
         Self(Arc::new(value))

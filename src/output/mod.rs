@@ -7,7 +7,7 @@
 mod file;
 mod html;
 mod json;
-mod markdown;
+pub mod markdown;
 mod terminal;
 #[cfg(test)]
 mod tests;

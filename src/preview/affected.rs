@@ -6,8 +6,8 @@ use super::engine::{Engine, Goal};
 use super::outcome::{Outcome, Reason};
 use super::shown::{Shown, without_repeats};
 use crate::error::Result;
-use crate::render::Side;
 use crate::report::{AppError, AppId, ErrorSide, Finding, Revision, SCHEMA_VERSION};
+use crate::side::Side;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

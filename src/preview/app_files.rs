@@ -5,7 +5,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::definition::{Definer, Definition};
-use super::pair::Pair;
 use super::registry;
 use super::scan::{self, Found};
 use super::this_repo::ThisRepo;
@@ -13,8 +12,8 @@ use crate::cache::Cache;
 use crate::error::{Context, Error, Result};
 use crate::git::Snapshot;
 use crate::manifest::Resource;
-use crate::render::Side;
 use crate::report::AppId;
+use crate::side::{Pair, Side};
 
 /// What some files hold on each side.
 #[derive(Default)]

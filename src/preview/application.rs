@@ -5,7 +5,6 @@ use std::sync::Arc;
 use super::engine::Goal;
 use super::evaluate::{Pass, find_children};
 use super::outcome::{Outcome, Product, RenderedApp};
-use super::pair::Pair;
 use super::place::Place;
 use super::selection::{self, Selection};
 use super::submodules::AppSources;
@@ -13,7 +12,8 @@ use super::{discovery, rendered_files};
 use crate::argocd::{Application, Source};
 use crate::error::Result;
 use crate::manifest::Resource;
-use crate::render::{Inputs, Job, Rendered, Side};
+use crate::render::{Inputs, Job, Rendered};
+use crate::side::{Pair, Side};
 
 pub fn evaluate(pass: Pass<'_>, outcome: &mut Outcome) {
     let manifests = &outcome.plan.definition.manifests;

@@ -2,14 +2,13 @@
 
 use super::evaluate::{Pass, find_children};
 use super::outcome::{Outcome, Product, Reason};
-use super::pair::Pair;
 use super::set_world::SetWorld;
 use super::{discovery, set_selection};
 use crate::appset::{self, ApplicationSet, Controller, Existing, Expansion, Reconciled};
 use crate::error::{Error, Result};
 use crate::manifest::Resource;
-use crate::render::Side;
 use crate::report::{AppId, AppKind, Finding, FindingCode};
+use crate::side::{Pair, Side};
 use crate::wording::some_of;
 
 /// One mistake in a template can spoil thousands of apps alike.

@@ -12,8 +12,8 @@ use crate::error::Result;
 use crate::impact::Assessment;
 use crate::live::Differ;
 use crate::parallel;
-use crate::render::Side;
 use crate::report::{AppError, AppId, AppReport, AppStatus, Finding, FindingCode, Mode, Report};
+use crate::side::Side;
 
 impl Engine {
     pub fn report(&self, mut options: CompareOptions) -> Result<Report> {
@@ -111,7 +111,7 @@ fn entry(comparer: &Comparer<'_>, compared: Compared<'_>, assessment: Assessment
     let only_moves = |finding: &Finding| {
         let mut inherited = assessment.inherited.iter();
         finding.code == FindingCode::SharedResource
-            && inherited.any(|id| finding.resource == Some(id.to_string()))
+            && inherited.any(|id| finding.resource.as_ref() == Some(id))
     };
     let findings = comparison.findings.into_iter();
     report

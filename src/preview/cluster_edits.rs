@@ -1,9 +1,9 @@
 //! Whether an edit to a cluster Secret can shut out an app that the change does not otherwise reach.
 
 use super::evaluate::Pass;
-use super::pair::Pair;
 use crate::argocd::Application;
 use crate::report::AppId;
+use crate::side::Pair;
 
 /// Judges by the app's status where it has one, so that widening a cluster renders none of its apps.
 pub fn may_deny(pass: Pass<'_>, app: &Application, id: &AppId) -> bool {

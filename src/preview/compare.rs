@@ -4,16 +4,15 @@ use super::application::render_again;
 use super::desired::{self, Desired};
 use super::evaluate::Pass;
 use super::outcome::{Outcome, RenderedApp};
-use super::pair::Pair;
 use super::{lint, notes, versus_live};
 use crate::diff::{self, Comparison, Renders};
 use crate::error::{Error, Result};
 use crate::live::Differ;
 use crate::manifest::Resource;
-use crate::render::Side;
 use crate::report::{
     AppError, AppReport, AppStatus, Change, ErrorSide, Finding, FindingCode, Mode,
 };
+use crate::side::{Pair, Side};
 
 pub struct CompareOptions {
     pub mode: Mode,

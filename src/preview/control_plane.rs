@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::app_files::{AppFiles, in_namespace};
-use super::pair::Pair;
 use super::registry::{self, CONFIG_MAP, Overlay, PARAMS_CONFIG_MAP, Registry};
 use crate::argocd::{Capabilities, Settings, string_map};
 use crate::cluster::{Cluster, Destinations, Installation, USUAL_NAMESPACE};
 use crate::manifest::Resource;
-use crate::render::Side;
+use crate::side::{Pair, Side};
 
 /// The cluster that Argo CD runs in, and what was read from it.
 pub struct Connection {
@@ -46,7 +45,11 @@ impl ControlPlane {
             capabilities: installation.capabilities,
             cluster: Some(cluster),
             destinations: Some(destinations),
-            warnings: installation.warnings,
+            warnings: installation
+                .warnings
+                .iter()
+                .map(ToString::to_string)
+                .collect(),
         }
     }
 

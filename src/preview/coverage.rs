@@ -12,8 +12,8 @@ use super::this_repo::ThisRepo;
 use crate::argocd::glob::Glob;
 use crate::argocd::repo_url;
 use crate::error::{Error, Result};
-use crate::render::Side;
 use crate::report::AppKind;
+use crate::side::Side;
 use crate::wording::{count, some_of};
 
 const URLS_NAMED: usize = 10;
@@ -54,7 +54,14 @@ pub fn check(engine: &Engine, settled: &Settled) -> Result<Vec<String>> {
     warnings.extend(skipped_for_plugins(outcomes));
     warnings.extend(outcomes.iter().filter_map(|it| unwatched(engine, it)));
     warnings.extend(outcomes.iter().flat_map(edited_settings));
-    warnings.extend(engine.repo.snapshot(Side::Target).warnings());
+    warnings.extend(
+        engine
+            .repo
+            .snapshot(Side::Target)
+            .warnings()
+            .iter()
+            .map(ToString::to_string),
+    );
     // A search of the whole repository for apps did go without them.
     if engine.cluster.is_some() || !engine.options.app_paths.is_empty() {
         engine.fetched_submodules.drop_warnings(&mut warnings);

@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use super::compare::Compared;
 use super::evaluate::Pass;
-use super::pair::Pair;
 use crate::argocd::{Clusters, IN_CLUSTER_NAME, IN_CLUSTER_SERVER, Project, secret_field};
 use crate::impact::{self, Assessment, Listed, State, Subject, Surroundings};
-use crate::render::Side;
 use crate::report::FindingCode;
+use crate::side::{Pair, Side};
 
 /// The assessment of each app, in the apps' order.
 pub fn assess(pass: Pass<'_>, apps: &[Compared<'_>]) -> Vec<Assessment> {

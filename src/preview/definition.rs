@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::pair::Pair;
 use crate::argocd;
 use crate::error::Error;
 use crate::manifest::Resource;
 use crate::report::{AppId, AppKind};
+use crate::side::Pair;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Definer {

@@ -7,11 +7,11 @@ use serde_json::json;
 
 use super::engine::Engine;
 use super::outcome::{Outcome, Product, RenderedApp};
-use super::pair::Pair;
 use crate::argocd::Settings;
 use crate::error::{Error, Result};
 use crate::manifest::{Resource, ResourceId};
-use crate::render::{Rendered, Side};
+use crate::render::Rendered;
+use crate::side::{Pair, Side};
 
 #[derive(Clone, Default)]
 pub struct Desired {

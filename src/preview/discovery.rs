@@ -4,13 +4,13 @@ use super::definition::node_kind;
 use super::engine::Engine;
 use super::marks::has_mark;
 use super::outcome::Plan;
-use super::pair::Pair;
 use super::selection::Selection;
 use crate::argocd::{Application, SourceOrigin};
 use crate::error::Result;
 use crate::manifest::ResourceId;
-use crate::render::{Inputs, Side};
+use crate::render::Inputs;
 use crate::report::{AppId, AppKind};
+use crate::side::{Pair, Side};
 
 /// Whether the cluster's list cannot be trusted to hold the node's children.
 pub fn children_are_unlisted(engine: &Engine, plan: &Plan) -> bool {

@@ -12,7 +12,6 @@ use super::filter::Filter;
 use super::graph::Graph;
 use super::marks::MarkedFiles;
 use super::outcome::{Outcome, Plan};
-use super::pair::Pair;
 use super::place::{CapabilityOptions, Places};
 use super::progress::Progress;
 use super::queue;
@@ -28,8 +27,9 @@ use crate::fetch::{self, FetchOptions, Fetcher, InCluster, RepoCreds};
 use crate::jq;
 use crate::manifest::{Resource, yaml};
 use crate::parallel::Slots;
-use crate::render::{Checkout, RenderOptions, Renderer, Side};
+use crate::render::{Checkout, RenderOptions, Renderer};
 use crate::report::AppId;
+use crate::side::{Pair, Side};
 
 /// A rendered cluster Secret can select a set, which can yield the app that renders the next one.
 const MOST_PASSES: usize = 4;
@@ -48,7 +48,7 @@ pub struct Options {
     pub concurrency: usize,
     pub capabilities: CapabilityOptions,
     pub render: RenderOptions,
-    pub repo_creds: RepoCreds,
+    pub repo_creds: Vec<RepoCreds>,
     pub allowed_hosts: Vec<String>,
     pub cache: Cache,
     pub progress: Arc<dyn Progress>,
@@ -152,7 +152,7 @@ impl Engine {
             Arc::new(InCluster { cluster, namespace })
         };
         let fetcher = Arc::new(Fetcher::new(FetchOptions {
-            mode: options.repo_creds,
+            modes: options.repo_creds.clone(),
             cache: options.cache.clone(),
             allowed_hosts: options.allowed_hosts.clone(),
             oci_layer_types: plane

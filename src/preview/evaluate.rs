@@ -3,14 +3,13 @@
 use super::definition::{Definer, Definition};
 use super::engine::{Engine, Goal};
 use super::outcome::{Outcome, Plan, Product, Reason};
-use super::pair::Pair;
 use super::registry::{self, Registry};
 use super::{application, application_set, desired, signs};
 use crate::argocd;
 use crate::error::Result;
 use crate::manifest::Resource;
-use crate::render::Side;
 use crate::report::{AppKind, Finding, FindingCode};
+use crate::side::{Pair, Side};
 
 /// One run through the graph, with the projects and clusters that each side has in it.
 #[derive(Clone, Copy)]

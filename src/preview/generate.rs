@@ -17,8 +17,8 @@ use crate::appset::{self, ApplicationSet, Expansion};
 use crate::diff;
 use crate::error::{Context, Error, Result};
 use crate::manifest::{Resource, decode_text, parse_resources};
-use crate::render::Side;
 use crate::report::{AppId, AppKind};
+use crate::side::Side;
 use crate::spelling::nearest;
 
 type Expanded = Vec<(AppId, Result<Expansion>)>;
@@ -73,7 +73,13 @@ impl Engine {
                 }
             }
         }
-        warnings.extend(self.repo.snapshot(Side::Target).warnings());
+        warnings.extend(
+            self.repo
+                .snapshot(Side::Target)
+                .warnings()
+                .iter()
+                .map(ToString::to_string),
+        );
         Ok((entries, without_repeats(warnings)))
     }
 

@@ -9,9 +9,9 @@ use super::catalog::Catalog;
 use super::definition::{Definer, Definition, distinct};
 use super::filter::Filter;
 use super::outcome::{Outcome, Plan};
-use super::pair::Pair;
 use crate::manifest::Resource;
 use crate::report::AppId;
+use crate::side::Pair;
 
 /// Apps that keep rewriting each other's specs stop here.
 const MOST_EVALUATIONS: usize = 25;

@@ -29,7 +29,6 @@ mod manifests;
 mod marks;
 mod notes;
 mod outcome;
-mod pair;
 mod place;
 mod progress;
 mod project_edits;

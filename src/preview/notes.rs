@@ -3,8 +3,8 @@
 use super::desired::Desired;
 use super::engine::Engine;
 use super::outcome::{Outcome, RenderedApp};
-use super::pair::Pair;
 use crate::report::{Finding, FindingCode, Mode, ResourceDiff};
+use crate::side::Pair;
 
 pub fn about(
     engine: &Engine,

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::definition::Definition;
-use super::pair::Pair;
 use super::place::Place;
 use crate::argocd::Application;
 use crate::error::{Error, Result};
 use crate::manifest::Resource;
-use crate::render::{Rendered, Side};
+use crate::render::Rendered;
 use crate::report::{AppId, Finding};
+use crate::side::{Pair, Side};
 
 /// Everything that an evaluation depends on, so that an equal plan need not run again.
 #[derive(Clone, Debug, PartialEq)]

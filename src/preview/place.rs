@@ -73,7 +73,11 @@ impl Places {
                     warnings,
                 },
                 cluster,
-            )) => (Ok(cluster), capabilities, warnings),
+            )) => (
+                Ok(cluster),
+                capabilities,
+                warnings.iter().map(ToString::to_string).collect(),
+            ),
             Err(error) => (Err(error), Arc::clone(&self.connected), Vec::new()),
         };
         Place {

@@ -1,10 +1,10 @@
 //! Whether an edit to an AppProject can shut out an app that the change does not otherwise reach.
 
 use super::evaluate::Pass;
-use super::pair::Pair;
 use crate::argocd::{Application, Project, ProjectCluster};
 use crate::manifest::ResourceId;
 use crate::report::AppId;
+use crate::side::Pair;
 
 /// Judges by the spec and the app's status, so that widening a project renders none of its apps.
 pub fn may_deny(pass: Pass<'_>, app: &Application, id: &AppId) -> bool {

@@ -4,13 +4,13 @@ use super::cluster_edits;
 use super::engine::Engine;
 use super::evaluate::Pass;
 use super::outcome::{Outcome, Reason};
-use super::pair::Pair;
 use super::project_edits;
 use super::submodules::AppSources;
 use crate::argocd::{Application, Source};
 use crate::error::{Error, Result};
-use crate::render::{self, Inputs, Side};
+use crate::render::{self, Inputs};
 use crate::report::{AppId, Finding, FindingCode};
+use crate::side::{Pair, Side};
 use crate::wording::some_of;
 
 #[derive(Default)]

@@ -5,11 +5,10 @@ use std::collections::BTreeSet;
 use super::engine::Engine;
 use super::evaluate::Pass;
 use super::outcome::{Outcome, Reason};
-use super::pair::Pair;
 use crate::appset::{ApplicationSet, GitRead, Reads};
 use crate::error::Result;
-use crate::render::Side;
 use crate::report::{Finding, FindingCode};
+use crate::side::{Pair, Side};
 use crate::wording::some_of;
 
 pub struct Selection {

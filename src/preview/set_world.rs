@@ -9,7 +9,7 @@ use crate::appset::{Remote, World};
 use crate::argocd::{Clusters, Settings, Source};
 use crate::error::Result;
 use crate::git::Snapshot;
-use crate::render::Side;
+use crate::side::Side;
 
 pub struct SetWorld<'a> {
     engine: &'a Engine,

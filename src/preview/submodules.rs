@@ -9,7 +9,8 @@ use crate::argocd::{Application, Project, Source};
 use crate::error::{Error, Result};
 use crate::git::{self, Snapshot, Submodule};
 use crate::once::lock;
-use crate::render::{Checkout, Side};
+use crate::render::Checkout;
+use crate::side::Side;
 
 /// The paths of the submodules that were fetched for some app.
 #[derive(Default)]
@@ -19,7 +20,7 @@ impl FetchedSubmodules {
     /// Drops what git said about their absence, which no longer weakens the answer.
     pub fn drop_warnings(&self, warnings: &mut Vec<String>) {
         for path in lock(&self.0).iter() {
-            warnings.retain(|warning| !git::warns_of_absent_submodule(warning, path));
+            warnings.retain(|warning| !warning.starts_with(&format!("the submodule {path} ")));
         }
     }
 

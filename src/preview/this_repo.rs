@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::pair::Pair;
 use crate::argocd::{Source, SourceOrigin, repo_url};
 use crate::error::Result;
 use crate::git::{self, Repository, Sides, Snapshot};
 use crate::once::OnceMap;
-use crate::render::{Checkout, Side};
+use crate::render::Checkout;
 use crate::report::Revision;
+use crate::side::{Pair, Side};
 use crate::versions::{Constraint, highest_matching};
 
 /// What the user says about the repository beyond what git knows.
@@ -76,7 +76,7 @@ impl ThisRepo {
                 base: sides.base,
                 target: sides.target,
             },
-            warnings: sides.warnings,
+            warnings: sides.warnings.iter().map(ToString::to_string).collect(),
             pinned: OnceMap::default(),
         })
     }

@@ -6,13 +6,12 @@ use super::compare::Comparer;
 use super::definition::node_id;
 use super::desired::{self, Desired};
 use super::outcome::{Outcome, RenderedApp};
-use super::pair::Pair;
 use crate::diff::Comparison;
 use crate::error::{Error, Result};
 use crate::live::{self, Request};
 use crate::manifest::Resource;
-use crate::render::Side;
 use crate::report::{AppKind, Mode};
+use crate::side::{Pair, Side};
 
 pub fn compare(
     comparer: &Comparer<'_>,

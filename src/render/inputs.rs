@@ -6,8 +6,9 @@ use std::sync::Arc;
 use super::declared::{DeclaredPath, declared_paths};
 use super::reader::Reader;
 use super::reads::{Input, Reads};
-use super::site::{self, Site, SourceType};
-use super::{Checkout, Local, Renderer, directory, helm, kustomize, paths, plugin};
+use super::site::Site;
+use super::source_types::{self, HELM, KUSTOMIZE, SourceType};
+use super::{Checkout, Local, Renderer, helm, paths, plugin};
 use crate::argocd::{Application, Source, SourceOrigin};
 use crate::error::Result;
 use crate::git::{ContentId, Snapshot};
@@ -160,13 +161,9 @@ fn add_local(
         if plugin::add_inputs(&site, inputs)? {
             return Ok(());
         }
-        let source_type = site.native_type(&mut inputs.reads)?;
+        let source_type = source_types::of(&site, &mut inputs.reads)?;
         note_upgrade(renderer, Some(source_type), inputs);
-        match source_type {
-            SourceType::Helm => helm::add_inputs(&site, local, inputs),
-            SourceType::Kustomize => kustomize::add_inputs(&site, local, inputs)?,
-            SourceType::Directory => directory::add_inputs(&site, inputs)?,
-        }
+        (source_type.add_inputs)(&site, local, inputs)?;
         // Argo CD keeps its last render until a declared path changes, whatever the revision.
         if site.env.used_revision() && declared_paths(app, source).is_empty() {
             inputs.depend_on_whole_tree("it uses ARGOCD_APP_REVISION, which every commit changes");
@@ -197,8 +194,8 @@ fn add_foreign(
     inputs: &mut Inputs,
 ) {
     inputs.reads_elsewhere = true;
-    let source_type = match site::explicit_type(source) {
-        None if source.origin() == SourceOrigin::Chart => Some(SourceType::Helm),
+    let source_type = match source_types::with_options(source).next() {
+        None if source.origin() == SourceOrigin::Chart => Some(&HELM),
         explicit => explicit,
     };
     note_upgrade(renderer, source_type, inputs);
@@ -223,17 +220,17 @@ fn unversioned(source: &Source, snapshot: Snapshot) -> Checkout {
 }
 
 /// A source of unknown type may use either tool.
-fn note_upgrade(renderer: &Renderer, source_type: Option<SourceType>, inputs: &mut Inputs) {
+fn note_upgrade(renderer: &Renderer, source_type: Option<&SourceType>, inputs: &mut Inputs) {
     let tools = &renderer.options.tools;
-    let may_be = |wanted| source_type.is_none_or(|known| known == wanted);
-    if tools.target_helm.is_some() && may_be(SourceType::Helm) {
+    let may_be = |wanted: &SourceType| source_type.is_none_or(|known| known.name == wanted.name);
+    if tools.target_helm.is_some() && may_be(&HELM) {
         inputs.upgraded_tool = Some("--target-helm");
-    } else if tools.target_kustomize.is_some() && may_be(SourceType::Kustomize) {
+    } else if tools.target_kustomize.is_some() && may_be(&KUSTOMIZE) {
         inputs.upgraded_tool = Some("--target-kustomize");
     }
 }
 
 /// For a kustomization that inflates charts.
 pub(super) fn note_use_of_helm(renderer: &Renderer, inputs: &mut Inputs) {
-    note_upgrade(renderer, Some(SourceType::Helm), inputs);
+    note_upgrade(renderer, Some(&HELM), inputs);
 }

@@ -21,6 +21,7 @@ mod reads;
 mod redact;
 mod rendered;
 mod site;
+mod source_types;
 mod store;
 #[cfg(test)]
 mod tests;
@@ -34,17 +35,19 @@ use crate::error::{Context, Result};
 use crate::fetch::{Fetcher, Scope};
 use crate::git::Snapshot;
 use crate::report::FindingCode;
+use crate::side::Side;
 
 pub use inputs::{Inputs, Reason};
 pub use jsonnet::serve_jsonnet;
-pub use options::{KustomizeFlags, RenderOptions, Side, ToolPaths};
+pub use options::{HelmEngine, KustomizeFlags, RenderOptions, ToolPaths};
 pub use permission::{Consent, ConsentRequest};
 pub use plugin::Plugin;
 pub use rendered::Rendered;
+pub use source_types::names as source_type_names;
 pub use tools::{ToolKind, Tools};
 
 use permission::Permissions;
-use site::{Site, SourceType};
+use site::Site;
 use store::{Attempt, Store};
 
 /// A source's files at one revision.
@@ -158,11 +161,7 @@ impl Renderer {
         if let Some(plugin) = plugin::choose(&task, rendered)? {
             return plugin::render(&task, plugin, rendered);
         }
-        match site.native_type(&mut reads)? {
-            SourceType::Helm => helm::render(&task, rendered),
-            SourceType::Kustomize => kustomize::render(&task, rendered),
-            SourceType::Directory => directory::render(&task, rendered),
-        }
+        (source_types::of(&site, &mut reads)?.render)(&task, rendered)
     }
 }
 

@@ -5,21 +5,29 @@ use std::path::PathBuf;
 
 use super::{Consent, Plugin};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Side {
-    Base,
-    Target,
-}
-
 #[derive(Clone, Default)]
 pub struct RenderOptions {
     pub tools: ToolPaths,
+    pub helm_engine: HelmEngine,
+    /// The Helm that the built-in one behaves as.
+    pub helm_version: Option<String>,
     pub kustomize: KustomizeFlags,
     /// Those given with `--plugin` and those found in the cluster, in any order.
     pub plugins: Vec<Plugin>,
+    /// The source type that each of these plugins is, by its name.
+    pub plugin_as: BTreeMap<String, String>,
     pub allow_exec: bool,
     /// Asks the user before a program is run. Without it, the answer is no.
     pub consent: Option<Consent>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum HelmEngine {
+    /// The built-in Helm, which hands to the real one whatever it cannot vouch for.
+    #[default]
+    Auto,
+    Builtin,
+    Binary,
 }
 
 /// Where the tools are. Without a path, a tool is looked for on `PATH`.

@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::cache::Key;
 use crate::error::{Context, Error, Result};
 use crate::manifest::{Resource, parse_resources, resources_in, yaml};
-use crate::report::{Finding, FindingCode};
+use crate::report::{Finding, FindingCode, Warning};
 
 const OUTPUT_LIMIT: usize = 256 * 1024 * 1024;
 
@@ -20,6 +20,8 @@ pub struct Rendered {
     size: usize,
     /// `tool-version` and `lookup`.
     pub findings: Vec<Finding>,
+    /// What weakens this render. The engine adds the app.
+    pub warnings: Vec<Warning>,
     /// Whether a second render of the same inputs may differ.
     pub may_vary: bool,
     /// Whether the cluster's version or APIs may have shaped the manifests.

@@ -1,20 +1,12 @@
-//! A source in its checkout: its folder, its options after overrides, and its type.
+//! A source in its checkout: its folder, and its options after overrides.
 
 use super::build_env::BuildEnv;
 use super::reader::Reader;
 use super::reads::Reads;
-use super::{Checkout, Renderer, kustomize, overrides, paths};
+use super::{Checkout, Renderer, overrides, paths, source_types};
 use crate::argocd::{Application, Settings, Source, SourceOrigin};
 use crate::error::{Error, Result};
 use crate::git::{EntryKind, Snapshot};
-
-/// The types that Argo CD renders itself. A plugin can claim a source before any of them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SourceType {
-    Helm,
-    Kustomize,
-    Directory,
-}
 
 pub struct Site<'a> {
     pub renderer: &'a Renderer,
@@ -89,58 +81,11 @@ impl<'a> Site<'a> {
     pub fn is_enabled(&self, key: &str) -> bool {
         matches!(self.renderer.settings.config(key), "" | "true")
     }
-
-    pub fn native_type(&self, reads: &mut Reads) -> Result<SourceType> {
-        let is_enabled = |source_type: &SourceType| match source_type {
-            SourceType::Helm => self.is_enabled("helm.enable"),
-            SourceType::Kustomize => self.is_enabled("kustomize.enable"),
-            SourceType::Directory => true,
-        };
-        if let Some(explicit) = explicit_type(&self.source) {
-            return Ok(Some(explicit)
-                .filter(is_enabled)
-                .unwrap_or(SourceType::Directory));
-        }
-        if self.is_symlink()? {
-            return Ok(SourceType::Directory);
-        }
-        let mut reader = Reader::new(self.snapshot(), reads);
-        let is_marker = |name: &str| !name.contains('/') && marked_type(name).is_some();
-        let markers = reader.names_below(&self.directory, false, is_marker)?;
-        let last_in_byte_order = markers
-            .iter()
-            .filter_map(|name| marked_type(name))
-            .rfind(is_enabled);
-        Ok(last_in_byte_order.unwrap_or(SourceType::Directory))
-    }
-}
-
-/// The type that a block of options fixes, even an empty one.
-pub fn explicit_type(source: &Source) -> Option<SourceType> {
-    let helm = source.helm.as_ref().map(|_| SourceType::Helm);
-    let kustomize = source.kustomize.as_ref().map(|_| SourceType::Kustomize);
-    let directory = source.directory.as_ref().map(|_| SourceType::Directory);
-    helm.or(kustomize).or(directory)
-}
-
-fn marked_type(file_name: &str) -> Option<SourceType> {
-    if kustomize::FILE_NAMES.contains(&file_name) {
-        Some(SourceType::Kustomize)
-    } else {
-        file_name
-            .ends_with("Chart.yaml")
-            .then_some(SourceType::Helm)
-    }
 }
 
 fn check_one_type(source: &Source) -> Result<()> {
-    let blocks = [
-        source.helm.as_ref().map(|_| "helm"),
-        source.kustomize.as_ref().map(|_| "kustomize"),
-        source.directory.as_ref().map(|_| "directory"),
-        source.plugin.as_ref().map(|_| "plugin"),
-    ];
-    let present: Vec<_> = blocks.into_iter().flatten().collect();
+    let native = source_types::with_options(source).map(|it| it.name);
+    let present = Vec::from_iter(native.chain(source.plugin.as_ref().map(|_| "plugin")));
     if present.len() <= 1 {
         return Ok(());
     }

@@ -6,11 +6,12 @@ use std::sync::{Arc, LazyLock, OnceLock};
 
 use regex::Regex;
 
-use super::options::{Side, ToolPaths};
+use super::options::ToolPaths;
 use crate::cache::{Cache, Key};
 use crate::error::{Error, Result};
 use crate::once::OnceMap;
 use crate::process::{Command, TempDir};
+use crate::side::Side;
 
 /// A major and a minor version.
 type Series = (u64, u64);

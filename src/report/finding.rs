@@ -9,8 +9,8 @@ pub struct Finding {
     pub code: FindingCode,
     pub severity: Severity,
     pub message: String,
-    /// `group/Kind/namespace/name`, where the finding is about one resource.
-    pub resource: Option<String>,
+    /// Where the finding is about one resource.
+    pub resource: Option<ResourceId>,
 }
 
 impl Finding {
@@ -24,7 +24,7 @@ impl Finding {
     }
 
     pub fn about(mut self, resource: &ResourceId) -> Self {
-        self.resource = Some(resource.to_string());
+        self.resource = Some(resource.clone());
         self
     }
 }
@@ -82,8 +82,10 @@ finding_codes! {
     ProjectDenied => "project-denied", Error;
     UnknownApi => "unknown-api", Error;
     DryRunRejected => "dry-run-rejected", Error;
+    InvalidManifest => "invalid-manifest", Error;
     DataLoss => "data-loss", Warning;
     CascadeDelete => "cascade-delete", Warning;
+    SyncDiffers => "sync-differs", Warning;
     SharedResource => "shared-resource", Warning;
     RepeatedResource => "repeated-resource", Warning;
     Conflict => "conflict", Warning;
@@ -98,6 +100,8 @@ finding_codes! {
     Drift => "drift", Info;
     Volatile => "volatile", Info;
     IgnoredByArgocd => "ignored-by-argocd", Info;
+    StandIn => "stand-in", Info;
+    Encrypted => "encrypted", Info;
     Pinned => "pinned", Info;
     BaseBroken => "base-broken", Info;
     Unmanaged => "unmanaged", Info;

@@ -1,14 +1,16 @@
 //! The report: the one value that every format prints. Its JSON form is a public contract.
 
+mod app_id;
 mod finding;
 mod resource;
-
-use std::fmt;
+mod warning;
 
 use serde::Serialize;
 
+pub use app_id::{AppId, AppKind};
 pub use finding::{Finding, FindingCode, Severity};
 pub use resource::{Change, ChangeKind, Origin, Prune, ResourceDiff, ResourceStatus};
+pub use warning::{Hides, Warning, WarningCode};
 
 use crate::error::Error;
 
@@ -72,47 +74,6 @@ pub struct Revision {
     #[serde(rename = "ref")]
     pub reference: String,
     pub commit: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
-pub enum AppKind {
-    Application,
-    ApplicationSet,
-}
-
-impl fmt::Display for AppKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Application => "Application",
-            Self::ApplicationSet => "ApplicationSet",
-        })
-    }
-}
-
-/// Names an Application or ApplicationSet. Sorts by namespace, then name.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
-pub struct AppId {
-    pub kind: AppKind,
-    pub namespace: String,
-    pub name: String,
-}
-
-impl Ord for AppId {
-    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
-        (&self.namespace, &self.name, self.kind).cmp(&(&other.namespace, &other.name, other.kind))
-    }
-}
-
-impl PartialOrd for AppId {
-    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl fmt::Display for AppId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}/{}", self.kind, self.namespace, self.name)
-    }
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -2,14 +2,18 @@
 
 mod appset;
 mod cluster;
+mod comment;
 mod fetch;
 mod findings;
 mod git;
 mod hardening;
+mod helm;
 mod live;
 mod output;
 mod preview;
 mod render;
+mod secrets;
 mod ship;
 mod support;
+mod sync;
 mod template;

@@ -85,8 +85,8 @@ fn remark(affected: &Affected, quiet: bool) {
         }
         for error in app.errors.iter().cloned() {
             let error = Error {
-                message: error.message,
                 hint: error.hint,
+                ..Error::new(error.message)
             };
             console::error(&error.context(&app.id));
         }

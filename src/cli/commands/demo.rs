@@ -11,7 +11,8 @@ use crate::cli::{console, parse};
 use crate::error::{Context, Error, Result};
 use crate::manifest::yaml;
 use crate::process::{Command, TempDir};
-use crate::render::{Side, Tools};
+use crate::render::Tools;
+use crate::side::Side;
 
 const SAMPLE: &str = include_str!("demo.yaml");
 const SAMPLE_URL: &str = "https://git.example.com/shop/gitops.git";

@@ -1,6 +1,7 @@
 //! The main command: the report on a change.
 
 use crate::cli::args::{GeneralArgs, ReportArgs, SharedArgs};
+use crate::cli::comment::Comment;
 use crate::cli::exit::Exit;
 use crate::cli::session::{self, Request};
 use crate::cli::{external_diff, interactive};
@@ -19,6 +20,7 @@ pub fn run(shared: &SharedArgs, args: &ReportArgs, names: &[String]) -> Result<E
     if args.interactive {
         interactive::require_terminal()?;
     }
+    let comment = Comment::prepare(shared, args, names)?;
     let request = Request {
         args: shared,
         names,
@@ -26,8 +28,12 @@ pub fn run(shared: &SharedArgs, args: &ReportArgs, names: &[String]) -> Result<E
     };
     let report = session::run(&request, |engine| {
         engine.report(args.compare_options(&shared.general))
-    })?;
+    });
+    let report = report.inspect_err(|_| comment.iter().for_each(Comment::post_failure))?;
     present(&report, args, &shared.general)?;
+    if let Some(comment) = &comment {
+        comment.post(&report, &args.output_options())?;
+    }
     Ok(Exit::of(&report, args))
 }
 

@@ -114,7 +114,7 @@ fn a_cached_private_chart_is_served_only_to_its_credential() {
         let cache = Cache::open(folder.path());
         version_of(
             &Fetcher::new(FetchOptions {
-                mode,
+                modes: vec![mode],
                 cache,
                 ..options(secrets)
             }),

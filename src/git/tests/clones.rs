@@ -165,7 +165,11 @@ fn a_submodule_that_is_not_cloned_is_never_silently_empty() {
     let sandbox = Sandbox::new(&script).enter("clone");
     let sides = sandbox.sides();
     assert_eq!(changed(&sides), ["vendor/lib"]);
-    assert!(sides.warnings[0].contains("submodule vendor/lib changes"));
+    assert!(
+        sides.warnings[0]
+            .message
+            .contains("submodule vendor/lib changes")
+    );
 
     let target = sides.target.snapshot;
     let resolved = target.resolve("vendor/lib/chart").unwrap();
@@ -174,7 +178,11 @@ fn a_submodule_that_is_not_cloned_is_never_silently_empty() {
     let hint = target.read("vendor/lib/same").unwrap_err().hint.unwrap();
     assert!(hint.contains("git submodule update"));
     target.walk("vendor").unwrap();
-    assert!(target.warnings()[0].contains("read as an empty folder"));
+    assert!(
+        target.warnings()[0]
+            .message
+            .contains("read as an empty folder")
+    );
 
     assert_eq!(target.submodules().unwrap()[0].url, "../lib");
     let fetched = Snapshot::from_files([("same", "fetched")]).unwrap();

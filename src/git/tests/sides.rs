@@ -52,7 +52,11 @@ fn a_conflict_warns_and_uses_the_merge_base() {
         let sides = sandbox.sides();
         assert_eq!(changed(&sides), ["app/values"]);
         assert_eq!(sides.base.commit, Some(sandbox.sh("git rev-parse start")));
-        assert!(sides.warnings[0].contains("conflicts with main in app/values"));
+        assert!(
+            sides.warnings[0]
+                .to_string()
+                .contains("conflicts with main in app/values")
+        );
     }
 }
 

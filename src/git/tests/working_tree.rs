@@ -125,7 +125,11 @@ fn lfs_pointers_give_their_content_without_running_the_filter() {
     ));
     let absent = sandbox.sides().base.snapshot;
     assert!(text(&absent, "a.bin").starts_with("version "));
-    assert!(absent.warnings()[0].contains("a.bin was read as a Git LFS pointer"));
+    assert!(
+        absent.warnings()[0]
+            .message
+            .contains("a.bin was read as a Git LFS pointer")
+    );
 
     sandbox.sh(&format!("put .git/lfs/objects/2c/f2/{digest} hello"));
     assert_eq!(text(&sandbox.sides().base.snapshot, "a.bin"), "hello");

@@ -73,7 +73,12 @@ fn one_notice_lists_its_resources_unless_it_is_a_danger() {
         for name in ["a", "b", "c"] {
             let finding = Finding::new(code, format!("Volume/{name} will go"));
             web.findings.push(Finding {
-                resource: Some(format!("/Volume/prod/{name}")),
+                resource: Some(crate::manifest::ResourceId {
+                    group: String::new(),
+                    kind: "Volume".into(),
+                    namespace: "prod".into(),
+                    name: name.into(),
+                }),
                 ..finding
             });
         }

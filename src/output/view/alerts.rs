@@ -8,6 +8,7 @@ use super::apps::App;
 use super::grouping::group_by;
 use super::naming::qualified;
 use super::spelling::{self, Names};
+use crate::manifest::ResourceId;
 use crate::report::{AppStatus, ErrorSide, Finding, FindingCode, Severity};
 use crate::wording::list;
 
@@ -161,9 +162,14 @@ fn spell<'a>(apps: &[App<'a>], grouped: bool) -> Vec<Spelled<'a>> {
 /// An informational message gives up the name, so that one line can stand for many resources.
 fn take_apart(finding: &Finding, grouped: bool) -> (String, String, &str) {
     let message = finding.message.clone();
-    let id = finding.resource.as_deref().unwrap_or_default();
-    let [_, kind, namespace, name] = Vec::from_iter(id.splitn(4, '/'))[..] else {
-        return (message, id.to_owned(), "");
+    let Some(ResourceId {
+        kind,
+        namespace,
+        name,
+        ..
+    }) = &finding.resource
+    else {
+        return (message, String::new(), "");
     };
     let mention = format!("{kind}/{name}");
     match spelling::replace_word(&message, &mention, RESOURCES) {

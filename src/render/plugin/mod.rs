@@ -9,8 +9,8 @@ use super::declared::declared_paths;
 use super::reader::Reader;
 use super::reads::Reads;
 use super::rendered::Syntax;
-use super::site::{self, Site};
-use super::{Inputs, Rendered, Task, paths};
+use super::site::Site;
+use super::{Inputs, Rendered, Task, paths, source_types};
 use crate::error::{Error, Result};
 use crate::git::ContentId;
 use crate::once::OnceMap;
@@ -36,7 +36,7 @@ fn wanted_name<'a>(site: &'a Site<'_>) -> &'a str {
 fn candidates<'a>(site: &'a Site<'_>) -> impl Iterator<Item = &'a Plugin> {
     let (name, is_open) = (
         wanted_name(site),
-        site::explicit_type(&site.source).is_none(),
+        source_types::with_options(&site.source).next().is_none(),
     );
     let plugins = site.renderer.options.plugins.iter();
     plugins.filter(move |plugin| is_open && (name.is_empty() || plugin.name == name))

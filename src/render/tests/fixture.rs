@@ -10,7 +10,8 @@ use crate::error::Result;
 use crate::fetch::{FetchOptions, Fetcher};
 use crate::git::Snapshot;
 use crate::manifest::{Resource, yaml};
-use crate::render::{Checkout, Inputs, Job, Plugin, RenderOptions, Rendered, Renderer, Side};
+use crate::render::{Checkout, Inputs, Job, Plugin, RenderOptions, Rendered, Renderer};
+use crate::side::Side;
 
 pub const REPO_URL: &str = "https://git.example.test/org/gitops.git";
 

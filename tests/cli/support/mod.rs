@@ -12,6 +12,7 @@ pub mod manifests;
 pub mod repo;
 pub mod report;
 pub mod sandbox;
+pub mod scenario;
 pub mod stub;
 pub mod terminal;
 pub mod tls;
@@ -24,6 +25,7 @@ pub use manifests::{application, config_map};
 pub use repo::{REPO_URL, Repo};
 pub use report::Report;
 pub use sandbox::Sandbox;
+pub(crate) use scenario::scenarios;
 pub use stub::{Reply, Stub};
 
 use std::time::{Duration, Instant};

@@ -86,6 +86,11 @@ impl Report {
         sorted(self.of_every_app("findings").map(|it| text(&it["code"])))
     }
 
+    /// The messages of all findings, a line each.
+    pub fn finding_messages(&self) -> String {
+        Vec::from_iter(self.of_every_app("findings").map(|it| text(&it["message"]))).join("\n")
+    }
+
     /// The message of the first finding with this code.
     #[track_caller]
     pub fn finding(&self, code: &str) -> &str {

@@ -106,10 +106,10 @@ fn describe(side: &git::Side) -> String {
     }
 }
 
-fn weaknesses(warnings: &[String]) -> impl Iterator<Item = Check> {
+fn weaknesses(warnings: &[impl ToString]) -> impl Iterator<Item = Check> {
     warnings
         .iter()
-        .map(|warning| Check::new(Verdict::Weak, "", warning))
+        .map(|warning| Check::new(Verdict::Weak, "", warning.to_string()))
 }
 
 #[derive(Default)]

@@ -6,7 +6,8 @@ use crate::cli::args::RenderingArgs;
 use crate::cli::commands::link::{self, KUBECTL_PLUGIN, LINKS};
 use crate::cli::parse::program_name;
 use crate::process::Command;
-use crate::render::{Side, ToolKind, Tools};
+use crate::render::{ToolKind, Tools};
+use crate::side::Side;
 
 pub fn tools(args: &RenderingArgs, cache: &Cache, argocd_version: Option<&str>) -> Vec<Check> {
     let tools = Tools::new(args.tool_paths(), cache.clone());

@@ -1,10 +1,14 @@
-//! One value for each side of the comparison.
+//! The two sides of a comparison, and one value for each.
 
 use std::ops::Index;
 
-use crate::render::Side;
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Side {
+    Base,
+    Target,
+}
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Pair<T> {
     pub base: T,
     pub target: T,
@@ -40,6 +44,13 @@ impl<T> Pair<T> {
         Self {
             base: value.clone(),
             target: value,
+        }
+    }
+
+    pub fn map<U>(self, mut change: impl FnMut(T) -> U) -> Pair<U> {
+        Pair {
+            base: change(self.base),
+            target: change(self.target),
         }
     }
 

@@ -1,0 +1,1 @@
+//! The Helm and Kustomize that each release of Argo CD bundles.

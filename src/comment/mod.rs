@@ -1,0 +1,1 @@
+//! Posts a report on a pull request.

@@ -1,0 +1,1 @@
+//! The built-in Helm: chart files, values and capabilities in, manifests out.

@@ -1,0 +1,1 @@
+//! The built-in Helm, beside the real one.

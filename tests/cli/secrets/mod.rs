@@ -1,0 +1,1 @@
+//! Encrypted files, stand-ins for plugins, and masking.

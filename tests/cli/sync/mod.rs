@@ -1,0 +1,1 @@
+//! The model of a sync, beside the real kubectl and API server.
