@@ -54,6 +54,8 @@ pub enum WarningCode {
     /// A server was out of reach, and what it gave earlier stood in.
     CachedCopy,
     StandIn,
+    /// Ciphertext changed, and what that does cannot be seen.
+    Encrypted,
     /// An ApplicationSet may yield other apps than those shown.
     Generator,
     /// What a sync will do had to be guessed.

@@ -1,0 +1,1 @@
+//! Files that SOPS has encrypted, read without their keys.
