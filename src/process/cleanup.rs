@@ -14,7 +14,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
 use super::terminal::Terminal;
-use crate::error::{Context, Error, Result};
+use crate::error::{Context, Error, ErrorKind, Result};
 use crate::once::lock;
 
 /// Other threads may still be writing into a folder while a signal has it removed.
@@ -33,9 +33,11 @@ static REGISTRY: Mutex<Registry> = Mutex::new(Registry {
 });
 
 /// Makes SIGINT, SIGTERM and SIGHUP end every child, remove every [`TempDir`] and exit with
-/// 128 plus the signal's number.
+/// 128 plus the signal's number. Under `nohup`, SIGHUP stays ignored.
 pub fn handle_signals() -> Result<()> {
-    let mut signals = Signals::new([SIGINT, SIGTERM, SIGHUP]).context("cannot handle signals")?;
+    let hangup = (!ignores_hangups()).then_some(SIGHUP);
+    let handled = [SIGINT, SIGTERM].into_iter().chain(hangup);
+    let mut signals = Signals::new(handled).context("cannot handle signals")?;
     let terminal = Terminal::save();
     thread::Builder::new().spawn(move || {
         if let Some(signal) = signals.forever().next() {
@@ -55,6 +57,13 @@ pub fn handle_signals() -> Result<()> {
         }
     })?;
     Ok(())
+}
+
+/// A child inherits an ignored signal, and safe Rust has no other way to ask.
+fn ignores_hangups() -> bool {
+    let mut probe = std::process::Command::new("/bin/sh");
+    let outcome = probe.args(["-c", "kill -HUP $$"]).env_clear().output();
+    outcome.is_ok_and(|output| output.status.success())
 }
 
 /// Removes the [`TempDir`]s of threads that the end of the process is about to cut short.
@@ -124,8 +133,12 @@ pub struct TempDir {
 
 impl TempDir {
     pub fn new() -> Result<Self> {
-        Self::new_in(&std::env::temp_dir())
-            .map_err(|error| error.with_hint("set TMPDIR to a writable folder with free space"))
+        let named = Some(std::env::temp_dir()).filter(|dir| is_usable_in_flags(dir));
+        Self::new_in(named.as_deref().unwrap_or(Path::new("/tmp"))).map_err(|error| {
+            error
+                .with_hint("set TMPDIR to a writable folder with free space, and no comma or quote in its path")
+                .with_kind(ErrorKind::Unavailable)
+        })
     }
 
     pub fn new_in(parent: &Path) -> Result<Self> {
@@ -158,6 +171,14 @@ impl Drop for TempDir {
         remove_folder(&self.path);
         lock(&REGISTRY).folders.retain(|path| *path != self.path);
     }
+}
+
+/// Helm splits its flags at commas, and reads quotes and backslashes in them. An empty `TMPDIR`
+/// means none, as it does to other programs.
+fn is_usable_in_flags(folder: &Path) -> bool {
+    let real = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+    real.to_str()
+        .is_some_and(|path| !path.is_empty() && !path.contains([',', '"', '\\']))
 }
 
 fn remove_folder(path: &Path) {

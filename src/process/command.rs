@@ -2,23 +2,22 @@
 
 use std::ffi::OsStr;
 use std::io;
-use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
-use std::process::{ExitStatus, Stdio};
+use std::process::Stdio;
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use super::cleanup::ProcessGroup;
+use super::output::Output;
+use super::search_path;
 use super::supervise::{self, Fault, Limits};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 
 const MEGABYTE: usize = 1024 * 1024;
 const DEFAULT_OUTPUT_LIMIT: usize = 256 * MEGABYTE;
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(90);
 /// Finite, so that adding it to the present time cannot overflow.
 const NO_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 60 * 60);
-/// How much of a tool's complaint an error quotes.
-const QUOTED_BYTES: usize = 8 * 1024;
 
 static EXEC_TIMEOUT: LazyLock<Duration> =
     LazyLock::new(|| parse_timeout(&std::env::var("ARGOCD_EXEC_TIMEOUT").unwrap_or_default()));
@@ -49,21 +48,17 @@ pub struct Command {
     output_limit: usize,
 }
 
-/// What a program left when it ended by itself.
-#[derive(Clone, Debug)]
-pub struct Output {
-    pub status: ExitStatus,
-    pub stdout: Vec<u8>,
-    pub stderr: Vec<u8>,
-}
-
 impl Command {
     /// Inherits the environment, reads no input, and ends after `ARGOCD_EXEC_TIMEOUT`.
     pub fn new(program: impl AsRef<OsStr>) -> Self {
         let program = program.as_ref();
         let name = Path::new(program).file_name().unwrap_or(program);
+        let mut inner = std::process::Command::new(program);
+        if let Some(folders) = search_path::mended() {
+            inner.env("PATH", folders);
+        }
         Self {
-            inner: std::process::Command::new(program),
+            inner,
             name: name.to_string_lossy().into_owned(),
             stdin: None,
             timeout: None,
@@ -148,8 +143,8 @@ impl Command {
             output: self.output_limit,
         };
         let started = Instant::now();
-        let (group, child) =
-            ProcessGroup::spawn(&mut self.inner).map_err(|error| self.cannot_start(&error))?;
+        let (group, child) = ProcessGroup::spawn(&mut self.inner)
+            .map_err(|error| self.cannot_start(&error).with_kind(ErrorKind::Unavailable))?;
         let outcome = supervise::wait(&group, child, self.stdin.clone(), limits);
         log::debug!("ran {} in {:.0?}", self.name, started.elapsed());
         outcome.map_err(|fault| self.describe(fault, limits))
@@ -182,7 +177,8 @@ impl Command {
         let name = &self.name;
         match fault {
             Fault::TimedOut => {
-                let error = Error::new(format!("{name} timed out after {:?}", limits.time));
+                let error = Error::new(format!("{name} timed out after {:?}", limits.time))
+                    .with_kind(ErrorKind::TimedOut);
                 match self.timeout {
                     Some(_) => error,
                     None => error.with_hint("raise ARGOCD_EXEC_TIMEOUT if it needs longer"),
@@ -191,37 +187,11 @@ impl Command {
             Fault::Flooded => Error::new(format!(
                 "{name} was stopped: its output passed the limit of {} MB",
                 limits.output.div_ceil(MEGABYTE)
-            )),
-            Fault::Io(error) => Error::new(format!("cannot run {name}: {error}")),
+            ))
+            .with_kind(ErrorKind::Limit),
+            Fault::Io(error) => {
+                Error::new(format!("cannot run {name}: {error}")).with_kind(ErrorKind::Unavailable)
+            }
         }
-    }
-}
-
-impl Output {
-    /// Says how the program called `name` ended, quoting its stderr.
-    ///
-    /// Stdout is never quoted, since it may hold rendered Secrets.
-    pub fn failure(&self, name: &str) -> Error {
-        let words = self.stderr_text();
-        Error::new(match (self.status.signal(), words.is_empty()) {
-            (Some(signal), true) => format!("{name} crashed (signal {signal})"),
-            (Some(signal), false) => format!("{name} crashed (signal {signal}): {words}"),
-            (None, true) => format!("{name} failed ({})", self.status),
-            (None, false) => format!("{name} failed: {words}"),
-        })
-    }
-
-    /// Stderr as trimmed text. A long one keeps its two ends, where tools put the cause.
-    pub fn stderr_text(&self) -> String {
-        let bytes = self.stderr.trim_ascii();
-        if bytes.len() <= QUOTED_BYTES {
-            return String::from_utf8_lossy(bytes).into_owned();
-        }
-        let head = String::from_utf8_lossy(&bytes[..QUOTED_BYTES / 2]);
-        let tail = String::from_utf8_lossy(&bytes[bytes.len() - QUOTED_BYTES / 2..]);
-        // Half of a secret value would not be recognised and masked, so cut between words.
-        let head = head.trim_end_matches(|c: char| !c.is_whitespace());
-        let tail = tail.trim_start_matches(|c: char| !c.is_whitespace());
-        format!("{head}[...]{tail}")
     }
 }

@@ -6,6 +6,8 @@
 mod cleanup;
 mod command;
 mod memory;
+mod output;
+mod search_path;
 mod supervise;
 mod terminal;
 #[cfg(test)]
@@ -13,5 +15,7 @@ mod tests;
 pub mod worker;
 
 pub use cleanup::{TempDir, handle_signals, remove_temp_dirs, run_attached};
-pub use command::{Command, Output, exec_timeout};
+pub use command::{Command, exec_timeout};
 pub use memory::{exit_on_abort, fit_address_space};
+pub use output::Output;
+pub use search_path::find_program;

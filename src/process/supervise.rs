@@ -9,8 +9,8 @@ use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::Output;
 use super::cleanup::ProcessGroup;
+use super::output::Output;
 
 /// A daemon that the child started, such as a shared SSH connection, may keep stderr open.
 const STDERR_GRACE: Duration = Duration::from_secs(1);

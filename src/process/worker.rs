@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-use super::Command;
-use crate::error::{Context, Error, Result};
+use super::command::Command;
+use super::output::Output;
+use crate::error::{Context, Error, ErrorKind, Result};
 
 /// The hidden first argument that makes this binary a worker. The job's name follows it.
 pub const ARGUMENT: &str = "__worker";
 
-const MEMORY_LIMIT: u64 = 768 * 1024 * 1024;
+const MEMORY_LIMIT_MB: u64 = 768;
 
 /// Feeds `input` to a worker and returns its stdout. No `timeout` means `ARGOCD_EXEC_TIMEOUT`.
 pub fn call(job: &str, input: &[u8], timeout: impl Into<Option<Duration>>) -> Result<Vec<u8>> {
@@ -30,7 +31,7 @@ pub fn call(job: &str, input: &[u8], timeout: impl Into<Option<Duration>>) -> Re
     if output.status.success() {
         Ok(output.stdout)
     } else if output.status.signal().is_some() {
-        let crash = output.failure(job);
+        let crash = limit_passed(job, &output).unwrap_or_else(|| output.failure(job));
         Err(crash.with_hint("look for endless recursion or a value that grows without bound"))
     } else if output.stderr.is_empty() {
         Err(output.failure(job))
@@ -39,9 +40,22 @@ pub fn call(job: &str, input: &[u8], timeout: impl Into<Option<Duration>>) -> Re
     }
 }
 
+/// Rust aborts when it runs out of heap or stack, after saying which.
+fn limit_passed(job: &str, output: &Output) -> Option<Error> {
+    let last_words = output.stderr_text();
+    let message = if last_words.contains("memory allocation of") {
+        format!("{job} was stopped: it passed its memory limit of {MEMORY_LIMIT_MB} MB")
+    } else if last_words.contains("has overflowed its stack") {
+        format!("{job} was stopped: it recursed past the limit of its stack")
+    } else {
+        return None;
+    };
+    Some(Error::new(message).with_kind(ErrorKind::Limit))
+}
+
 /// The worker's side: caps this process, runs `job`, and hands its error to [`call`].
 pub fn serve(job: impl FnOnce() -> Result<()>) -> ExitCode {
-    lower_limit(Resource::Data, MEMORY_LIMIT);
+    lower_limit(Resource::Data, MEMORY_LIMIT_MB << 20);
     lower_limit(Resource::Core, 0);
     // An endless program must not outlive a parent that was killed outright.
     #[cfg(target_os = "linux")]
