@@ -15,6 +15,16 @@ pub enum Merge {
 }
 
 impl Repository {
+    /// Whether `commit` has `ancestor` in its history, itself included. False if this clone lacks
+    /// either.
+    pub fn is_ancestor(&self, ancestor: &str, commit: &str) -> bool {
+        let parse = |revision| self.refs().parse(revision).ok().flatten();
+        (parse(ancestor).zip(parse(commit))).is_some_and(|(ancestor, commit)| {
+            let bases = self.merge_bases(ancestor, &[commit]);
+            bases.is_ok_and(|bases| bases.contains(&ancestor))
+        })
+    }
+
     /// The best common ancestors of `base` and a merge of `heads`, newest first.
     pub(super) fn merge_bases(&self, base: ObjectId, heads: &[ObjectId]) -> Result<Vec<ObjectId>> {
         if heads.contains(&base) {
