@@ -9,7 +9,7 @@ use super::site::Site;
 use super::{Inputs, Rendered, Task, jsonnet, paths};
 use crate::argocd::glob::Glob;
 use crate::error::{Error, Result};
-use crate::manifest::decode_text;
+use crate::manifest::decode_lossy;
 
 const SKIP_MARKER: &str = "+argocd:skip-file-rendering";
 const SIZE_PARAMETER: &str = "reposerver.max.combined.directory.manifests.size";
@@ -29,8 +29,7 @@ pub fn render(task: &Task<'_>, rendered: &mut Rendered) -> Result<()> {
     let mut size = 0;
     for Selected { path, real_path } in select(site, &mut Reads::default())? {
         let bytes = site.snapshot().read(&real_path)?;
-        // Argo CD's reader replaces what is not UTF-8 instead of failing.
-        let text = decode_text(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into());
+        let text = decode_lossy(&bytes).into_owned();
         if text.contains(SKIP_MARKER) {
             continue;
         }
