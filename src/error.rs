@@ -66,6 +66,14 @@ impl Error {
         !matches!(self.kind, ErrorKind::Invalid | ErrorKind::NotFound)
     }
 
+    /// Gives a kind to an error that has only the default, as a library's has.
+    pub fn or_kind(self, kind: ErrorKind) -> Self {
+        match self.kind {
+            ErrorKind::Invalid => self.with_kind(kind),
+            _ => self,
+        }
+    }
+
     /// Names the next step.
     pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
         self.hint = Some(hint.into());

@@ -10,6 +10,9 @@ pub struct Capabilities {
     pub api_versions: BTreeSet<String>,
     /// By group, then kind. Empty when no cluster was asked.
     pub kinds: BTreeMap<String, BTreeMap<String, ServedKind>>,
+    /// Each `group/version` that is registered but does not answer. The fields above hold what
+    /// the API server remembers of it, which may be no kind at all.
+    pub down: BTreeSet<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -74,6 +77,16 @@ const BUILT_IN_CLUSTER_SCOPED: &[(&str, &[&str])] = &[
 impl Capabilities {
     pub fn served_kind(&self, group: &str, kind: &str) -> Option<&ServedKind> {
         self.kinds.get(group)?.get(kind)
+    }
+
+    pub fn is_down(&self, group: &str, version: &str) -> bool {
+        self.down.contains(&format!("{group}/{version}"))
+    }
+
+    /// Whether any version of the group is down, so that a kind may exist without being known.
+    pub fn is_group_down(&self, group: &str) -> bool {
+        let prefix = format!("{group}/");
+        self.down.iter().any(|name| name.starts_with(&prefix))
     }
 
     /// Argo CD takes a kind that the cluster does not know as namespaced.

@@ -1,24 +1,24 @@
 //! Lists Argo CD's own kinds across namespaces, keeping only what a preview needs.
 //!
-//! An Application's history, health and managed fields are many times the size of its spec, so
+//! An Application's history and health are many times the size of its spec, so
 //! they are skipped while parsing and never held.
 
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::client::Cluster;
-use super::discovery::ApiResource;
 use super::error::ApiResult;
 use super::list::ListOptions;
+use super::resource::ApiResource;
 use crate::argocd::glob::Glob;
 use crate::error::{Error, Result};
 use crate::manifest::{Resource, ResourceId};
 use crate::parallel;
 
 const API_VERSION: &str = "argoproj.io/v1alpha1";
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// An Application as the cluster has it.
 #[derive(Clone, Debug)]
@@ -27,6 +27,23 @@ pub struct ListedApplication {
     pub object: Resource,
     /// What its `status.resources` says that it manages, hooks aside.
     pub resources: Vec<ResourceId>,
+    /// The revision of each source, if the app is in sync with them.
+    pub synced_to: Option<Vec<String>>,
+    /// Stays text until a sync is predicted, which few apps need.
+    managed_fields: Option<Box<RawValue>>,
+}
+
+impl ListedApplication {
+    /// The object with its managed fields.
+    pub fn with_field_owners(&self) -> Resource {
+        let mut object = self.object.clone();
+        let metadata = &mut object.value_mut()["metadata"];
+        let managed = self.managed_fields.as_ref();
+        if let Some(fields) = managed.and_then(|raw| serde_json::from_str(raw.get()).ok()) {
+            metadata["managedFields"] = fields;
+        }
+        object
+    }
 }
 
 /// How much of each object is read.
@@ -205,11 +222,29 @@ struct Metadata {
     finalizers: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     owner_references: Vec<Value>,
+    #[serde(skip_serializing)]
+    managed_fields: Option<Box<RawValue>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct Status {
     resources: Option<Vec<ManagedResource>>,
+    sync: Option<SyncStatus>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct SyncStatus {
+    status: String,
+    revision: Option<String>,
+    revisions: Option<Vec<String>>,
+}
+
+impl SyncStatus {
+    fn synced_to(self) -> Option<Vec<String>> {
+        let several = self.revisions.filter(|revisions| !revisions.is_empty());
+        (self.status == "Synced").then(|| several.unwrap_or(Vec::from_iter(self.revision)))
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -223,16 +258,15 @@ struct ManagedResource {
 }
 
 impl Item {
-    fn into_listed(mut self, resource: &ApiResource) -> ListedApplication {
-        self.metadata.annotations.remove(LAST_APPLIED);
+    fn into_listed(self, resource: &ApiResource) -> ListedApplication {
         let mut object = serde_json::json!({
             "apiVersion": API_VERSION,
             "kind": resource.kind,
             "metadata": self.metadata,
         });
         object["spec"] = self.spec;
-        let managed = self.status.and_then(|status| status.resources);
-        let resources = managed.into_iter().flatten().filter(|it| !it.hook);
+        let status = self.status.unwrap_or_default();
+        let resources = status.resources.into_iter().flatten().filter(|it| !it.hook);
         let ids = resources.map(|it| ResourceId {
             group: it.group,
             kind: it.kind,
@@ -242,6 +276,8 @@ impl Item {
         ListedApplication {
             object: Resource::new(object),
             resources: ids.collect(),
+            synced_to: status.sync.and_then(SyncStatus::synced_to),
+            managed_fields: self.metadata.managed_fields,
         }
     }
 }
@@ -257,15 +293,15 @@ mod tests {
         let stored = json!({
             "metadata": {
                 "name": "web", "namespace": "argocd", "uid": "1", "managedFields": [{}],
-                "annotations": {"team": "a", LAST_APPLIED: "{}"},
+                "annotations": {"team": "a"},
             },
             "spec": {"project": "default"},
-            "status": {"history": [{}], "resources": [
+            "status": {"history": [{}], "sync": {"status": "Synced", "revision": "abc"}, "resources": [
                 {"version": "v1", "kind": "Service", "namespace": "web", "name": "web"},
                 {"group": "batch", "kind": "Job", "name": "migrate", "hook": true},
             ]},
         });
-        let item: Item = serde_json::from_value(stored).unwrap();
+        let item: Item = serde_json::from_str(&stored.to_string()).unwrap();
         let listed = item.into_listed(&Kind::Application.resource());
 
         let expected = json!({
@@ -276,6 +312,10 @@ mod tests {
         assert_eq!(*listed.object.value(), expected);
         let managed = Vec::from_iter(listed.resources.iter().map(ResourceId::to_string));
         assert_eq!(managed, ["/Service/web/web"]);
+
+        let whole = listed.with_field_owners();
+        assert_eq!(listed.synced_to.unwrap(), ["abc"]);
+        assert_eq!(whole.value()["metadata"]["managedFields"], json!([{}]));
     }
 
     #[test]

@@ -4,20 +4,22 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use http::Method;
 use k8s_openapi::api::authorization::v1::{ResourceAttributes, SelfSubjectAccessReview};
 use k8s_openapi::apimachinery::pkg::version;
+use kube::core::params::{GetParams, Patch, PatchParams, PostParams};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::discovery::{ApiResource, Discovery};
+use super::discovery::Discovery;
 use super::error::ApiResult;
 use super::kubeconfig::{self, ConnectOptions};
 use super::list::{self, ListOptions};
 use super::login::Session;
-use super::transport::{Request, Transport};
+use super::request::Request;
+use super::resource::ApiResource;
+use super::transport::Transport;
 use crate::argocd::{Capabilities, SECRET_TYPE_LABEL};
-use crate::error::{Context, Result};
+use crate::error::{Context, ErrorKind, Result};
 use crate::manifest::Resource;
 use crate::once::OnceMap;
 use crate::parallel;
@@ -70,6 +72,7 @@ impl Cluster {
         let server = printable(&config.cluster_url);
         let default_namespace = config.default_namespace.clone();
         let session = Session::open(config, options.silent)
+            .map_err(|error| error.with_kind(ErrorKind::Refused))
             .with_context(|| format!("cannot log in to {server}"))?;
         Ok(Self(Arc::new(Shared {
             transport: Transport::new(server, session, options.request_timeout),
@@ -103,10 +106,10 @@ impl Cluster {
         namespace: &str,
         name: &str,
     ) -> ApiResult<Option<Value>> {
-        if name.is_empty() {
+        let built = resource.requests(Some(namespace));
+        let Ok(request) = Request::new(built.get(name, &GetParams::default())) else {
             return Ok(None);
-        }
-        let request = Request::get(resource.object_path(namespace, name));
+        };
         match self.0.transport.json(&request) {
             Err(error) if error.is_not_found() => Ok(None),
             outcome => outcome.map(Some),
@@ -142,13 +145,9 @@ impl Cluster {
         object: &Value,
         manager: &str,
     ) -> ApiResult<Value> {
-        let query = url::form_urlencoded::Serializer::new(String::new())
-            .extend_pairs([("dryRun", "All"), ("force", "true")])
-            .append_pair("fieldManager", manager)
-            .finish();
-        let path = format!("{}?{query}", resource.object_path(namespace, name));
-        let request =
-            Request::with_body(Method::PATCH, path, "application/apply-patch+yaml", object);
+        let params = PatchParams::apply(manager).force().dry_run();
+        let requests = resource.requests(Some(namespace));
+        let request = Request::new(requests.patch(name, &params, &Patch::Apply(object)))?;
         self.0.transport.json(&request)
     }
 
@@ -160,15 +159,31 @@ impl Cluster {
         name: &str,
         patch: &Value,
     ) -> ApiResult<Value> {
-        let path = format!("{}?dryRun=All", resource.object_path(namespace, name));
-        let request =
-            Request::with_body(Method::PATCH, path, "application/merge-patch+json", patch);
+        let params = PatchParams::default().dry_run();
+        let requests = resource.requests(Some(namespace));
+        let request = Request::new(requests.patch(name, &params, &Patch::Merge(patch)))?;
+        self.0.transport.json(&request)
+    }
+
+    /// What the object would be if it were created. Nothing is stored.
+    pub fn dry_run_create(
+        &self,
+        resource: &ApiResource,
+        namespace: &str,
+        object: &Value,
+    ) -> ApiResult<Value> {
+        let params = PostParams {
+            dry_run: true,
+            field_manager: None,
+        };
+        let requests = resource.requests(Some(namespace));
+        let request = Request::new(requests.create(&params, object.to_string().into()))?;
         self.0.transport.json(&request)
     }
 
     /// A JSON document that is no resource, such as `/openapi/v3`. The path may have a query.
     pub fn get_raw(&self, path: &str) -> ApiResult<Vec<u8>> {
-        self.0.transport.send(&Request::get(path))
+        self.0.transport.send(&Request::get(path)?)
     }
 
     pub fn can_i(&self, access: &Access) -> ApiResult<bool> {
@@ -182,7 +197,9 @@ impl Cluster {
         let mut review = SelfSubjectAccessReview::default();
         review.spec.resource_attributes = Some(attributes);
         let path = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews";
-        let request = Request::with_body(Method::POST, path, "application/json", &json!(review));
+        let body = json!(review).to_string().into();
+        let requests = kube::core::Request::new(path);
+        let request = Request::new(requests.create(&PostParams::default(), body))?;
         let answer: SelfSubjectAccessReview = self.0.transport.json(&request)?;
         Ok(answer.status.is_some_and(|status| status.allowed))
     }
@@ -200,7 +217,7 @@ impl Cluster {
 
     /// Fails unless the server answers within `patience` and accepts the login.
     pub(super) fn probe(&self, patience: Duration) -> ApiResult<()> {
-        match self.version(&Request::get("/version").once_within(patience)) {
+        match self.version(&Request::get("/version")?.within(patience)) {
             Err(error) if !error.is_forbidden() => Err(error),
             _ => Ok(()),
         }
@@ -213,7 +230,7 @@ impl Cluster {
 
     fn read_served(&self) -> Result<Served> {
         let (version, discovery) = std::thread::scope(|scope| {
-            let version = parallel::spawn(scope, || self.version(&Request::get("/version")));
+            let version = parallel::spawn(scope, || self.version(&Request::get("/version")?));
             let discovery = self.discovery();
             (version.join(), discovery)
         });

@@ -10,7 +10,7 @@ use super::error::ApiErrorKind;
 use super::kubeconfig::{self, ConnectOptions, KubeContext};
 use super::stored_credentials;
 use crate::argocd::{Destination, IN_CLUSTER_NAME, IN_CLUSTER_SERVER, RegisteredCluster};
-use crate::error::{Context, Error, Result};
+use crate::error::{Context, Error, ErrorKind, Result};
 use crate::once::OnceMap;
 
 /// How long a cluster has to show that it is alive, unless `--request-timeout` says otherwise.
@@ -101,7 +101,8 @@ impl Destinations {
             if !self.options.use_cluster_secrets {
                 hint.push_str(" or --use-cluster-secrets");
             }
-            error.or_hint(hint)
+            // Argo CD has its own way there, so none of this is a fault of the app's.
+            error.or_kind(ErrorKind::Unavailable).or_hint(hint)
         })
     }
 

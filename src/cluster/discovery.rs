@@ -1,96 +1,41 @@
-//! Which kinds a cluster serves, and where.
+//! Which kinds a cluster serves, and which of its API groups are down.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{APIGroup, APIResource};
+use kube::core::discovery::v2::{ACCEPT_AGGREGATED_DISCOVERY_V2, APIGroupDiscovery};
+use kube::core::discovery::verbs;
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::error::{ApiErrorKind, ApiResult};
-use super::transport::{Request, Transport};
-use crate::argocd::{Capabilities, ServedKind};
+use super::request::Request;
+use super::resource::{ApiResource, version_path};
+use super::transport::Transport;
+use crate::argocd::{Capabilities, ServedKind, decode};
 use crate::parallel;
-
-/// Servers before 1.26 ignore the first two types and answer in the older format.
-const ACCEPT_AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,\
-     application/json;g=apidiscovery.k8s.io;v=v2beta1;as=APIGroupDiscoveryList,\
-     application/json";
-
-/// Names come from manifests, so none may add a segment or a query to a URL.
-const SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
-
-/// One kind at one version.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct ApiResource {
-    /// Empty for the core group.
-    pub group: String,
-    pub version: String,
-    pub kind: String,
-    pub plural: String,
-    pub namespaced: bool,
-    /// Whether it can be listed and watched. Argo CD knows of no other kinds.
-    pub watchable: bool,
-}
-
-impl ApiResource {
-    /// A well-known namespaced kind, for which discovery need not be asked.
-    pub fn namespaced(api_version: &str, kind: &str, plural: &str) -> Self {
-        let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
-        Self {
-            group: group.to_owned(),
-            version: version.to_owned(),
-            kind: kind.to_owned(),
-            plural: plural.to_owned(),
-            namespaced: true,
-            watchable: true,
-        }
-    }
-
-    pub(super) fn config_maps() -> Self {
-        Self::namespaced("v1", "ConfigMap", "configmaps")
-    }
-
-    pub fn api_version(&self) -> String {
-        match self.group.as_str() {
-            "" => self.version.clone(),
-            group => format!("{group}/{}", self.version),
-        }
-    }
-
-    /// The collection's path: in one namespace, or with `None` in all.
-    pub(super) fn path(&self, namespace: Option<&str>) -> String {
-        let root = version_path(&self.group, &self.version);
-        let plural = segment(&self.plural);
-        match namespace.filter(|name| self.namespaced && !name.is_empty()) {
-            Some(namespace) => format!("{root}/namespaces/{}/{plural}", segment(namespace)),
-            None => format!("{root}/{plural}"),
-        }
-    }
-
-    pub(super) fn object_path(&self, namespace: &str, name: &str) -> String {
-        format!("{}/{}", self.path(Some(namespace)), segment(name))
-    }
-}
-
-fn version_path(group: &str, version: &str) -> String {
-    match group {
-        "" => format!("/api/{}", segment(version)),
-        group => format!("/apis/{}/{}", segment(group), segment(version)),
-    }
-}
-
-fn segment(text: &str) -> String {
-    match text {
-        // Escaped twice, since servers decode a path before they resolve its dots.
-        "." | ".." => text.replace('.', "%252E"),
-        _ => utf8_percent_encode(text, SEGMENT).to_string(),
-    }
-}
 
 /// Everything that a cluster serves.
 #[derive(Clone, Debug, Default)]
 pub struct Discovery {
-    /// Within a group, the preferred version comes first.
+    /// Within a group, the preferred version comes first. Those that are down are left out.
     pub resources: Vec<ApiResource>,
-    /// Group versions that are registered but did not answer, as when an extension server is down.
+    /// Each `group/version` that is registered but does not answer, as when its server is down.
     pub unavailable: Vec<String>,
+    /// What the API server remembers of those.
+    last_known: Vec<ApiResource>,
+}
+
+/// `/api` or `/apis`. Servers before 1.26 give `versions` or `groups`, and no resources.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Root {
+    items: Option<Vec<Value>>,
+    versions: Option<Vec<String>>,
+    groups: Option<Vec<APIGroup>>,
+}
+
+#[derive(Deserialize)]
+struct GroupVersion {
+    resources: Option<Vec<APIResource>>,
 }
 
 impl Discovery {
@@ -104,6 +49,16 @@ impl Discovery {
         self.versions_of(group, kind).next()
     }
 
+    pub fn is_down(&self, group: &str, version: &str) -> bool {
+        self.unavailable.contains(&format!("{group}/{version}"))
+    }
+
+    /// Whether any version of the group is down, so that a kind may exist without being found.
+    pub fn is_group_down(&self, group: &str) -> bool {
+        let prefix = format!("{group}/");
+        self.unavailable.iter().any(|it| it.starts_with(&prefix))
+    }
+
     fn versions_of(&self, group: &str, kind: &str) -> impl Iterator<Item = &ApiResource> {
         let resources = self.resources.iter();
         resources.filter(move |resource| resource.kind == kind && resource.group == group)
@@ -111,7 +66,9 @@ impl Discovery {
 
     pub(super) fn capabilities(&self) -> Capabilities {
         let mut capabilities = Capabilities::default();
-        for resource in &self.resources {
+        capabilities.down.extend(self.unavailable.iter().cloned());
+        capabilities.api_versions.extend(self.forgotten().cloned());
+        for resource in self.resources.iter().chain(&self.last_known) {
             if resource.watchable {
                 let api_version = resource.api_version();
                 let with_kind = format!("{api_version}/{}", resource.kind);
@@ -129,57 +86,75 @@ impl Discovery {
         capabilities
     }
 
+    /// The versions that are down and whose kinds nobody can tell. Metrics cannot be watched, so
+    /// Argo CD never names them to a tool.
+    fn forgotten(&self) -> impl Iterator<Item = &String> {
+        self.unavailable.iter().filter(|name| {
+            let mut known = self.last_known.iter();
+            !name.contains("metrics.k8s.io/") && !known.any(|it| it.api_version() == **name)
+        })
+    }
+
     pub(super) fn unavailable_warning(&self, server: &str) -> Option<String> {
         if self.resources.is_empty() {
             return Some(format!(
                 "{server} listed no API versions, so Helm's built-in list is assumed"
             ));
         }
-        // Metrics servers are often down, and serve nothing that an app could hold.
-        let mut missed = self.unavailable.clone();
-        missed.retain(|name| !name.contains("metrics.k8s.io/"));
+        let missed = Vec::from_iter(self.forgotten().map(String::as_str)).join(", ");
         (!missed.is_empty()).then(|| {
-            let missed = missed.join(", ");
-            format!("{server} did not list the kinds of {missed}, so it is assumed to serve none")
+            format!("{server} did not list the kinds of {missed}, so .Capabilities lacks them")
         })
     }
 
     pub(super) fn read(transport: &Transport) -> ApiResult<Self> {
         let roots = parallel::map(&["/api", "/apis"], parallel::WAITING, |path| {
-            transport.json::<Root>(&Request::get(*path).accept(ACCEPT_AGGREGATED))
+            transport.json::<Root>(&Request::get(path)?.accept(ACCEPT_AGGREGATED_DISCOVERY_V2))
         });
         let mut discovery = Self::default();
         let mut unlisted = Vec::new();
         for root in roots {
             let root = root?;
-            unlisted.extend(root.unlisted_versions());
-            for group in root.items {
+            for group in root.items.iter().flatten() {
                 discovery.add_aggregated(group);
+            }
+            unlisted.extend((root.versions.into_iter().flatten()).map(|it| (String::new(), it)));
+            for APIGroup { name, versions, .. } in root.groups.into_iter().flatten() {
+                unlisted.extend(versions.into_iter().map(|it| (name.clone(), it.version)));
             }
         }
         discovery.add_one_by_one(transport, &unlisted)?;
         Ok(discovery)
     }
 
-    fn add_aggregated(&mut self, group: AggregatedGroup) {
-        let name = &group.metadata.name;
-        for version in group.versions {
-            if version.freshness == "Stale" {
-                self.unavailable.push(format!("{name}/{}", version.version));
-                continue;
-            }
+    fn add_aggregated(&mut self, listed: &Value) {
+        let name = listed["metadata"]["name"].as_str().unwrap_or_default();
+        // Each group is decoded alone, so that a broken one spoils no other.
+        let Ok(group) = decode::<APIGroupDiscovery>(listed, name) else {
+            let versions = listed["versions"].as_array().into_iter().flatten();
+            let versions = versions.filter_map(|it| it["version"].as_str());
+            (self.unavailable).extend(versions.map(|version| format!("{name}/{version}")));
+            return;
+        };
+        for listed in group.versions {
+            let version = listed.version.unwrap_or_default();
             // An entry with no kind only holds subresources.
-            let served = version.resources.into_iter().filter_map(|resource| {
+            let resources = listed.resources.into_iter().filter_map(|resource| {
                 Some(ApiResource {
-                    group: name.clone(),
-                    version: version.version.clone(),
-                    kind: resource.response_kind?.kind,
-                    plural: resource.resource,
-                    namespaced: resource.scope == "Namespaced",
+                    group: name.to_owned(),
+                    version: version.clone(),
+                    kind: (resource.response_kind?.kind).filter(|kind| !kind.is_empty())?,
+                    plural: resource.resource?,
+                    namespaced: resource.scope.as_deref() == Some("Namespaced"),
                     watchable: is_watchable(&resource.verbs),
                 })
             });
-            self.resources.extend(served);
+            if listed.freshness.as_deref() == Some("Stale") {
+                self.last_known.extend(resources);
+                self.unavailable.push(format!("{name}/{version}"));
+            } else {
+                self.resources.extend(resources);
+            }
         }
     }
 
@@ -189,12 +164,13 @@ impl Discovery {
         versions: &[(String, String)],
     ) -> ApiResult<()> {
         let lists = parallel::map(versions, parallel::WAITING, |(group, version)| {
-            transport.json::<LegacyResources>(&Request::get(version_path(group, version)))
+            let request = Request::get(&version_path(group, version))?;
+            transport.json::<GroupVersion>(&request.impatient())
         });
         for ((group, version), list) in versions.iter().zip(lists) {
             let resources = match list {
-                Ok(list) => list.resources,
-                Err(error) if group.is_empty() || error.kind == ApiErrorKind::Unreachable => {
+                Ok(list) => list.resources.unwrap_or_default(),
+                Err(error) if group.is_empty() || error.kind == ApiErrorKind::Unauthorized => {
                     return Err(error);
                 }
                 Err(_) => {
@@ -217,120 +193,61 @@ impl Discovery {
     }
 }
 
-fn is_watchable(verbs: &Option<Vec<String>>) -> bool {
-    let has = |wanted| verbs.iter().flatten().any(|verb| verb == wanted);
-    has("list") && has("watch")
-}
-
-/// `/api` or `/apis`, in either format.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Root {
-    items: Vec<AggregatedGroup>,
-    versions: Vec<String>,
-    groups: Vec<LegacyGroup>,
-}
-
-impl Root {
-    /// The groups and versions that the older format names without listing their resources.
-    fn unlisted_versions(&self) -> Vec<(String, String)> {
-        let core = self.versions.iter().map(|it| (String::new(), it.clone()));
-        let named = self.groups.iter().flat_map(|group| {
-            let versions = group.versions.iter();
-            versions.map(|it| (group.name.clone(), it.version.clone()))
-        });
-        core.chain(named).collect()
-    }
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct AggregatedGroup {
-    metadata: GroupName,
-    versions: Vec<GroupVersion>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct GroupName {
-    name: String,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct GroupVersion {
-    version: String,
-    freshness: String,
-    resources: Vec<AggregatedResource>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct AggregatedResource {
-    resource: String,
-    response_kind: Option<ResponseKind>,
-    scope: String,
-    verbs: Option<Vec<String>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct ResponseKind {
-    kind: String,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct LegacyGroup {
-    name: String,
-    versions: Vec<GroupVersion>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct LegacyResources {
-    resources: Vec<LegacyResource>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct LegacyResource {
-    name: String,
-    kind: String,
-    namespaced: bool,
-    verbs: Option<Vec<String>>,
+fn is_watchable(offered: &[String]) -> bool {
+    let has = |wanted| offered.iter().any(|verb| verb == wanted);
+    has(verbs::LIST) && has(verbs::WATCH)
 }
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
 
-    #[test]
-    fn a_name_cannot_lead_to_another_path() {
-        let maps = ApiResource::config_maps();
-        assert_eq!(
-            maps.object_path("..", "../secrets/a?watch=1"),
-            "/api/v1/namespaces/%252E%252E/configmaps/..%2Fsecrets%2Fa%3Fwatch%3D1"
-        );
+    fn discovered(name: &str, versions: Value) -> Discovery {
+        let mut discovery = Discovery::default();
+        discovery.add_aggregated(&json!({"metadata": {"name": name}, "versions": versions}));
+        discovery
+    }
+
+    fn jobs() -> Value {
+        json!({"resource": "jobs", "responseKind": {"kind": "Job"}, "verbs": ["list", "watch"]})
     }
 
     #[test]
     fn tools_are_told_only_of_kinds_that_can_be_watched() {
-        let group = serde_json::json!({"metadata": {"name": "a.test"}, "versions": [
-            {"version": "v2", "freshness": "Stale"},
-            {"version": "v1", "resources": [
-                {"resource": "jobs", "responseKind": {"kind": "Job"}, "verbs": ["list", "watch"]},
-                {"resource": "reviews", "responseKind": {"kind": "Review"}, "verbs": ["create"]},
-                {"resource": "holders"},
-            ]},
-        ]});
-        let mut discovery = Discovery::default();
-        discovery.add_aggregated(serde_json::from_value(group).unwrap());
-
-        let capabilities = discovery.capabilities();
+        let resources = json!([
+            jobs(),
+            {"resource": "reviews", "responseKind": {"kind": "Review"}, "verbs": ["create"]},
+            {"resource": "holders", "verbs": null},
+        ]);
+        let versions = json!([{"version": "v1", "resources": resources}]);
+        let capabilities = discovered("a.test", versions).capabilities();
         assert!(capabilities.served_kind("a.test", "Review").is_some());
         let told = Vec::from_iter(capabilities.api_versions);
         assert_eq!(told, ["a.test/v1", "a.test/v1/Job"]);
-        assert_eq!(discovery.unavailable, ["a.test/v2"]);
+    }
+
+    #[test]
+    fn a_version_that_is_down_keeps_what_is_known_of_it() {
+        let versions = json!([
+            {"version": "v2", "freshness": "Stale"},
+            {"version": "v1", "freshness": "Stale", "resources": [jobs()]},
+        ]);
+        let discovery = discovered("a.test", versions);
+        assert!(discovery.is_down("a.test", "v2") && !discovery.is_down("a.test", "v3"));
+        assert!(discovery.is_group_down("a.test") && !discovery.is_group_down("a"));
+        assert_eq!(discovery.preferred("a.test", "Job"), None);
+
+        let capabilities = discovery.capabilities();
+        assert!(capabilities.is_down("a.test", "v1") && capabilities.is_group_down("a.test"));
+        let told = Vec::from_iter(capabilities.api_versions);
+        assert_eq!(told, ["a.test/v1", "a.test/v1/Job", "a.test/v2"]);
+    }
+
+    #[test]
+    fn a_group_that_cannot_be_read_is_down() {
+        let discovery = discovered("a.test", json!([{"version": "v1", "resources": 7}]));
+        assert_eq!(discovery.unavailable, ["a.test/v1"]);
     }
 }

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use serde::Deserialize;
+use kube::core::response::{Status, StatusCause};
+use serde_json::Value;
 
 use crate::error::{Error, ErrorKind};
 
@@ -23,7 +24,20 @@ pub enum ApiErrorKind {
     Rejected,
     /// The server is overloaded or broken, or its answer is not Kubernetes'.
     ServerFault,
+    /// The reply passes our limit.
+    TooLarge,
 }
+
+/// What was asked, which decides how an answer that is no `Status` is read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Verb {
+    Get,
+    List,
+    DryRun,
+}
+
+/// The API server's own answer for a group that it does not serve.
+const NO_SUCH_GROUP: &[u8] = b"404 page not found";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ApiError {
@@ -31,29 +45,7 @@ pub struct ApiError {
     /// The server's own words. For a rejected object they may quote its values.
     pub message: String,
     /// The fields that a rejection names.
-    pub causes: Vec<Cause>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(default)]
-pub struct Cause {
-    pub field: String,
-    pub reason: String,
-    pub message: String,
-}
-
-/// The body of a Kubernetes error reply.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Status {
-    message: String,
-    details: Details,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Details {
-    causes: Vec<Cause>,
+    pub causes: Vec<StatusCause>,
 }
 
 impl ApiError {
@@ -65,18 +57,25 @@ impl ApiError {
         }
     }
 
-    pub(super) fn from_reply(code: http::StatusCode, body: &[u8]) -> Self {
+    /// A page that is no Kubernetes `Status` is some gateway's, and says nothing about an object.
+    pub(super) fn from_reply(code: http::StatusCode, body: &[u8], verb: Verb) -> Self {
+        let status = serde_json::from_slice::<Value>(body).ok();
+        let status = status.filter(|body| body["kind"] == "Status");
+        let status = status.and_then(|body| serde_json::from_value::<Status>(body).ok());
         let kind = match code.as_u16() {
             401 => ApiErrorKind::Unauthorized,
-            403 => ApiErrorKind::Forbidden,
+            403 if status.is_some() || verb != Verb::DryRun => ApiErrorKind::Forbidden,
+            404 if verb == Verb::List && body.trim_ascii() == NO_SUCH_GROUP => {
+                ApiErrorKind::NotFound
+            }
+            _ if status.is_none() => ApiErrorKind::ServerFault,
             404 => ApiErrorKind::NotFound,
             410 => ApiErrorKind::Expired,
             408 | 429 => ApiErrorKind::ServerFault,
             400..500 => ApiErrorKind::Rejected,
             _ => ApiErrorKind::ServerFault,
         };
-        // Anything but a Status is some proxy's page, which would only clutter the message.
-        let status: Status = serde_json::from_slice(body).unwrap_or_default();
+        let status = status.unwrap_or_default();
         let message = match kind {
             _ if status.message.is_empty() => format!("the API server answered {code}"),
             ApiErrorKind::Unauthorized | ApiErrorKind::ServerFault => {
@@ -87,7 +86,7 @@ impl ApiError {
         Self {
             kind,
             message,
-            causes: status.details.causes,
+            causes: status.details.map(|it| it.causes).unwrap_or_default(),
         }
     }
 
@@ -106,7 +105,7 @@ impl ApiError {
             ApiErrorKind::Unauthorized => Some("log in to the cluster again"),
             ApiErrorKind::Forbidden => Some("ask for the rights that `doctor` lists as missing"),
             ApiErrorKind::Expired | ApiErrorKind::ServerFault => Some("try again"),
-            ApiErrorKind::NotFound | ApiErrorKind::Rejected => None,
+            ApiErrorKind::NotFound | ApiErrorKind::Rejected | ApiErrorKind::TooLarge => None,
         }
     }
 }
@@ -124,8 +123,10 @@ impl From<ApiError> for Error {
                 ErrorKind::Unreachable
             }
             ApiErrorKind::TimedOut => ErrorKind::TimedOut,
+            ApiErrorKind::TooLarge => ErrorKind::Limit,
             ApiErrorKind::Unauthorized | ApiErrorKind::Forbidden => ErrorKind::Refused,
-            ApiErrorKind::NotFound | ApiErrorKind::Rejected => ErrorKind::Invalid,
+            ApiErrorKind::NotFound => ErrorKind::NotFound,
+            ApiErrorKind::Rejected => ErrorKind::Invalid,
         };
         Self {
             kind,
@@ -145,16 +146,26 @@ mod tests {
     fn a_rejection_keeps_the_servers_words_and_fields() {
         let body = br#"{"kind": "Status", "message": "Deployment.apps \"web\" is invalid",
             "details": {"causes": [{"reason": "FieldValueInvalid", "field": "spec.selector"}]}}"#;
-        let error = ApiError::from_reply(StatusCode::UNPROCESSABLE_ENTITY, body);
+        let error = ApiError::from_reply(StatusCode::UNPROCESSABLE_ENTITY, body, Verb::DryRun);
         assert_eq!(error.kind, ApiErrorKind::Rejected);
         assert_eq!(error.message, r#"Deployment.apps "web" is invalid"#);
         assert_eq!(error.causes[0].field, "spec.selector");
     }
 
     #[test]
-    fn a_proxys_page_is_left_out() {
-        let error = ApiError::from_reply(StatusCode::BAD_GATEWAY, b"<html>oops</html>");
-        assert_eq!(error.kind, ApiErrorKind::ServerFault);
-        assert_eq!(error.message, "the API server answered 502 Bad Gateway");
+    fn a_gateways_page_says_nothing_about_an_object() {
+        for (code, body, verb) in [
+            (502, "<html>oops</html>", Verb::Get),
+            (404, "<html>oops</html>", Verb::List),
+            (404, r#"{"message": "no Route matched"}"#, Verb::Get),
+            (404, "404 page not found\n", Verb::Get),
+            (403, "<html>blocked</html>", Verb::DryRun),
+            (413, "<html>too large</html>", Verb::DryRun),
+        ] {
+            let code = StatusCode::from_u16(code).unwrap();
+            let error = ApiError::from_reply(code, body.as_bytes(), verb);
+            assert_eq!(error.kind, ApiErrorKind::ServerFault, "{code}");
+            assert_eq!(error.message, format!("the API server answered {code}"));
+        }
     }
 }

@@ -11,7 +11,9 @@ use kube::config::{ExecConfig, ExecInteractiveMode};
 use serde::Deserialize;
 use serde_json::json;
 
+use crate::argocd::decode;
 use crate::error::{Error, Result};
+use crate::manifest::{decode_text, yaml};
 use crate::once::lock;
 use crate::process;
 
@@ -43,8 +45,14 @@ pub fn run(plugin: &ExecConfig, silent: bool) -> Result<Credential> {
         false => run_unattended(program, plugin),
     };
     let printed = printed.map_err(|error| error.or_hint("log in to the cluster again"))?;
-    match serde_yaml::from_slice::<ExecCredential>(&printed) {
-        Ok(credential) => Ok(credential.status),
+    let printed = decode_text(&printed).and_then(|text| yaml::parse_first(&text));
+    match printed.and_then(|value| decode(&value, "")) {
+        Ok(ExecCredential { mut status }) => {
+            // A plugin that is written in Go may print the fields that it does not set.
+            status.client_certificate_data.take_if(|it| it.is_empty());
+            status.client_key_data.take_if(|it| it.is_empty());
+            Ok(status)
+        }
         Err(_) => Err(Error::new(format!(
             "the login plugin {program} did not print an ExecCredential"
         ))),
@@ -82,9 +90,9 @@ fn run_unattended(program: &str, plugin: &ExecConfig) -> Result<Vec<u8>> {
     Ok(output.stdout)
 }
 
-fn variables(plugin: &ExecConfig) -> impl Iterator<Item = (&String, &String)> {
+fn variables(plugin: &ExecConfig) -> impl Iterator<Item = (&String, &str)> {
     let entries = plugin.env.iter().flatten();
-    entries.filter_map(|entry| Some((entry.get("name")?, entry.get("value")?)))
+    entries.filter_map(|entry| Some((entry.get("name")?, entry.get("value").map_or("", |it| it))))
 }
 
 fn request(plugin: &ExecConfig, interactive: bool) -> String {

@@ -4,14 +4,16 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::thread;
 
+use serde_json::Value;
+
 use super::applications::{self, Detail, Kind, ListedApplication, Namespaces};
 use super::client::{Cluster, Served};
-use super::discovery::ApiResource;
+use super::components::{self, Components};
 use super::error::{ApiError, ApiResult};
 use super::list::ListOptions;
-use super::repo_server;
+use super::resource::ApiResource;
 use crate::argocd::{Capabilities, Settings, string_map};
-use crate::error::{Context, Error, Result};
+use crate::error::{Context, Error, ErrorKind, Result};
 use crate::manifest::Resource;
 use crate::parallel::spawn;
 use crate::report::{Hides, Warning, WarningCode};
@@ -108,7 +110,8 @@ struct Replies {
     config: ApiResult<Option<Resource>>,
     params: ApiResult<Option<Resource>>,
     config_maps: ApiResult<Vec<Resource>>,
-    version: ApiResult<Option<String>>,
+    deployments: ApiResult<Vec<Value>>,
+    stateful_sets: ApiResult<Vec<Value>>,
     applications: Listing,
     application_sets: Listing,
     projects: Listing,
@@ -125,6 +128,10 @@ impl Replies {
         let list_apps =
             |kind| applications::list(cluster, kind, chosen.unwrap_or(&own), options.apps);
         let list_projects = || applications::list(cluster, Kind::AppProject, &own, Detail::Whole);
+        let workloads = |kind, plural| {
+            let resource = ApiResource::namespaced("apps/v1", kind, plural);
+            cluster.list(&resource, &ListOptions::in_namespace(namespace))
+        };
         thread::scope(|scope| {
             let applications = spawn(scope, || list_apps(Kind::Application));
             let application_sets = spawn(scope, || list_apps(Kind::ApplicationSet));
@@ -132,14 +139,16 @@ impl Replies {
             let config = spawn(scope, || cluster.config_map(namespace, CONFIG));
             let params = spawn(scope, || cluster.config_map(namespace, PARAMS));
             let config_maps = spawn(scope, || cluster.config_maps(namespace));
-            let version = spawn(scope, || repo_server::version(cluster, namespace));
+            let deployments = spawn(scope, || workloads("Deployment", "deployments"));
+            let stateful_sets = spawn(scope, || workloads("StatefulSet", "statefulsets"));
             Self {
                 namespace: namespace.to_owned(),
                 served: cluster.capabilities(),
                 config: config.join(),
                 params: params.join(),
                 config_maps: config_maps.join(),
-                version: version.join(),
+                deployments: deployments.join(),
+                stateful_sets: stateful_sets.join(),
                 applications: applications.join(),
                 application_sets: application_sets.join(),
                 projects: projects.join(),
@@ -161,11 +170,16 @@ impl Replies {
             namespace: &self.namespace,
             warnings: served.warnings,
         };
+        let config = reader.config(self.config)?;
+        let mut params = reader.params(self.params)?;
+        let config_maps = reader.config_maps(self.config_maps)?;
+        let components = reader.components(self.deployments, self.stateful_sets)?;
+        params.extend(components.params(&config_maps));
         let settings = Settings {
             namespace: self.namespace.clone(),
-            config: reader.config(self.config)?,
-            params: reader.params(self.params)?,
-            version: reader.version(self.version),
+            config,
+            params,
+            version: components.version(),
         };
         Ok(Installation {
             settings,
@@ -173,7 +187,7 @@ impl Replies {
             applications,
             application_sets: reader.application_sets(self.application_sets)?,
             projects: reader.projects(self.projects)?,
-            config_maps: reader.config_maps(self.config_maps)?,
+            config_maps,
             warnings: reader.warnings,
         })
     }
@@ -212,6 +226,7 @@ fn add_other_namespaces(
 fn applications_error(error: ApiError) -> Error {
     if error.is_not_found() {
         return Error::new("the cluster has no Application CRD, so Argo CD is not installed there")
+            .with_kind(ErrorKind::Unavailable)
             .with_hint("choose another --context");
     }
     let is_forbidden = error.is_forbidden();
@@ -285,20 +300,25 @@ impl Reader<'_> {
         Ok(config_maps.unwrap_or_default())
     }
 
-    /// The version only serves a warning, so no failure to read it ends the run.
-    fn version(&mut self, reply: ApiResult<Option<String>>) -> Option<String> {
+    fn components(
+        &mut self,
+        deployments: ApiResult<Vec<Value>>,
+        stateful_sets: ApiResult<Vec<Value>>,
+    ) -> Result<Components> {
         let what = format!("the Deployments in {}", self.namespace);
-        let assumed = "your helm and kustomize are assumed to match Argo CD's";
-        match self.or_assume(reply, &what, assumed, Hides::Nothing) {
-            Ok(version) => version.flatten(),
-            Err(error) => {
-                self.warnings.push(Warning::new(
-                    WarningCode::ToolVersion,
-                    format!("{error}; {assumed}"),
-                ));
-                None
-            }
+        let assumed = "your helm and kustomize are assumed to match Argo CD's, and its \
+                       ConfigMaps to hold all its settings";
+        let deployments = self.or_assume(deployments, &what, assumed, Hides::Nothing)?;
+        let mut workloads = deployments.unwrap_or_default();
+        // Argo CD's manifests and its chart set the controller up through the ConfigMap.
+        let matters = workloads.iter().any(components::is_operators);
+        if matters || !stateful_sets.as_ref().is_err_and(ApiError::is_forbidden) {
+            let what = format!("the StatefulSets in {}", self.namespace);
+            let assumed = "Argo CD's controller is assumed to have its default settings";
+            let listed = self.or_assume(stateful_sets, &what, assumed, Hides::Nothing)?;
+            workloads.extend(listed.unwrap_or_default());
         }
+        Ok(Components(workloads))
     }
 
     fn application_sets(&mut self, reply: Listing) -> Result<Vec<Resource>> {
@@ -329,7 +349,12 @@ impl Reader<'_> {
             return Ok(None);
         }
         let listed = self.or_assume(reply, what, so, hides)?;
-        Ok(listed.map(|items| items.into_iter().map(|item| item.object).collect()))
+        Ok(listed.map(|items| {
+            items
+                .iter()
+                .map(ListedApplication::with_field_owners)
+                .collect()
+        }))
     }
 }
 

@@ -1,12 +1,17 @@
-//! Finds and reads the kubeconfig as kubectl does.
+//! Turns a kubeconfig's context into connection settings, as kubectl does.
 
-use std::path::{Path, PathBuf};
+use std::net::IpAddr;
+use std::path::PathBuf;
 use std::time::Duration;
 
-use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
+use kube::config::{AuthInfo, Cluster, ExecAuthCluster};
+use rustls::pki_types::CertificateDer;
+use rustls::pki_types::pem::PemObject;
+use url::Url;
 
-use super::transport::runtime;
-use crate::error::{Context, Error, Result};
+use super::kubeconfig_file::Kubeconfig;
+use crate::error::{Context, Error, ErrorKind, Result};
+use crate::net::{Proxies, parse_proxy};
 
 /// kubectl's connection flags.
 #[derive(Clone, Debug, Default)]
@@ -31,75 +36,120 @@ pub struct KubeContext {
 /// Every context in the kubeconfig, without contacting anything.
 pub fn contexts(options: &ConnectOptions) -> Result<Vec<KubeContext>> {
     let kubeconfig = load(options)?;
-    let server_of = |name: &str| {
-        let named = kubeconfig.clusters.iter().find(|it| it.name == name)?;
-        named.cluster.as_ref()?.server.clone()
-    };
-    let contexts = kubeconfig.contexts.iter().filter_map(|named| {
+    let contexts = kubeconfig.context_names().into_iter().filter_map(|name| {
         Some(KubeContext {
-            name: named.name.clone(),
-            server: server_of(&named.context.as_ref()?.cluster)?,
+            name: name.to_owned(),
+            server: server_of(&kubeconfig, name)?,
         })
     });
     Ok(contexts.collect())
 }
 
-/// The chosen context's name and settings, or with no kubeconfig those of the pod that we run in.
-pub(super) fn resolve(options: &ConnectOptions) -> Result<(Option<String>, kube::Config)> {
-    let kubeconfig = load(options)?;
-    let context = options.context.clone();
-    let context = context.or_else(|| kubeconfig.current_context.clone());
-    let mut config = match &context {
-        Some(context) => context_config(kubeconfig, context)?,
-        None if !kubeconfig.contexts.is_empty() => {
-            return Err(Error::new("the kubeconfig has no current context")
-                .with_hint(choose_from(&kubeconfig)));
-        }
-        None => kube::Config::incluster().map_err(|_| {
-            Error::new("no kubeconfig names a cluster").with_hint("set KUBECONFIG or --kubeconfig")
-        })?,
-    };
-    impersonate(&mut config, options)?;
-    Ok((context, config))
+/// The context that the options choose, and its server, without logging in.
+pub fn chosen_context(options: &ConnectOptions) -> Option<(String, String)> {
+    let kubeconfig = load(options).ok()?;
+    let name = options
+        .context
+        .as_deref()
+        .or(kubeconfig.current_context())?;
+    Some((name.to_owned(), server_of(&kubeconfig, name)?))
 }
 
-pub(super) fn context_config(kubeconfig: Kubeconfig, context: &str) -> Result<kube::Config> {
-    if !kubeconfig.contexts.iter().any(|it| it.name == context) {
-        let message = format!("the kubeconfig has no context `{context}`");
-        return Err(Error::new(message).with_hint(choose_from(&kubeconfig)));
-    }
-    let names_a_proxy = kubeconfig
-        .contexts
-        .iter()
-        .filter(|named| named.name == context)
-        .filter_map(|named| named.context.as_ref())
-        .flat_map(|it| kubeconfig.clusters.iter().find(|c| c.name == it.cluster))
-        .any(|named| {
-            named
-                .cluster
-                .as_ref()
-                .is_some_and(|c| c.proxy_url.is_some())
-        });
-    let choice = KubeConfigOptions {
-        context: Some(context.to_owned()),
-        ..KubeConfigOptions::default()
+/// The chosen context's name and settings, or with no context those of the pod that we run in.
+pub(super) fn resolve(options: &ConnectOptions) -> Result<(Option<String>, kube::Config)> {
+    let kubeconfig = load(options)?;
+    let context = options.context.as_deref().or(kubeconfig.current_context());
+    let config = match context {
+        Some(context) => context_config(&kubeconfig, context),
+        None => pod_config(&kubeconfig),
     };
-    let mut config = runtime()?
-        .block_on(kube::Config::from_custom_kubeconfig(kubeconfig, &choice))
-        .with_context(|| format!("cannot use the context `{context}`"))?;
-    if !names_a_proxy && bypasses_https_proxy(&config.cluster_url) {
-        config.proxy_url = None;
+    let mut config = config.map_err(|error| error.with_kind(ErrorKind::Unavailable))?;
+    if is_overheard(&config.cluster_url) {
+        config.auth_info = AuthInfo::default();
     }
+    impersonate(&mut config, options)?;
+    Ok((context.map(str::to_owned), config))
+}
+
+fn load(options: &ConnectOptions) -> Result<Kubeconfig> {
+    Kubeconfig::load(options.kubeconfig.as_deref())
+        .map_err(|error| error.with_kind(ErrorKind::Unavailable))
+}
+
+fn pod_config(kubeconfig: &Kubeconfig) -> Result<kube::Config> {
+    let mut config = kube::Config::incluster().map_err(|_| {
+        let problem = match kubeconfig.context_names().is_empty() {
+            true => "no kubeconfig names a cluster",
+            false => "the kubeconfig has no current context",
+        };
+        Error::new(problem).with_hint(choose_from(kubeconfig))
+    })?;
+    config.proxy_url = proxy(None, &config.cluster_url)?;
     Ok(config)
 }
 
-/// Go never applies `HTTPS_PROXY` to this machine or to plain HTTP, while kube does.
-fn bypasses_https_proxy(server: &http::Uri) -> bool {
+pub(super) fn context_config(kubeconfig: &Kubeconfig, context: &str) -> Result<kube::Config> {
+    if !kubeconfig.context_names().contains(&context) {
+        let message = format!("the kubeconfig has no context `{context}`");
+        return Err(Error::new(message).with_hint(choose_from(kubeconfig)));
+    }
+    settings_of(kubeconfig, context).with_context(|| format!("cannot use the context `{context}`"))
+}
+
+/// kube can make these too, but then applies proxy rules of its own.
+fn settings_of(kubeconfig: &Kubeconfig, context: &str) -> Result<kube::Config> {
+    let field = |name| kubeconfig.field("context", context, name);
+    let server = server_of(kubeconfig, context).ok_or_else(|| Error::new("it names no server"))?;
+    let cluster = kubeconfig.get("cluster", field("cluster").unwrap_or_default())?;
+    let cluster: Cluster = cluster.unwrap_or_default();
+    let user = kubeconfig.get("user", field("user").unwrap_or_default())?;
+    let mut user: AuthInfo = user.unwrap_or_default();
+
+    let loaded = ExecAuthCluster::try_from(&cluster)?;
+    let authorities = loaded.certificate_authority_data.as_deref().map(|pem| {
+        let certificates = CertificateDer::pem_slice_iter(pem).flatten();
+        certificates.map(|it| it.to_vec()).collect()
+    });
+    if let Some(plugin) = user.exec.as_mut().filter(|it| it.provide_cluster_info) {
+        plugin.cluster = Some(loaded);
+    }
+    let mut config = kube::Config::new(server.parse().context("its server")?);
+    config.default_namespace = field("namespace").unwrap_or("default").to_owned();
+    config.root_cert = authorities;
+    config.accept_invalid_certs = cluster.insecure_skip_tls_verify == Some(true);
+    config.disable_compression = cluster.disable_compression == Some(true);
+    config.proxy_url = proxy(cluster.proxy_url.as_deref(), &config.cluster_url)?;
+    config.tls_server_name = cluster.tls_server_name;
+    config.auth_info = user;
+    Ok(config)
+}
+
+/// A server without a scheme speaks plain HTTP.
+fn server_of(kubeconfig: &Kubeconfig, context: &str) -> Option<String> {
+    let cluster = kubeconfig.field("context", context, "cluster")?;
+    let server = kubeconfig.field("cluster", cluster, "server")?.trim();
+    let scheme = if server.contains("://") {
+        ""
+    } else {
+        "http://"
+    };
+    Some(format!("{scheme}{server}"))
+}
+
+/// kubectl sends no credential over plain HTTP. On this machine nobody could overhear one.
+fn is_overheard(server: &http::Uri) -> bool {
     let host = server.host().unwrap_or_default().trim_matches(['[', ']']);
-    let is_loopback = host
-        .parse()
-        .is_ok_and(|ip: std::net::IpAddr| ip.is_loopback());
-    is_loopback || host == "localhost" || server.scheme_str() == Some("http")
+    let is_local = host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
+    server.scheme_str() == Some("http") && !is_local
+}
+
+/// The kubeconfig's own proxy applies whatever `NO_PROXY` says.
+fn proxy(own: Option<&str>, server: &http::Uri) -> Result<Option<http::Uri>> {
+    let proxy = match own {
+        Some(proxy) => Some(parse_proxy(proxy)?),
+        None => Proxies::from_env().for_url(&Url::parse(&server.to_string())?)?,
+    };
+    Ok(proxy.map(|url| url.as_str().parse()).transpose()?)
 }
 
 fn impersonate(config: &mut kube::Config, options: &ConnectOptions) -> Result<()> {
@@ -117,48 +167,11 @@ fn impersonate(config: &mut kube::Config, options: &ConnectOptions) -> Result<()
 }
 
 fn choose_from(kubeconfig: &Kubeconfig) -> String {
-    let names: Vec<&str> = kubeconfig.contexts.iter().map(|it| &*it.name).collect();
+    let names = kubeconfig.context_names();
     if names.is_empty() {
         return "set KUBECONFIG or --kubeconfig".to_owned();
     }
     format!("pass --context with one of: {}", names.join(", "))
-}
-
-fn load(options: &ConnectOptions) -> Result<Kubeconfig> {
-    if let Some(path) = &options.kubeconfig {
-        return read(path);
-    }
-    let mut merged = Kubeconfig::default();
-    for path in default_paths().iter().filter(|path| path.is_file()) {
-        merged = merged.merge(read(path)?)?;
-    }
-    Ok(merged)
-}
-
-fn default_paths() -> Vec<PathBuf> {
-    match std::env::var_os("KUBECONFIG").filter(|list| !list.is_empty()) {
-        Some(list) => std::env::split_paths(&list).collect(),
-        None => Vec::from_iter(std::env::home_dir().map(|home| home.join(".kube/config"))),
-    }
-}
-
-fn read(path: &Path) -> Result<Kubeconfig> {
-    let mut kubeconfig = Kubeconfig::read_from(path).map_err(|error| {
-        let why = match error {
-            KubeconfigError::ReadConfig(cause, _) => cause.to_string(),
-            // The parser's own message quotes the lines around, where a token may be.
-            KubeconfigError::Parse(cause) => match cause.location() {
-                Some(place) => format!("it is not valid at line {}", place.line()),
-                None => "it is not valid".to_owned(),
-            },
-            other => other.to_string(),
-        };
-        let path = path.display();
-        Error::new(format!("cannot read the kubeconfig {path}: {why}"))
-    })?;
-    // kubectl writes an empty name for "none", which must not hide a later file's.
-    kubeconfig.current_context.take_if(|name| name.is_empty());
-    Ok(kubeconfig)
 }
 
 #[cfg(test)]
@@ -223,11 +236,17 @@ contexts:
     }
 
     #[test]
-    fn https_proxy_is_for_other_machines() {
-        let bypasses = |url: &str| bypasses_https_proxy(&url.parse().unwrap());
-        assert!(bypasses("https://127.0.0.1:6443"));
-        assert!(bypasses("https://[::1]:6443"));
-        assert!(bypasses("https://localhost"));
-        assert!(!bypasses("https://k8s.example.test"));
+    fn no_token_crosses_the_network_in_the_clear() {
+        let plain = TWO_CONTEXTS.replace("https://127.0.0.1", "api.test");
+        let config = resolve_text(&plain, in_context("dev")).unwrap();
+        assert_eq!(config.cluster_url, "http://api.test:1");
+        assert!(config.auth_info.token.is_none());
+    }
+
+    #[test]
+    fn a_mistyped_field_is_named_and_not_quoted() {
+        let mistyped = TWO_CONTEXTS.replace("token: hunter2", "as-groups: hunter2");
+        let error = resolve_text(&mistyped, in_context("dev")).unwrap_err();
+        assert!(error.message.ends_with("`me` is not valid at as-groups"));
     }
 }

@@ -1,13 +1,17 @@
 //! Reads a collection page by page.
 
+use kube::core::ListMeta;
+use kube::core::params::ListParams;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::discovery::ApiResource;
-use super::error::{ApiError, ApiErrorKind, ApiResult};
-use super::transport::{Request, Transport};
+use super::error::{ApiError, ApiErrorKind, ApiResult, Verb};
+use super::request::Request;
+use super::resource::ApiResource;
+use super::transport::Transport;
 
-const PAGE_SIZE: &str = "500";
+const PAGE_SIZE: u32 = 500;
+/// kube's own leaves out whole objects, which are all that some extensions give.
 const ACCEPT_METADATA: &str =
     "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 
@@ -18,6 +22,8 @@ pub struct ListOptions<'a> {
     pub label_selector: Option<&'a str>,
     pub field_selector: Option<&'a str>,
     pub metadata_only: bool,
+    /// For a list that the caller can do without: an extension gets only a short time to begin.
+    pub impatient: bool,
 }
 
 impl<'a> ListOptions<'a> {
@@ -36,19 +42,14 @@ impl<'a> ListOptions<'a> {
     }
 }
 
+/// As kube's `ObjectList`, whose items must be `Clone`.
 #[derive(Deserialize)]
 #[serde(bound = "T: DeserializeOwned")]
 struct Page<T> {
-    metadata: PageMetadata,
+    metadata: ListMeta,
     /// Required though it may be null, so that no other reply can pass for an empty list.
     #[serde(deserialize_with = "Option::deserialize")]
     items: Option<Vec<T>>,
-}
-
-#[derive(Deserialize)]
-struct PageMetadata {
-    #[serde(default, rename = "continue")]
-    next: String,
 }
 
 pub(super) fn list<T: DeserializeOwned>(
@@ -70,15 +71,15 @@ fn read_pages<T: DeserializeOwned>(
     transport: &Transport,
     resource: &ApiResource,
     options: &ListOptions,
-    page_size: Option<&str>,
+    page_size: Option<u32>,
 ) -> ApiResult<Vec<T>> {
     let mut items = Vec::new();
     let mut token = None;
     loop {
-        let request = page_request(resource, options, page_size, token.as_deref());
+        let request = page_request(resource, options, page_size, token.clone())?;
         let page: Page<T> = transport.json(&request)?;
         items.extend(page.items.into_iter().flatten());
-        let next = Some(page.metadata.next).filter(|next| !next.is_empty());
+        let next = page.metadata.continue_.filter(|next| !next.is_empty());
         if next.is_none() {
             return Ok(items);
         }
@@ -93,23 +94,23 @@ fn read_pages<T: DeserializeOwned>(
 fn page_request(
     resource: &ApiResource,
     options: &ListOptions,
-    page_size: Option<&str>,
-    token: Option<&str>,
-) -> Request {
-    let mut query = url::form_urlencoded::Serializer::new(String::new());
-    for (name, value) in [
-        ("labelSelector", options.label_selector),
-        ("fieldSelector", options.field_selector),
-        ("limit", page_size),
-        ("continue", token),
-    ] {
-        query.extend_pairs(value.map(|value| (name, value)));
-    }
-    let path = resource.path(options.namespace);
-    let request = Request::get(format!("{path}?{}", query.finish()));
+    page_size: Option<u32>,
+    continue_token: Option<String>,
+) -> ApiResult<Request> {
+    let params = ListParams {
+        label_selector: options.label_selector.map(str::to_owned),
+        field_selector: options.field_selector.map(str::to_owned),
+        limit: page_size,
+        continue_token,
+        ..ListParams::default()
+    };
+    let mut request = Request::new(resource.requests(options.namespace).list(&params))?;
+    request.verb = Verb::List;
     if options.metadata_only {
-        request.accept(ACCEPT_METADATA)
-    } else {
-        request
+        request = request.accept(ACCEPT_METADATA);
     }
+    if options.impatient && params.continue_token.is_none() {
+        request = request.impatient();
+    }
+    Ok(request)
 }

@@ -1,5 +1,6 @@
 //! Turns a kubeconfig's user into a client that is logged in.
 
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use base64::Engine;
@@ -7,12 +8,14 @@ use base64::engine::general_purpose::STANDARD as BASE64;
 use jiff::Timestamp;
 use kube::config::AuthInfo;
 use secrecy::{ExposeSecret, SecretString};
+use tokio::runtime::Runtime;
 
-use super::transport::runtime;
 use super::{exec_plugin, tls};
 use crate::error::{Context, Error, Result};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// An OIDC token that holds only `"exp": 0`.
+const EXPIRED_ID_TOKEN: &str = "e30.eyJleHAiOjB9.";
 
 /// A client, and what it takes to make another when its credential expires.
 pub struct Session {
@@ -38,12 +41,23 @@ impl Session {
         })
     }
 
-    pub fn client(&mut self) -> Result<kube::Client> {
+    /// The client, and the runtime that drives it.
+    pub fn client(&mut self) -> Result<(&'static Runtime, kube::Client)> {
         if self.expires.is_some_and(|time| time <= Timestamp::now()) {
             *self = Self::open(self.config.clone(), self.silent)?;
         }
-        Ok(self.client.clone())
+        Ok((runtime()?, self.client.clone()))
     }
+}
+
+/// Drives every connection. Its one thread only moves bytes.
+fn runtime() -> Result<&'static Runtime> {
+    static RUNTIME: OnceLock<Result<Runtime>> = OnceLock::new();
+    let start = || {
+        let mut builder = tokio::runtime::Builder::new_multi_thread();
+        Ok(builder.worker_threads(1).enable_all().build()?)
+    };
+    RUNTIME.get_or_init(start).as_ref().map_err(Error::clone)
 }
 
 /// Replaces a token file or an exec plugin by what it yields, and says when that expires.
@@ -58,8 +72,16 @@ fn log_in(user: &mut AuthInfo, silent: bool) -> Result<Option<Timestamp>> {
             }
         }
     }
+    if let Some(provider) = user.auth_provider.as_mut().filter(|it| it.name == "oidc") {
+        // kubectl gets a first token with the refresh token, while kube only replaces one.
+        let token = provider.config.entry("id-token".to_owned());
+        token.or_insert_with(|| EXPIRED_ID_TOKEN.to_owned());
+    }
+    if user.username.is_some() {
+        user.password.get_or_insert_default();
+    }
     let mut expires = None;
-    if let Some(plugin) = user.exec.take().filter(|_| user.token.is_none()) {
+    if let Some(plugin) = user.exec.take().filter(|_| !has_own_login(user)) {
         let credential = exec_plugin::run(&plugin, silent)?;
         user.token = credential.token.map(Into::into);
         if let Some(certificate) = credential.client_certificate_data {
@@ -74,6 +96,13 @@ fn log_in(user: &mut AuthInfo, silent: bool) -> Result<Option<Timestamp>> {
     }
     user.token = user.token.take().map(usable_token).transpose()?.flatten();
     Ok(expires)
+}
+
+/// kubectl runs no plugin for such a user.
+fn has_own_login(user: &AuthInfo) -> bool {
+    let has_certificate =
+        user.client_certificate.is_some() || user.client_certificate_data.is_some();
+    user.token.is_some() || user.username.is_some() || has_certificate
 }
 
 /// kube panics on a token that cannot go in a header, such as one that ends in a newline.

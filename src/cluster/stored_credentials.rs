@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::kubeconfig;
+use super::kubeconfig_file::Kubeconfig;
 use crate::argocd::RegisteredCluster;
 use crate::error::{Error, Result};
 
@@ -69,8 +70,7 @@ pub(super) fn config(cluster: &RegisteredCluster, allow_exec: bool) -> Result<ku
         "users": [{"name": "stored", "user": stored.user(allow_exec)?}],
         "contexts": [{"name": "stored", "context": {"cluster": "stored", "user": "stored"}}],
     });
-    let kubeconfig = serde_json::from_value(kubeconfig).map_err(invalid)?;
-    kubeconfig::context_config(kubeconfig, "stored")
+    kubeconfig::context_config(&Kubeconfig::from_value(kubeconfig), "stored")
 }
 
 impl Stored {
@@ -83,9 +83,9 @@ impl Stored {
         json!({
             "server": server,
             "insecure-skip-tls-verify": tls.insecure,
-            "tls-server-name": set(&tls.server_name),
-            "certificate-authority-data": set(&tls.ca_data),
-            "proxy-url": set(&self.proxy_url),
+            "tls-server-name": tls.server_name,
+            "certificate-authority-data": tls.ca_data,
+            "proxy-url": self.proxy_url,
             "disable-compression": self.disable_compression,
             "extensions": Vec::from_iter(for_plugin),
         })
@@ -100,14 +100,14 @@ impl Stored {
                 return Err(Error::new(message).with_hint("allow that with --allow-exec"));
             }
             (None, None) => json!({
-                "username": set(&self.username),
-                "password": set(&self.password),
-                "token": set(&self.bearer_token),
+                "username": self.username,
+                "password": self.password,
+                "token": self.bearer_token,
             }),
         };
         if let Some(tls) = &self.tls_client_config {
-            user["client-certificate-data"] = set(&tls.cert_data).into();
-            user["client-key-data"] = set(&tls.key_data).into();
+            user["client-certificate-data"] = json!(tls.cert_data);
+            user["client-key-data"] = json!(tls.key_data);
         }
         Ok(user)
     }
@@ -141,7 +141,7 @@ impl Exec {
         let variables = self.env.iter().flatten();
         let env = variables.map(|(name, value)| json!({"name": name, "value": value}));
         json!({
-            "apiVersion": set(&self.api_version).unwrap_or(EXEC_API_VERSION),
+            "apiVersion": self.api_version.as_deref().filter(|it| !it.is_empty()).unwrap_or(EXEC_API_VERSION),
             "command": self.command,
             "args": self.args,
             "env": Vec::from_iter(env),
@@ -150,11 +150,6 @@ impl Exec {
             "interactiveMode": "Never",
         })
     }
-}
-
-/// Go does not tell an empty string from an absent one.
-fn set(field: &Option<String>) -> Option<&str> {
-    field.as_deref().filter(|text| !text.is_empty())
 }
 
 #[cfg(test)]

@@ -9,6 +9,7 @@ use std::path::{Component, Path, PathBuf};
 use flate2::read::MultiGzDecoder;
 use tar::{Archive, EntryType};
 
+use super::failure;
 use crate::error::{Context, Error, Result};
 use crate::git::Snapshot;
 use crate::process::TempDir;
@@ -31,13 +32,14 @@ pub enum Root {
 /// Unpacks a tar archive, gzipped or not. As in Argo CD, modes, hard links and devices are dropped.
 pub fn unpack(bytes: &[u8], root: Root) -> Result<Snapshot> {
     check(bytes)?;
-    let folder = TempDir::new()?;
-    write_entries(bytes, folder.path()).context("cannot unpack the archive")?;
+    let folder = TempDir::new().map_err(failure::here)?;
+    let written = write_entries(bytes, folder.path()).map_err(failure::here);
+    written.context("cannot unpack the archive")?;
     let root = match root {
         Root::Top => folder.path().to_owned(),
         Root::OnlyFolder => only_folder(folder.path())?,
     };
-    Snapshot::from_temporary(folder, &root)
+    Snapshot::from_temporary(folder, &root).map_err(failure::here)
 }
 
 /// Reads the archive through without writing, and refuses one that is damaged, escapes or is huge.
@@ -93,14 +95,14 @@ impl<R: Read> Read for Rationed<'_, R> {
 
 /// The tar reader's own words can quote the bytes, which may be a page that echoes a credential.
 fn damaged(_: io::Error) -> Error {
-    Error::new("what the server sent is not a whole tar archive")
+    failure::unusable("what the server sent is not a whole tar archive")
         .with_hint("check that the address leads to the archive itself, not to a login page")
 }
 
 fn too_large(limit: &str) -> Error {
-    Error::new(format!(
+    failure::past_limit(Error::new(format!(
         "the archive unpacks to more than the limit of {limit}"
-    ))
+    )))
 }
 
 /// Resolves `.` and `..` by name. A leading `/` means the root, as it does to Argo CD.

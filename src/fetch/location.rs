@@ -6,7 +6,7 @@ use percent_encoding::percent_decode_str;
 use url::Url;
 
 use crate::argocd::repo_url;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scheme {
@@ -68,10 +68,17 @@ impl Location {
     pub fn parse(written: &str) -> Result<Self> {
         Self::try_parse(written.trim()).ok_or_else(|| {
             let shown = repo_url::without_credentials(written);
-            Error::new(format!("{shown:?} is not a URL that may be fetched")).with_hint(
-                "use https://, http://, ssh://, user@host:path or oci://; \
+            // Argo CD can read a repository on its own disk.
+            let kind = match written.starts_with('/') || written.starts_with("file:") {
+                true => ErrorKind::Unavailable,
+                false => ErrorKind::Invalid,
+            };
+            Error::new(format!("{shown:?} is not a URL that may be fetched"))
+                .with_kind(kind)
+                .with_hint(
+                    "use https://, http://, ssh://, user@host:path or oci://; \
                  local paths, file: and ext:: are refused",
-            )
+                )
         })
     }
 

@@ -1,8 +1,8 @@
 //! Brings charts, OCI artifacts, other git repositories and remote files to this machine.
 //!
 //! [`Fetcher`] is the entry point. It does each piece of work once per run, so a floating
-//! reference has the same answer on both sides. What cannot change (a full chart version, a
-//! digest, a commit) is kept in the cache under the credential that fetched it.
+//! reference has the same answer on both sides. Content is kept in the cache by its digest or
+//! commit, under the credential that fetched it.
 //!
 //! Every URL here may come from a stranger's branch: [`location`] decides which are acceptable,
 //! and [`credentials`] which secret, if any, may go there.
@@ -18,18 +18,23 @@ mod oci;
 #[cfg(test)]
 mod testing;
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
 
 use self::credentials::{Access, Credentials};
-pub use self::credentials::{ControlPlane, GitHubApp, InCluster, RepoCreds};
+pub use self::credentials::{
+    CredentialStore, CredentialStore as ControlPlane, GitHubApp, InCluster, RepoCreds,
+    RepositorySecret, github_api_root,
+};
 pub use self::helm::ChartArchive;
 use self::http::{Http, Request};
 use self::location::Location;
 use crate::argocd::{Project, Source, SourceOrigin, repo_url};
 use crate::cache::{Cache, Key};
-use crate::error::{Context, Result};
+use crate::error::{Context, Error, ErrorKind, Result};
 use crate::git::Snapshot;
-use crate::once::OnceMap;
+use crate::once::{OnceMap, lock};
+use crate::report::Warning;
 
 /// How a run reaches remote sources.
 pub struct FetchOptions {
@@ -41,7 +46,7 @@ pub struct FetchOptions {
     /// `reposerver.oci.layer.media.types`; empty for Argo CD's default.
     pub oci_layer_types: Vec<String>,
     /// Asked for nothing until something must be fetched.
-    pub control_plane: Option<Arc<dyn ControlPlane>>,
+    pub control_plane: Option<Arc<dyn CredentialStore>>,
 }
 
 #[cfg(test)]
@@ -71,6 +76,7 @@ pub struct Fetched {
 /// The source being rendered, and its project: they decide which credentials are on offer.
 #[derive(Clone, Copy)]
 pub struct Scope<'a> {
+    /// As it is before the change, so that a branch cannot widen it.
     pub project: &'a Project,
     pub source: &'a Source,
 }
@@ -87,12 +93,13 @@ pub struct Fetcher {
     unpacked: OnceMap<Key, Result<Snapshot>>,
     files: OnceMap<String, Result<Arc<[u8]>>>,
     github_tokens: credentials::TokenMemo,
+    warnings: Mutex<BTreeSet<Warning>>,
 }
 
 impl Fetcher {
     pub fn new(options: FetchOptions) -> Self {
         let credentials = Arc::new(Credentials::new(
-            options.modes[0],
+            options.modes,
             options.allowed_hosts,
             options.control_plane,
         ));
@@ -108,24 +115,42 @@ impl Fetcher {
             unpacked: OnceMap::default(),
             files: OnceMap::default(),
             github_tokens: OnceMap::default(),
+            warnings: Mutex::default(),
         }
     }
 
     /// The whole repository, chart or artifact that a source names. Its `path` is not applied.
     pub fn fetch(&self, source: &Source, project: &Project) -> Result<Fetched> {
+        self.fetch_proposed(source, project, project)
+    }
+
+    /// The same for a side whose project may differ from the `merged` one. What `proposed` forbids
+    /// is not fetched, and what it alone permits is fetched without a credential.
+    pub fn fetch_proposed(
+        &self,
+        source: &Source,
+        merged: &Project,
+        proposed: &Project,
+    ) -> Result<Fetched> {
         let url = repo_url::without_credentials(&source.repo_url);
+        if !self.credentials.is_permitted(&source.repo_url, proposed) {
+            let name = &proposed.name;
+            let message =
+                format!("{url} is not permitted in the project {name}, so it was not fetched");
+            return Err(Error::new(message).with_hint("add it to the project's sourceRepos"));
+        }
         let revision = match source.target_revision.as_str() {
             "" => "HEAD",
             revision => revision,
         };
         match source.origin() {
             SourceOrigin::Git => self
-                .fetch_repository(source, project)
+                .fetch_repository(source, merged)
                 .with_context(|| format!("cannot fetch {url} at {revision}")),
             SourceOrigin::Artifact => self
-                .fetch_artifact(source, project)
+                .fetch_artifact(source, merged)
                 .with_context(|| format!("cannot fetch {url} at {revision}")),
-            SourceOrigin::Chart => self.fetch_chart(source, project).with_context(|| {
+            SourceOrigin::Chart => self.fetch_chart(source, merged).with_context(|| {
                 format!("cannot fetch chart {} {revision} from {url}", source.chart)
             }),
         }
@@ -136,13 +161,23 @@ impl Fetcher {
         self.files.get_or_compute(url.to_owned(), || {
             let url = http::parse_url(url)?;
             let reply = self.http.send(&Request::get(url))?;
-            match reply.successful() {
-                Ok(body) => Ok(body.into()),
-                Err(error) => Err(error.with_hint(
+            let is_missing = matches!(reply.status.as_u16(), 404 | 410);
+            reply.successful().map(Arc::from).map_err(|error| {
+                let kind = if is_missing {
+                    ErrorKind::NotFound
+                } else {
+                    error.kind
+                };
+                error.with_kind(kind).with_hint(
                     "check the URL; a file given by URL is fetched without stored credentials",
-                )),
-            }
+                )
+            })
         })
+    }
+
+    /// What had to be guessed so far.
+    pub fn warnings(&self) -> Vec<Warning> {
+        lock(&self.warnings).iter().cloned().collect()
     }
 
     /// The client that every request goes through, for callers that speak to other APIs.
@@ -155,30 +190,33 @@ impl Fetcher {
         self.credentials.is_allowed(&location::Endpoint::of(url))
     }
 
-    /// Runs `fetch` with the access that `look_up` finds, and explains a refusal.
+    /// Runs `fetch` with the access that `look_up` finds in each mode, and explains a refusal.
     ///
-    /// `pinned` names content that cannot change. If an earlier run fetched it with no
-    /// credential, it is in the cache, and this run has no reason to read Secrets.
+    /// `pinned` names one release or commit. If an earlier run fetched it with no credential, this
+    /// run has no reason to read Secrets.
     fn with_access<T>(
         &self,
         location: &Location,
         pinned: Option<&[&str]>,
-        look_up: impl FnOnce() -> Access,
+        look_up: impl Fn(RepoCreds) -> Access,
         fetch: impl Fn(&Access) -> Result<T>,
     ) -> Result<T> {
-        let anonymous = self.credentials.anonymous(location);
-        let known_public = pinned.map(|parts| anonymous.key("public", parts));
-        if known_public.is_some_and(|key| self.cache.get(&key).is_some())
-            && let Ok(fetched) = fetch(&anonymous)
-        {
-            return Ok(fetched);
-        }
-        let access = look_up();
-        let fetched = fetch(&access).map_err(|error| access.explain(error))?;
-        if let Some(key) = known_public.filter(|_| access.identity == anonymous.identity) {
-            self.cache.put(&key, &[]);
-        }
-        Ok(fetched)
+        failure::first_success(&self.credentials.modes, |mode| {
+            let anonymous = Access::anonymous(mode, location);
+            let pinned = pinned.filter(|_| mode == RepoCreds::Cluster);
+            let known_public = pinned.map(|parts| anonymous.key("public", parts));
+            if known_public.is_some_and(|key| self.cache.get(&key).is_some())
+                && let Ok(fetched) = fetch(&anonymous)
+            {
+                return Ok(fetched);
+            }
+            let access = look_up(mode);
+            let fetched = fetch(&access).map_err(|error| access.explain(error))?;
+            if let Some(key) = known_public.filter(|_| access.identity == anonymous.identity) {
+                self.cache.put(&key, &[]);
+            }
+            Ok(fetched)
+        })
     }
 
     /// Bytes that cannot change, from the cache if they are there.

@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use tar::EntryType;
 
 pub use self::support::stub::{Reply, Request, Stub};
-use super::{ControlPlane, FetchOptions, Fetched, Fetcher, RepoCreds};
+use super::{CredentialStore, FetchOptions, Fetched, Fetcher, RepoCreds, RepositorySecret};
 use crate::argocd::{Project, SECRET_TYPE_LABEL, Source};
 use crate::error::Result;
 use crate::manifest::Resource;
@@ -32,10 +32,14 @@ pub struct Secrets {
     pub times_listed: AtomicUsize,
 }
 
-impl ControlPlane for Secrets {
-    fn repository_secrets(&self) -> Result<Vec<Resource>> {
+impl CredentialStore for Secrets {
+    fn repositories(&self) -> Result<Vec<RepositorySecret>> {
         self.times_listed.fetch_add(1, Ordering::Relaxed);
-        Ok(self.objects.clone())
+        Ok(self
+            .objects
+            .iter()
+            .filter_map(RepositorySecret::new)
+            .collect())
     }
 
     fn config_map(&self, _: &str) -> Result<Option<Resource>> {

@@ -1,1 +1,11 @@
-//! What every network client shares.
+//! What every client of a server shares: proxies, retries and a bound on replies.
+
+mod body;
+mod proxy;
+mod retry;
+
+pub use body::BoundedBody;
+pub use proxy::{Proxies, parse_proxy};
+pub use retry::{Fault, Retry, retry_after, with_retries};
+
+pub const USER_AGENT: &str = concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION"));

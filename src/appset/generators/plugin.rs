@@ -62,13 +62,19 @@ pub fn generate(scope: &Scope, spec: Spec) -> Result<Vec<Params>> {
         false => json!({"parameters": parameters}),
     };
     let question = json!({"applicationSetName": scope.set.object.name(), "input": input});
-    let answer: Answer = api
-        .post(&["api", "v1", "getparams.execute"], &question)
-        .map_err(|error| {
-            error.with_hint(format!(
-                "the plugin must answer from here at the baseUrl in the ConfigMap {name}"
-            ))
-        })?;
+    let ask = || -> Result<Answer> {
+        let reply = api.post(&["api", "v1", "getparams.execute"], &question)?;
+        let mut body = with_lower_case_keys(reply.required()?);
+        if let Some(output) = body.get_mut("output") {
+            *output = with_lower_case_keys(output.take());
+        }
+        reply.decode(&body)
+    };
+    let answer = ask().map_err(|error| {
+        error.with_hint(format!(
+            "the plugin must answer from here at the baseUrl in the ConfigMap {name}"
+        ))
+    })?;
     let mut sets = Vec::new();
     for object in answer.output.parameters.iter().flatten() {
         let params = parsed_params(scope, object)?;
@@ -80,6 +86,16 @@ pub fn generate(scope: &Scope, spec: Spec) -> Result<Vec<Params>> {
     }
     add_values(scope, &spec.values, &sets)?;
     Ok(sets)
+}
+
+/// Go matches a struct's fields in any case, and a plugin written in Go may send `Output`.
+fn with_lower_case_keys(value: Json) -> Json {
+    match value {
+        Json::Object(fields) => (fields.into_iter())
+            .map(|(key, field)| (key.to_lowercase(), field))
+            .collect(),
+        other => other,
+    }
 }
 
 /// The cluster's own ConfigMap pairs the token with the address, so a branch chooses neither.

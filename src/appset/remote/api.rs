@@ -12,13 +12,13 @@ use url::Url;
 
 use super::Remote;
 use crate::cache::Key;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::fetch::http::{self, Reply, Request, Transport};
+use crate::manifest::decode_text;
 
 const PAGE_SIZE: &str = "100";
 const MAX_PAGES: u32 = 1000;
-/// A rate limit that lasts longer than this is not waited for.
-const LONGEST_WAIT: Duration = Duration::from_secs(60);
+const MAX_QUOTED_CHARACTERS: usize = 500;
 
 pub type Query<'a> = &'a [(&'a str, &'a str)];
 
@@ -73,9 +73,9 @@ impl<'a> Api<'a> {
         self.ask(self.url(path, query), None)
     }
 
-    pub fn post<T: DeserializeOwned>(&self, path: &[&str], body: &Value) -> Result<T> {
-        self.ask(self.url(path, &[]), Some(body.to_string()))?
-            .required()
+    /// Asks a plugin, which may do work for each request, so that a failure is not posted again.
+    pub fn post(&self, path: &[&str], body: &Value) -> Result<Arc<Answer>> {
+        self.ask(self.url(path, &[]), Some(body.to_string()))
     }
 
     /// Every page of a list; `None` if there is no such list.
@@ -100,10 +100,8 @@ impl<'a> Api<'a> {
         let mut page = 1;
         while let Some(next) = answer.next_page.filter(|_| goes_on(&answer)) {
             if next <= page || next > MAX_PAGES {
-                return Err(Error::new(format!(
-                    "the pages of {} do not come to an end",
-                    answer.url
-                )));
+                let message = format!("the pages of {} do not come to an end", answer.url);
+                return Err(Error::new(message).with_kind(ErrorKind::Limit));
             }
             page = next;
             answer = self.get(path, &[&query[..], &[("page", &page.to_string())]].concat())?;
@@ -139,8 +137,14 @@ impl<'a> Api<'a> {
             ])
             .finish();
         self.remote.answers.get_or_compute(key, || {
+            let is_post = body.is_some();
             let mut request = match body {
-                Some(body) => Request::post(url, "application/json", body),
+                Some(body) => Request::post(url, "application/json", body)
+                    .once()
+                    .keep_error_body(),
+                None if self.token.is_none() => Request::get(url).when_limited(
+                    "set GITHUB_TOKEN, GITLAB_TOKEN or GITEA_TOKEN for a higher limit",
+                ),
                 None => Request::get(url),
             };
             if let Some(token) = &self.token {
@@ -150,32 +154,39 @@ impl<'a> Api<'a> {
             if let Some(timeout) = self.timeout {
                 request = request.timeout(timeout);
             }
-            let reply = self.send(&request.transport(&self.transport))?;
+            let request = request.transport(&self.transport);
+            let reply = self.remote.fetcher.http().send(&request)?;
+            if is_post && !reply.status.is_success() {
+                return Err(in_its_own_words(&reply, secret.unwrap_or_default()));
+            }
             Answer::new(reply).map(Arc::new)
         })
     }
+}
 
-    fn send(&self, request: &Request) -> Result<Reply> {
-        let http = self.remote.fetcher.http();
-        let mut reply = http.send(request)?;
-        if let Some(wait) = rate_limit_wait(&reply).filter(|wait| *wait <= LONGEST_WAIT) {
-            log::info!("{}; waiting {wait:?} for its rate limit", reply.error());
-            std::thread::sleep(wait);
-            reply = http.send(request)?;
-        }
-        let Some(wait) = rate_limit_wait(&reply) else {
-            return Ok(reply);
-        };
-        let minutes = wait.as_secs().div_ceil(60);
-        let hint = match self.token {
-            Some(_) => format!("try again in {minutes} min"),
-            None => format!("try again in {minutes} min, or set GITHUB_TOKEN for a higher limit"),
-        };
-        Err(reply
-            .error()
-            .context("the rate limit is used up")
-            .with_hint(hint))
+/// Argo CD shows a failing plugin's `message` or `error`, or else its whole text.
+fn in_its_own_words(reply: &Reply, authorization: &str) -> Error {
+    let words = match serde_json::from_slice::<Value>(&reply.body) {
+        Ok(body) => (body["message"].as_str().or(body["error"].as_str()))
+            .unwrap_or_default()
+            .to_owned(),
+        Err(_) => decode_text(&reply.body).unwrap_or_default(),
+    };
+    let token = authorization.trim_start_matches("Bearer ");
+    let words = Vec::from_iter(words.split_whitespace()).join(" ");
+    let words = if token.is_empty() {
+        words
+    } else {
+        words.replace(token, "***")
+    };
+    let mut error = reply.error();
+    if !words.is_empty() {
+        error.message += ": ";
+        error
+            .message
+            .extend(words.chars().take(MAX_QUOTED_CHARACTERS));
     }
+    error
 }
 
 impl Answer {
@@ -199,9 +210,9 @@ impl Answer {
         Ok(Self {
             url,
             body,
-            next_page: number(&reply, "x-next-page").or(in_link),
-            total_count: number(&reply, "x-total-count"),
-            has_page_count: number::<u32>(&reply, "x-total-pages").is_some(),
+            next_page: reply.number("x-next-page").or(in_link),
+            total_count: reply.number("x-total-count"),
+            has_page_count: reply.number::<u32>("x-total-pages").is_some(),
         })
     }
 
@@ -210,13 +221,13 @@ impl Answer {
     }
 
     pub fn found<T: DeserializeOwned>(&self) -> Result<Option<T>> {
+        self.body.as_ref().map(|body| self.decode(body)).transpose()
+    }
+
+    /// Decodes a part of the reply.
+    pub fn decode<T: DeserializeOwned>(&self, part: &Value) -> Result<T> {
         // The parser's own words could quote the reply, and that could echo the token.
-        let decoded = self
-            .body
-            .as_ref()
-            .map(serde_path_to_error::deserialize)
-            .transpose();
-        decoded.map_err(|error| {
+        serde_path_to_error::deserialize(part).map_err(|error| {
             unexpected(
                 &self.url,
                 &format!("what was expected, at {}", error.path()),
@@ -226,34 +237,19 @@ impl Answer {
 
     pub fn required<T: DeserializeOwned>(&self) -> Result<T> {
         self.found()?.ok_or_else(|| {
-            Error::new(format!("{} answered 404 Not Found", self.url))
+            not_found(format!("{} answered 404 Not Found", self.url))
                 .with_hint("check the names in the generator, and that the token may read them")
         })
     }
 }
 
+/// Git hosts answer 404 for what a token may not see, so it proves no fault in the generator.
+pub fn not_found(message: String) -> Error {
+    Error::new(message).with_kind(ErrorKind::Refused)
+}
+
 fn unexpected(url: &str, wanted: &str) -> Error {
     Error::new(format!("the reply from {url} is not {wanted}"))
+        .with_kind(ErrorKind::Unreachable)
         .with_hint("check the generator's API address")
-}
-
-/// GitHub's hourly limit, which comes as a 403 with no `Retry-After`.
-fn rate_limit_wait(reply: &Reply) -> Option<Duration> {
-    if reply.status != StatusCode::FORBIDDEN || number(reply, "x-ratelimit-remaining") != Some(0) {
-        return None;
-    }
-    let reset: i64 = number(reply, "x-ratelimit-reset")?;
-    let seconds = reset.saturating_sub(jiff::Timestamp::now().as_second());
-    Some(Duration::from_secs(seconds.try_into().unwrap_or_default()))
-}
-
-fn number<T: std::str::FromStr>(reply: &Reply, header: &str) -> Option<T> {
-    reply
-        .headers
-        .get(header)?
-        .to_str()
-        .ok()?
-        .trim()
-        .parse()
-        .ok()
 }

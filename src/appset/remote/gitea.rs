@@ -4,12 +4,12 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::api::{Api, Query};
+use super::api::{Api, Query, not_found};
 use super::github::{self, Label};
 use super::provider::{Branch, Provider, PullRequest, Repository};
 use crate::appset::budget;
 use crate::appset::expansion::Scope;
-use crate::error::{Context, Error, Result};
+use crate::error::{Context, Result};
 use crate::parallel;
 
 /// The fields of both generators.
@@ -67,7 +67,7 @@ impl<'a> Gitea<'a> {
 
     fn required_page<T: DeserializeOwned>(&self, path: &[&str]) -> Result<Vec<T>> {
         self.first_page(path, &[])?.ok_or_else(|| {
-            Error::new(format!("Gitea has no {}", path.join("/"))).with_hint(
+            not_found(format!("Gitea has no {}", path.join("/"))).with_hint(
                 "check that the owner is an organization, and that the token may read it",
             )
         })

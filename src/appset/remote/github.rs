@@ -2,9 +2,9 @@
 
 use serde::Deserialize;
 
-use super::api::Api;
+use super::api::{Api, not_found};
 use super::provider::{Branch, Provider, PullRequest, Repository};
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 /// The fields of both generators.
 #[derive(Default, Deserialize)]
@@ -123,7 +123,7 @@ impl Provider for GitHub<'_> {
             .api
             .list(&["orgs", organization, "repos"], &[])?
             .ok_or_else(|| {
-                Error::new(format!("the organization {organization} was not found"))
+                not_found(format!("the organization {organization} was not found"))
                     .with_hint("check its name; a user's own account is not an organization")
             })?;
         let wanted = repos
@@ -153,7 +153,7 @@ impl Provider for GitHub<'_> {
                 .api
                 .list(&["repos", organization, name, "branches"], &[])?;
             return branches.ok_or_else(|| {
-                Error::new(format!(
+                not_found(format!(
                     "the branches of {organization}/{name} were not found"
                 ))
             });

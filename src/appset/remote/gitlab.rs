@@ -2,10 +2,10 @@
 
 use serde::Deserialize;
 
-use super::api::{Answer, Api};
+use super::api::{Answer, Api, not_found};
 use super::provider::{Branch, Provider, PullRequest, Repository};
 use crate::appset::expansion::Scope;
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 /// The fields of both generators.
 #[derive(Default, Deserialize)]
@@ -133,7 +133,7 @@ impl Provider for GitLab<'_> {
             .api
             .list_while(&path, &query, |page| self.reads_projects_after(page))?;
         let projects: Vec<Project> = projects.ok_or_else(|| {
-            Error::new(format!("the group {group} was not found"))
+            not_found(format!("the group {group} was not found"))
                 .with_hint("check its path, and that the token may read it")
         })?;
         let repositories = projects.into_iter().map(|project| Repository {

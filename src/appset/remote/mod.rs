@@ -19,7 +19,7 @@ use self::tokens::Pairings;
 use crate::argocd::string_map;
 use crate::cache::Key;
 use crate::cluster::{ApiResource, Cluster, ListOptions};
-use crate::error::{Context, Error, Result};
+use crate::error::{Context, Error, ErrorKind, Result};
 use crate::fetch::Fetcher;
 use crate::manifest::Resource;
 use crate::once::OnceMap;
@@ -93,6 +93,7 @@ impl Remote {
             )?;
             found.map(Resource::new).ok_or_else(|| {
                 Error::new("it does not exist")
+                    .with_kind(ErrorKind::NotFound)
                     .with_hint(format!("check the name, or create the {kind} first"))
             })
         };
@@ -103,7 +104,11 @@ impl Remote {
     }
 
     fn cluster(&self) -> Result<&Cluster> {
-        let absent = || Error::new("no cluster is in use").with_hint("run without --no-cluster");
+        let absent = || {
+            Error::new("no cluster is in use")
+                .with_kind(ErrorKind::Unavailable)
+                .with_hint("run without --no-cluster")
+        };
         self.cluster.as_ref().ok_or_else(absent)
     }
 }

@@ -12,7 +12,8 @@ use super::gitlab::GitLab;
 use super::tokens;
 use crate::appset::expansion::Scope;
 use crate::argocd::{Settings, decode};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
+use crate::fetch::github_api_root;
 use crate::fetch::http::{self, Transport};
 
 const UNSUPPORTED: [&str; 5] = [
@@ -178,11 +179,12 @@ impl Host {
         let is_named = |key: &str| !generator[key].is_null();
         let supported = Self::ALL.into_iter().find(|host| is_named(host.key()));
         supported.ok_or_else(|| {
-            let problem = match UNSUPPORTED.into_iter().find(|key| is_named(key)) {
-                Some(key) => format!("the {key} provider is not supported"),
-                None => "it names no provider".to_owned(),
+            let error = match UNSUPPORTED.into_iter().find(|key| is_named(key)) {
+                Some(key) => Error::new(format!("the {key} provider is not supported"))
+                    .with_kind(ErrorKind::Unavailable),
+                None => Error::new("it names no provider"),
             };
-            Error::new(problem).with_hint("only github, gitlab and gitea can be previewed")
+            error.with_hint("only github, gitlab and gitea can be previewed")
         })
     }
 
@@ -199,6 +201,14 @@ impl Host {
             Self::GitHub => "GITHUB_TOKEN",
             Self::GitLab => "GITLAB_TOKEN",
             Self::Gitea => "GITEA_TOKEN",
+        }
+    }
+
+    /// Where a CI job says which server its token is from.
+    pub fn server_variable(self) -> &'static str {
+        match self {
+            Self::GitHub | Self::Gitea => "GITHUB_SERVER_URL",
+            Self::GitLab => "CI_SERVER_URL",
         }
     }
 
@@ -221,16 +231,8 @@ impl Host {
             _ => api,
         })?;
         let path = url.path().trim_end_matches('/');
-        let host = url.host_str().unwrap_or_default();
         let suffix = match self {
-            Self::GitHub
-                if host.starts_with("api.")
-                    || host.contains(".api.")
-                    || path.ends_with("/api/v3") =>
-            {
-                ""
-            }
-            Self::GitHub => "/api/v3",
+            Self::GitHub => return Ok(github_api_root(url)),
             Self::GitLab if path.ends_with("/api/v4") => "",
             Self::GitLab => "/api/v4",
             Self::Gitea => "/api/v1",

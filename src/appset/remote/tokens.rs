@@ -11,7 +11,7 @@ use super::provider::{Connection, Host, SecretRef};
 use crate::appset::expansion::Scope;
 use crate::appset::generators;
 use crate::argocd::{self, decode, secret_field};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::fetch::GitHubApp;
 use crate::fetch::http::{self, Transport};
 use crate::manifest::Resource;
@@ -143,7 +143,7 @@ impl Recipient<'_> {
         } else if self.serves(Some(app.api_url.clone()))
             || self.is_trusted(|it| it.connection.app_secret_name == *name)
         {
-            app.api_url = self.base.as_str().trim_end_matches('/').to_owned();
+            app.api_url = connection.api.trim_end_matches('/').to_owned();
         } else {
             return Err(self.refusal(name));
         }
@@ -155,14 +155,17 @@ impl Recipient<'_> {
         Ok(token.expose_secret().to_owned())
     }
 
-    /// The token in the environment goes to the public service too, which is what it is meant for.
+    /// The token in the environment goes to the CI job's own server too, or else the public service.
     fn users_token(&self) -> Option<String> {
         let variable = self.host.token_variable();
         let token = std::env::var(variable)
             .ok()
             .filter(|token| !token.is_empty())?;
-        let public = self.host.base_url("").ok().map(String::from);
-        if self.serves(public) || self.is_trusted(|pairing| pairing.host == self.host) {
+        let own = std::env::var(self.host.server_variable()).ok();
+        let public = || self.host.base_url("").ok().map(String::from);
+        if self.serves(own.filter(|url| !url.is_empty()).or_else(public))
+            || self.is_trusted(|pairing| pairing.host == self.host)
+        {
             return Some(token);
         }
         let server = self.server();
@@ -197,6 +200,7 @@ impl Recipient<'_> {
         Error::new(format!(
             "the token in the Secret {secret} was not sent to {server}, because nothing in the cluster pairs the two"
         ))
+        .with_kind(ErrorKind::Unavailable)
         .with_hint(format!("if you trust that server, pass --allow-host {server}"))
     }
 

@@ -4,12 +4,23 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use secrecy::{ExposeSecret, SecretString};
 
-use super::GitHubApp;
+use super::github_app::GitHubApp;
 use crate::cache::Key;
 use crate::error::Error;
 use crate::fetch::failure;
 use crate::fetch::http::Transport;
-use crate::fetch::location::Location;
+use crate::fetch::location::{Location, Scheme};
+
+/// Where repository credentials come from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum RepoCreds {
+    /// Argo CD's repository Secrets and credential templates.
+    #[default]
+    Cluster,
+    /// The user's own helm, Docker and git logins.
+    Local,
+    None,
+}
 
 #[derive(Clone)]
 pub struct Login {
@@ -58,6 +69,7 @@ pub struct Advice {
 #[derive(Clone)]
 pub struct Access {
     pub location: Location,
+    pub mode: RepoCreds,
     /// Names where the credential came from, and holds nothing secret. Part of every cache key,
     /// so that what one credential fetched is never served to a run that lacks it.
     pub identity: String,
@@ -73,6 +85,47 @@ pub struct Access {
 }
 
 impl Access {
+    /// Access with no stored credential. A login written into the URL still applies.
+    pub fn anonymous(mode: RepoCreds, location: &Location) -> Self {
+        let login = location.embedded_login.clone();
+        let login = login.and_then(|(username, password)| Login::new(username, password));
+        let source = login.as_ref().map_or("", |_| "login in the URL");
+        Self {
+            location: location.clone(),
+            mode,
+            identity: format!("{mode:?}/{source}"),
+            repo_url: location.written.clone(),
+            secrets: Secrets {
+                login,
+                ..Secrets::default()
+            },
+            transport: Transport::default(),
+            enable_oci: location.scheme == Scheme::Oci,
+            plain_http: false,
+            advice: Advice {
+                reason: "no credential was sent, because of --repo-creds none".into(),
+                hint: "if it is private, use --repo-creds cluster or --repo-creds local".into(),
+                settings_unknown: true,
+            },
+        }
+    }
+
+    /// The same way to the server, with nothing that proves who asks.
+    pub fn without_credential(self, advice: Advice) -> Self {
+        let transport = Transport {
+            client_identity: String::new(),
+            ..self.transport
+        };
+        Self {
+            identity: format!("{} withheld", self.identity),
+            transport,
+            enable_oci: self.enable_oci,
+            plain_http: self.plain_http,
+            advice,
+            ..Self::anonymous(RepoCreds::None, &self.location)
+        }
+    }
+
     /// A key for something fetched from this repository with this credential.
     pub fn key(&self, kind: &str, parts: &[&str]) -> Key {
         let url = self.location.url.trim_end_matches('/');
@@ -129,10 +182,12 @@ impl Access {
         let hint = if failure::is_refusal(&error) {
             hint.clone()
         } else if *settings_unknown && failure::is_connection_fault(&error) {
-            format!("{}; or {hint}", error.hint.unwrap_or_default())
+            let first = error.hint.iter().map(|first| format!("{first}; or "));
+            first.chain([hint.clone()]).collect()
         } else {
             return error;
         };
-        Error::new(format!("{} ({reason})", error.message)).with_hint(hint)
+        let message = format!("{} ({reason})", error.message);
+        Error::new(message).with_kind(error.kind).with_hint(hint)
     }
 }

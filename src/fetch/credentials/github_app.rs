@@ -4,10 +4,11 @@ use jsonwebtoken::{Algorithm, EncodingKey, Header};
 use reqwest::header::ACCEPT;
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::{Value, json};
+use url::Url;
 
 use crate::argocd::secret_field;
 use crate::cache::Key;
-use crate::error::{Context, Error, Result};
+use crate::error::{Context, Error, ErrorKind, Result};
 use crate::fetch::Fetcher;
 use crate::fetch::http::{self, Http, Request, Transport};
 use crate::manifest::Resource;
@@ -50,13 +51,19 @@ impl GitHubApp {
             let request = request.header(ACCEPT, MEDIA_TYPE).transport(transport);
             request.authorization(Some(&authorization))
         };
-        let url =
-            |path: &str| http::parse_url(&format!("{}/app/installations{path}", self.api_url));
         let installation = match self.installation {
             Some(id) => id,
-            None => find_installation(http, prepare(Request::get(url("?per_page=100")?))?, owner)?,
+            None => {
+                let root = github_api_root(http::parse_url(&self.api_url)?);
+                let list = root.join("app/installations?per_page=100")?;
+                find_installation(http, prepare(Request::get(list))?, owner)?
+            }
         };
-        let url = url(&format!("/{installation}/access_tokens"))?;
+        // Here alone, Argo CD uses the address as it is written.
+        let api = &self.api_url;
+        let url = http::parse_url(&format!(
+            "{api}/app/installations/{installation}/access_tokens"
+        ))?;
         let request = prepare(Request::post(url, "application/json", "{}"))?;
         let answer: Value = serde_json::from_slice(&http.send(&request)?.successful()?)?;
         let token = answer["token"].as_str().map(SecretString::from);
@@ -71,6 +78,15 @@ impl GitHubApp {
             .and_then(|key| jsonwebtoken::encode(&Header::new(Algorithm::RS256), &claims, &key))
             .map_err(|_| Error::new("githubAppPrivateKey is not an RSA key in PEM form"))
     }
+}
+
+/// Ends in a slash. GitHub Enterprise Server has its API below a path, which may be left out.
+pub fn github_api_root(mut url: Url) -> Url {
+    let path = url.path().trim_end_matches('/');
+    let host = url.host_str().unwrap_or_default();
+    let is_root = host.starts_with("api.") || host.contains(".api.") || path.ends_with("/api/v3");
+    url.set_path(&format!("{path}{}/", if is_root { "" } else { "/api/v3" }));
+    url
 }
 
 fn find_installation(http: &Http, mut request: Request, owner: &str) -> Result<u64> {
@@ -109,6 +125,7 @@ impl Fetcher {
             .finish();
         self.github_tokens.get_or_compute(key, || {
             app.exchange(&self.http, owner, transport)
+                .map_err(|error| error.or_kind(ErrorKind::Refused))
                 .with_context(|| format!("cannot get a token for GitHub App {}", app.id))
         })
     }

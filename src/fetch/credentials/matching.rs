@@ -2,10 +2,9 @@
 
 use super::access::{Access, Advice};
 use super::secret::RepositorySecret;
-use crate::argocd::{SECRET_TYPE_LABEL, SourceOrigin, repo_url};
+use crate::argocd::{SourceOrigin, repo_url};
 use crate::fetch::Scope;
 use crate::fetch::location::{Location, Scheme};
-use crate::manifest::Resource;
 
 const ADD_SOURCE_SECRET: &str = "if it is private, add a repository Secret for this URL that is \
      unscoped or in the app's project, or use --repo-creds local";
@@ -33,20 +32,12 @@ pub struct Match<'a> {
 }
 
 impl RepositorySecrets {
-    pub fn new(objects: &[Resource]) -> Self {
-        let of_type = |wanted: &str| {
-            let mut secrets: Vec<_> = objects
-                .iter()
-                .filter(|object| object.label(SECRET_TYPE_LABEL) == Some(wanted))
-                .map(RepositorySecret::new)
-                .filter(|secret| !secret.url.is_empty())
-                .collect();
-            secrets.sort_by(|left, right| left.name().cmp(right.name()));
-            secrets
-        };
+    pub fn new(mut secrets: Vec<RepositorySecret>) -> Self {
+        secrets.sort_by(|left, right| left.name().cmp(right.name()));
+        let (templates, repositories) = secrets.into_iter().partition(|it| it.is_template);
         Self {
-            repositories: of_type("repository"),
-            templates: of_type("repo-creds"),
+            repositories,
+            templates,
         }
     }
 
@@ -130,6 +121,12 @@ impl RepositorySecrets {
             missing_hint: ADD_DEPENDENCY_SECRET,
             ..found
         }
+    }
+
+    /// A project's own repositories count among its `sourceRepos`.
+    pub fn scoped_to(&self, project: &str) -> Vec<String> {
+        let scoped = self.repositories.iter().filter(|it| it.project == project);
+        scoped.map(|secret| secret.url.clone()).collect()
     }
 
     pub fn url_of_alias(&self, name: &str, scope: Scope) -> Option<String> {

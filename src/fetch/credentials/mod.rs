@@ -1,51 +1,51 @@
 //! Choosing the credential for a repository.
 //!
 //! Argo CD's rules pick a Secret. On top of them, a credential goes only to the server that it
-//! was stored for, or to one that the user allowed.
+//! was stored for, and only for a repository that the app's project lists, or else to a server
+//! that the user allowed.
 
 mod access;
-mod control_plane;
 mod github_app;
 mod local;
 mod matching;
 mod secret;
+mod store;
 #[cfg(test)]
 mod tests;
 
 use std::sync::{Arc, OnceLock};
 
-pub use self::access::{Access, Login};
-use self::access::{Advice, Secrets};
-pub use self::control_plane::{ControlPlane, InCluster};
-pub use self::github_app::{GitHubApp, TokenMemo};
+use self::access::Advice;
+pub use self::access::{Access, Login, RepoCreds};
+pub use self::github_app::{GitHubApp, TokenMemo, github_api_root};
 use self::local::LocalLogins;
 use self::matching::{Match, RepositorySecrets};
-use super::Scope;
-use super::http::Transport;
-use super::location::{Endpoint, Location, Scheme};
+pub use self::secret::RepositorySecret;
+pub use self::store::{CredentialStore, InCluster};
+use super::location::{Endpoint, Location};
+use super::{Scope, failure};
 use crate::argocd::Project;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::manifest::Resource;
 
 const CERTIFICATES: &str = "argocd-tls-certs-cm";
 const KNOWN_HOSTS: &str = "argocd-ssh-known-hosts-cm";
 
-/// Where repository credentials come from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum RepoCreds {
-    /// Argo CD's repository Secrets and credential templates.
-    #[default]
-    Cluster,
-    /// The user's own helm, Docker and git logins.
-    Local,
-    None,
+/// The repository that names a submodule or a remote base.
+#[derive(Clone, Copy)]
+pub struct Parent<'a> {
+    pub url: &'a str,
+    pub project: &'a Project,
+    /// The name stands in a file that the branch cannot have written.
+    pub vouches: bool,
 }
 
 /// Reads each of its sources at most once, and only when asked for something that needs it.
 pub struct Credentials {
-    pub mode: RepoCreds,
+    /// Tried in order.
+    pub modes: Vec<RepoCreds>,
     allowed_hosts: Vec<String>,
-    control_plane: Option<Arc<dyn ControlPlane>>,
+    store: Option<Arc<dyn CredentialStore>>,
     secrets: OnceLock<Result<RepositorySecrets>>,
     certificates: OnceLock<Option<Resource>>,
     known_hosts: OnceLock<Option<Resource>>,
@@ -54,14 +54,14 @@ pub struct Credentials {
 
 impl Credentials {
     pub fn new(
-        mode: RepoCreds,
+        modes: Vec<RepoCreds>,
         allowed_hosts: Vec<String>,
-        control_plane: Option<Arc<dyn ControlPlane>>,
+        store: Option<Arc<dyn CredentialStore>>,
     ) -> Self {
         Self {
-            mode,
+            modes,
             allowed_hosts,
-            control_plane,
+            store,
             secrets: OnceLock::new(),
             certificates: OnceLock::new(),
             known_hosts: OnceLock::new(),
@@ -69,82 +69,118 @@ impl Credentials {
         }
     }
 
-    /// Access with no stored credential. A login written into the URL still applies.
-    pub fn anonymous(&self, location: &Location) -> Access {
-        let login = location.embedded_login.clone();
-        let login = login.and_then(|(username, password)| Login::new(username, password));
-        let source = login.as_ref().map_or("", |_| "login in the URL");
-        Access {
-            location: location.clone(),
-            identity: format!("{:?}/{source}", self.mode),
-            repo_url: location.written.clone(),
-            secrets: Secrets {
-                login,
-                ..Secrets::default()
-            },
-            transport: Transport::default(),
-            enable_oci: location.scheme == Scheme::Oci,
-            plain_http: false,
-            advice: Advice {
-                reason: "no credential was sent, because of --repo-creds none".into(),
-                hint: "if it is private, use --repo-creds cluster or --repo-creds local".into(),
-                settings_unknown: true,
-            },
-        }
+    /// Whether the project lists the repository. One whose own repositories cannot be read may.
+    pub fn is_permitted(&self, url: &str, project: &Project) -> bool {
+        project.permits_source(url)
+            || self.secrets().map_or(true, |secrets| {
+                let scoped = secrets.scoped_to(&project.name);
+                project
+                    .clone()
+                    .with_repositories(scoped)
+                    .permits_source(url)
+            })
+    }
+
+    /// Whether a credential may be used to read this repository for an app of the project.
+    pub fn may_log_in(&self, location: &Location, project: &Project) -> bool {
+        let bare = location.written.trim_start_matches("oci://");
+        self.is_allowed(&location.endpoint)
+            || project.permits_source(bare)
+            || self.is_permitted(&location.written, project)
     }
 
     /// Access to a repository that a source names.
-    pub fn for_source(&self, location: &Location, project: &Project) -> Access {
-        self.choose(location, |secrets| {
+    pub fn for_source(&self, mode: RepoCreds, location: &Location, project: &Project) -> Access {
+        self.within(project, self.stored_for(mode, location, project))
+    }
+
+    /// Access to a repository that a chart's dependency names.
+    pub fn for_dependency(&self, mode: RepoCreds, location: &Location, scope: Scope) -> Access {
+        let access = self.choose(mode, location, |secrets| {
+            let may_receive = |stored: &str| self.may_receive(stored, location);
+            secrets.for_dependency(location, scope, &may_receive)
+        });
+        match mode {
+            // Argo CD's rule has asked the project already.
+            RepoCreds::Cluster => access,
+            _ => self.within(scope.project, access),
+        }
+    }
+
+    /// Access to a submodule or remote base: its own, or else that of the repository naming it.
+    pub fn for_nested(&self, mode: RepoCreds, location: &Location, parent: Parent) -> Access {
+        let project = parent.project;
+        let own = self.for_source(mode, location, project);
+        if own.has_credential() || !(parent.vouches || self.may_log_in(location, project)) {
+            return own;
+        }
+        if mode == RepoCreds::Local {
+            return self.stored_for(mode, location, project);
+        }
+        Location::parse(parent.url)
+            .ok()
+            .filter(|parent| parent.is_same_server(location))
+            .map(|parent| self.for_source(mode, &parent, project))
+            .filter(Access::has_credential)
+            .map_or(own, |parent| parent.lent_to(location))
+    }
+
+    fn stored_for(&self, mode: RepoCreds, location: &Location, project: &Project) -> Access {
+        self.choose(mode, location, |secrets| {
             let may_receive = |stored: &str| self.may_receive(stored, location);
             secrets.for_source(location, &project.name, &may_receive)
         })
     }
 
-    /// Access to a repository that a chart's dependency names.
-    pub fn for_dependency(&self, location: &Location, scope: Scope) -> Access {
-        self.choose(location, |secrets| {
-            let may_receive = |stored: &str| self.may_receive(stored, location);
-            secrets.for_dependency(location, scope, &may_receive)
-        })
-    }
-
-    /// Access to a submodule or remote base: its own, or else that of the repository naming it.
-    pub fn for_nested(&self, location: &Location, parent_url: &str, project: &Project) -> Access {
-        let own = self.for_source(location, project);
-        if own.has_credential() {
-            return own;
+    /// Keeps a branch from reading, in the report, a repository that its project does not list.
+    fn within(&self, project: &Project, access: Access) -> Access {
+        if access.mode == RepoCreds::None || self.may_log_in(&access.location, project) {
+            return access;
         }
-        Location::parse(parent_url)
-            .ok()
-            .filter(|parent| parent.is_same_server(location))
-            .map(|parent| self.for_source(&parent, project))
-            .filter(Access::has_credential)
-            .map_or(own, |parent| parent.lent_to(location))
+        let (name, server) = (&project.name, access.location.endpoint.to_string());
+        access.without_credential(Advice {
+            reason: format!(
+                "no credential was sent: the project {name}, as it is before this change, does \
+                 not list the repository"
+            ),
+            hint: format!(
+                "add it to the project's sourceRepos and merge that first; or, if you trust this \
+                 branch, pass --allow-host {server}"
+            ),
+            settings_unknown: false,
+        })
     }
 
     /// The URL of the Helm repository that a dependency calls `@name`.
     pub fn url_of_alias(&self, name: &str, scope: Scope) -> Result<String> {
+        failure::first_success(&self.modes, |mode| self.alias_in(mode, name, scope))
+    }
+
+    fn alias_in(&self, mode: RepoCreds, name: &str, scope: Scope) -> Result<String> {
         let unknown = || Error::new(format!("no Helm repository is named {name:?}"));
-        match self.mode {
+        match mode {
             RepoCreds::Cluster => {
                 let secrets = self.secrets().map_err(|error| {
                     let hint = "use --repo-creds local to look in your own helm repositories";
                     error.context(unknown()).with_hint(hint)
                 })?;
+                let kind = match self.modes.contains(&RepoCreds::Local) {
+                    true => ErrorKind::Unavailable,
+                    false => ErrorKind::Invalid,
+                };
                 secrets.url_of_alias(name, scope).ok_or_else(|| {
-                    unknown().with_hint(
+                    unknown().with_kind(kind).with_hint(
                         "add a repository Secret with that `name` and `type: helm`, \
                          whose URL the project's sourceRepos allow",
                     )
                 })
             }
             RepoCreds::Local => self.local.url_of_alias(name).ok_or_else(|| {
-                unknown().with_hint("add it with `helm repo add`, or use --repo-creds cluster")
+                failure::here(unknown())
+                    .with_hint("add it with `helm repo add`, or use --repo-creds cluster")
             }),
-            RepoCreds::None => {
-                Err(unknown().with_hint("use --repo-creds cluster or --repo-creds local"))
-            }
+            RepoCreds::None => Err(failure::here(unknown())
+                .with_hint("use --repo-creds cluster or --repo-creds local")),
         }
     }
 
@@ -172,7 +208,7 @@ impl Credentials {
     ) -> Option<String> {
         let config_map = cell.get_or_init(|| {
             // Without it a server is less trusted, never more, and that failure names the ConfigMap.
-            let read = self.control_plane.as_ref()?.config_map(name);
+            let read = self.store.as_ref()?.config_map(name);
             read.inspect_err(|error| log::info!("cannot read {name}: {error}"))
                 .ok()?
         });
@@ -189,20 +225,21 @@ impl Credentials {
     }
 
     fn secrets(&self) -> Result<&RepositorySecrets> {
-        let secrets = self.secrets.get_or_init(|| match &self.control_plane {
-            Some(control_plane) => Ok(RepositorySecrets::new(&control_plane.repository_secrets()?)),
-            None => Err(Error::new("no cluster is in use")),
+        let secrets = self.secrets.get_or_init(|| match &self.store {
+            Some(store) => Ok(RepositorySecrets::new(store.repositories()?)),
+            None => Err(failure::here(Error::new("no cluster is in use"))),
         });
         secrets.as_ref().map_err(Clone::clone)
     }
 
     fn choose<'a>(
         &'a self,
+        mode: RepoCreds,
         location: &Location,
         find: impl FnOnce(&'a RepositorySecrets) -> Match<'a>,
     ) -> Access {
-        let anonymous = self.anonymous(location);
-        match self.mode {
+        let anonymous = Access::anonymous(mode, location);
+        match mode {
             RepoCreds::None => anonymous,
             RepoCreds::Local => self.local.apply_to(anonymous),
             RepoCreds::Cluster => match self.secrets() {

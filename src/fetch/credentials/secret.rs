@@ -4,7 +4,7 @@ use secrecy::SecretString;
 
 use super::access::{Access, Login, Secrets};
 use super::github_app::GitHubApp;
-use crate::argocd::secret_field;
+use crate::argocd::{SECRET_TYPE_LABEL, secret_field};
 use crate::manifest::Resource;
 
 /// Argo CD takes a repository with any of these to have credentials, and tries no template.
@@ -18,8 +18,12 @@ const CREDENTIAL_FIELDS: [&str; 7] = [
     "azureServicePrincipalClientSecret",
 ];
 
+/// Has no `Debug`, since it holds secrets.
+#[derive(Clone)]
 pub struct RepositorySecret {
     object: Resource,
+    /// Whether it is a `repo-creds` template, whose URL is a prefix.
+    pub is_template: bool,
     pub url: String,
     /// `git`, `helm` or `oci`.
     pub kind: String,
@@ -29,15 +33,22 @@ pub struct RepositorySecret {
 }
 
 impl RepositorySecret {
-    pub fn new(object: &Resource) -> Self {
+    /// `None` for any other Secret, and for one without a URL.
+    pub fn new(object: &Resource) -> Option<Self> {
         let field = |key| secret_field(object, key).unwrap_or_default();
-        Self {
+        let is_template = match object.label(SECRET_TYPE_LABEL)? {
+            "repository" => false,
+            "repo-creds" => true,
+            _ => return None,
+        };
+        Some(Self {
             object: object.clone(),
-            url: field("url"),
+            is_template,
+            url: Some(field("url")).filter(|url| !url.is_empty())?,
             kind: field("type").to_lowercase(),
             alias: field("name"),
             project: field("project"),
-        }
+        })
     }
 
     pub fn name(&self) -> &str {

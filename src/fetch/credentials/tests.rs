@@ -16,7 +16,7 @@ fn login(kind: &str, name: &str, url: &str, fields: &[(&str, &str)]) -> Resource
 
 fn credentials(secrets: &[Resource]) -> Credentials {
     Credentials::new(
-        RepoCreds::Cluster,
+        vec![RepoCreds::Cluster],
         Vec::new(),
         options(secrets).control_plane,
     )
@@ -31,7 +31,11 @@ fn user(access: Access) -> String {
 }
 
 fn for_source(credentials: &Credentials, url: &str, project: &str) -> Access {
-    credentials.for_source(&Location::parse(url).unwrap(), &Project::unknown(project))
+    credentials.for_source(
+        RepoCreds::Cluster,
+        &Location::parse(url).unwrap(),
+        &Project::unknown(project),
+    )
 }
 
 fn for_dependency(
@@ -45,6 +49,7 @@ fn for_dependency(
         ..Source::default()
     };
     user(credentials.for_dependency(
+        RepoCreds::Cluster,
         &Location::parse(url).unwrap(),
         Scope {
             project,
@@ -160,7 +165,11 @@ fn a_template_serves_no_other_server_that_shares_its_prefix() {
         );
     }
     let allowed = vec!["host.test:8443".to_owned()];
-    let lenient = Credentials::new(RepoCreds::Cluster, allowed, options(&secrets).control_plane);
+    let lenient = Credentials::new(
+        vec![RepoCreds::Cluster],
+        allowed,
+        options(&secrets).control_plane,
+    );
     assert_eq!(
         user(for_source(
             &lenient,
@@ -249,8 +258,47 @@ fn a_repository_lends_its_credential_only_within_its_server() {
         ("https://other.test/child", ""),
     ] {
         let location = Location::parse(url).unwrap();
-        let access = credentials.for_nested(&location, parent, &Project::unknown("default"));
+        let parent = Parent {
+            url: parent,
+            project: &Project::unknown("default"),
+            vouches: false,
+        };
+        let access = credentials.for_nested(RepoCreds::Cluster, &location, parent);
         assert_eq!(user(access), expected, "{url}");
+    }
+}
+
+#[test]
+fn a_repository_outside_the_project_gets_only_the_credential_of_a_parent_that_vouches() {
+    let parent = "https://host.test/parent";
+    let credentials = credentials(&[
+        login("repository", "parent", parent, &[]),
+        login("repository", "outside", "https://host.test/outside", &[]),
+        login(
+            "repository",
+            "scoped",
+            "https://host.test/scoped",
+            &[("project", "narrow")],
+        ),
+    ]);
+    let project = json!({"metadata": {"name": "narrow"}, "spec": {"sourceRepos": [parent]}});
+    let project = &Project::new(&Resource::new(project));
+    for (name, vouches, expected) in [
+        ("outside", false, ""),
+        ("outside", true, "parent"),
+        ("scoped", false, "scoped"),
+    ] {
+        let location = Location::parse(&format!("https://host.test/{name}")).unwrap();
+        let parent = Parent {
+            url: parent,
+            project,
+            vouches,
+        };
+        let access = credentials.for_nested(RepoCreds::Cluster, &location, parent);
+        assert_eq!(user(access), expected, "{name}");
+        // Git would find the user's own login by itself.
+        let own = credentials.for_nested(RepoCreds::Local, &location, parent);
+        assert_eq!(own.mode == RepoCreds::Local, !expected.is_empty(), "{name}");
     }
 }
 

@@ -19,7 +19,7 @@ use crate::fetch::location::Scheme;
 use crate::process::{Command, TempDir};
 
 /// What git keeps of our environment when it must not use the user's set-up.
-const INHERITED: [&str; 17] = [
+const INHERITED: [&str; 11] = [
     "PATH",
     "TMPDIR",
     "LD_LIBRARY_PATH",
@@ -29,14 +29,8 @@ const INHERITED: [&str; 17] = [
     "SSL_CERT_DIR",
     "GIT_SSL_CAINFO",
     "GIT_SSL_CAPATH",
-    "http_proxy",
-    "https_proxy",
     "all_proxy",
-    "no_proxy",
-    "HTTP_PROXY",
-    "HTTPS_PROXY",
     "ALL_PROXY",
-    "NO_PROXY",
 ];
 
 /// A git hook sets these, and they would turn a fetch on the user's repository.
@@ -66,7 +60,7 @@ impl Environment {
         authorization: Option<&str>,
     ) -> Result<Self> {
         let mut this = Self {
-            is_isolated: credentials.mode != RepoCreds::Local,
+            is_isolated: access.mode != RepoCreds::Local,
             variables: Vec::new(),
             config: Vec::new(),
             files: TempDir::new()?,
@@ -182,13 +176,26 @@ impl Environment {
         if transport.insecure {
             self.set("GIT_SSL_NO_VERIFY", "true");
         }
-        if !transport.proxy.is_empty() {
-            for name in ["http_proxy", "https_proxy", "HTTPS_PROXY"] {
-                self.set(name, &transport.proxy);
-            }
-            for name in ["no_proxy", "NO_PROXY"] {
-                self.set(name, &transport.no_proxy);
-            }
+        if self.is_isolated {
+            self.set_up_proxy(access)?;
+        }
+        Ok(())
+    }
+
+    /// Git has rules of its own for the variables, so it is told only what Go's come to.
+    fn set_up_proxy(&mut self, access: &Access) -> Result<()> {
+        let (proxies, url) = (
+            access.transport.proxies(),
+            Url::parse(&access.location.url)?,
+        );
+        if let Some(proxy) = proxies.for_url(&url)? {
+            // With no port, git would take a SOCKS proxy's for any.
+            let port = proxy.port_or_known_default().unwrap_or_default();
+            let start = &proxy[..url::Position::AfterHost];
+            self.set("http_proxy", format!("{start}:{port}"));
+            self.set("https_proxy", format!("{start}:{port}"));
+        } else if proxies.exempts(&url) {
+            self.set("no_proxy", "*");
         }
         Ok(())
     }

@@ -7,14 +7,15 @@ mod submodules;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashSet;
 use std::fs;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use self::refs::{Naming, Refs, Target, is_commit_id};
 use self::remote::Remote;
-use super::credentials::Access;
+use super::credentials::{Access, Parent, RepoCreds};
 use super::location::Location;
-use super::{Fetched, Fetcher, Scope};
+use super::{Fetched, Fetcher, Scope, failure};
 use crate::argocd::{Project, Source};
 use crate::cache::{Folder, Key};
 use crate::error::{Context, Result};
@@ -28,6 +29,8 @@ const COMMIT_FILE: &str = "fetched-commit";
 pub struct Memo {
     refs: OnceMap<Key, Result<Arc<Refs>>>,
     commits: OnceMap<Key, Result<Commit>>,
+    /// The URLs of the submodules that this repository has before the change.
+    merged_submodules: Mutex<HashSet<String>>,
 }
 
 #[derive(Clone)]
@@ -40,14 +43,26 @@ struct Commit {
 impl Fetcher {
     pub(super) fn fetch_repository(&self, source: &Source, project: &Project) -> Result<Fetched> {
         let location = Location::parse_git(&source.repo_url)?;
-        let naming = Naming::ArgoCd {
-            tag_prefix: &source.tag_prefix,
-        };
-        let look_up = || self.credentials.for_source(&location, project);
+        let look_up = |mode| self.credentials.for_source(mode, &location, project);
         let mut fetched =
-            self.fetch_revision(&location, &source.target_revision, naming, look_up)?;
-        fetched.snapshot = self.with_submodules(fetched.snapshot, &source.repo_url, project)?;
+            self.fetch_revision(&location, &source.target_revision, naming(source), look_up)?;
+        fetched.snapshot = self.with_submodules(fetched.snapshot, &location, project)?;
         Ok(fetched)
+    }
+
+    /// The commit that the remote has for a source's branch, tag or constraint. A commit id comes
+    /// back as it is, shortened or not.
+    pub fn resolve(&self, source: &Source, project: &Project) -> Result<String> {
+        let revision = &source.target_revision;
+        if is_commit_id(revision) {
+            return Ok(revision.to_lowercase());
+        }
+        let location = Location::parse_git(&source.repo_url)?;
+        let look_up = |mode| self.credentials.for_source(mode, &location, project);
+        self.with_access(&location, None, look_up, |access| {
+            Ok(self.refs(access)?.resolve(revision, naming(source))?.commit)
+        })
+        .with_context(|| format!("cannot ask {} for {revision}", location.url))
     }
 
     /// The repository of a Kustomize remote base. An empty `revision` is `HEAD`.
@@ -60,16 +75,18 @@ impl Fetcher {
     ) -> Result<Fetched> {
         let location = Location::parse_git(repo_url)?;
         let doing = || format!("cannot fetch the remote base {}", location.url);
-        let look_up = || {
-            self.credentials
-                .for_nested(&location, &scope.source.repo_url, scope.project)
+        let parent = Parent {
+            url: &scope.source.repo_url,
+            project: scope.project,
+            vouches: false,
         };
+        let look_up = |mode| self.credentials.for_nested(mode, &location, parent);
         let mut fetched = self
             .fetch_revision(&location, revision, Naming::Git, look_up)
             .with_context(doing)?;
         if submodules {
             fetched.snapshot = self
-                .with_submodules(fetched.snapshot, repo_url, scope.project)
+                .with_submodules(fetched.snapshot, &location, scope.project)
                 .with_context(doing)?;
         }
         Ok(fetched)
@@ -81,7 +98,7 @@ impl Fetcher {
         location: &Location,
         revision: &str,
         naming: Naming,
-        look_up: impl FnOnce() -> Access,
+        look_up: impl Fn(RepoCreds) -> Access,
     ) -> Result<Fetched> {
         let pinned = [revision];
         let pinned = is_commit_id(revision).then_some(&pinned[..]);
@@ -90,7 +107,7 @@ impl Fetcher {
                 Some(_) => Target::commit(revision),
                 None => self.refs(access)?.resolve(revision, naming)?,
             };
-            let commit = self.commit(access, &target)?;
+            let commit = self.commit(access, &target).map_err(failure::here)?;
             Ok(Fetched {
                 snapshot: commit.snapshot,
                 revision: commit.id,
@@ -125,4 +142,9 @@ impl Fetcher {
             })
         })
     }
+}
+
+fn naming(source: &Source) -> Naming<'_> {
+    let tag_prefix = &source.tag_prefix;
+    Naming::ArgoCd { tag_prefix }
 }

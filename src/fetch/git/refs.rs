@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::fetch::failure::missing;
 use crate::versions::{self, Constraint, Version};
 
 /// Whose rules read a revision.
@@ -74,11 +75,11 @@ impl Refs {
             None if matches!(naming, Naming::ArgoCd { .. }) && is_short_commit_id(&name) => {
                 Ok(Target::commit(&name))
             }
-            None if versions::is_constraint(revision) => Err(Error::new(format!(
-                "no tag meets the constraint {revision:?}"
-            ))),
+            None if versions::is_constraint(revision) => {
+                Err(missing(format!("no tag meets the constraint {revision:?}")))
+            }
             None => Err(
-                Error::new(format!("the repository has no branch or tag {name:?}"))
+                missing(format!("the repository has no branch or tag {name:?}"))
                     .with_hint("check the revision, and that it has been pushed"),
             ),
         }

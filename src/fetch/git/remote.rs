@@ -6,12 +6,13 @@ use secrecy::ExposeSecret;
 
 use super::environment::Environment;
 use super::refs::{Refs, Target, is_commit_id};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::fetch::credentials::{Access, Login};
-use crate::fetch::http::{self, Fault, Request, with_retries};
+use crate::fetch::http::{self, Request};
 use crate::fetch::location::Location;
 use crate::fetch::{Fetcher, failure};
-use crate::process::Output;
+use crate::net::{Fault, with_retries};
+use crate::process::{self, Output};
 
 /// The user name that goes with a token.
 const TOKEN_USER: &str = "x-access-token";
@@ -60,7 +61,8 @@ pub struct Remote<'a> {
 impl<'a> Remote<'a> {
     pub fn new(fetcher: &'a Fetcher, access: &'a Access) -> Result<Self> {
         let authorization = authorization(fetcher, access)?;
-        let environment = Environment::new(&fetcher.credentials, access, authorization.as_deref())?;
+        let environment = Environment::new(&fetcher.credentials, access, authorization.as_deref())
+            .map_err(failure::here)?;
         Ok(Self {
             fetcher,
             access,
@@ -71,7 +73,7 @@ impl<'a> Remote<'a> {
 
     pub fn list(&self) -> Result<Refs> {
         log::info!("listing the references of {}", self.access.location.url);
-        let output = self.run(None, &["ls-remote"], &[])?;
+        let output = self.run(None, &["ls-remote"], &[]).map_err(failure::here)?;
         Ok(Refs::parse(&String::from_utf8_lossy(&output.stdout)))
     }
 
@@ -90,7 +92,7 @@ impl<'a> Remote<'a> {
             .then(|| self.run(Some(folder), &shallow, &[&target.commit]));
         match outcome {
             Some(Ok(_)) => {}
-            Some(Err(error)) if error.hint.is_some() => return Err(error),
+            Some(Err(error)) if error.is_unavailable() => return Err(error),
             // Some servers give out only what a reference names, and none takes a short id.
             _ => {
                 let named = target
@@ -112,10 +114,11 @@ impl<'a> Remote<'a> {
             .args(["rev-parse", "--verify", "--quiet", &commit])
             .run()?;
         if !found.status.success() {
-            return Err(
-                Error::new(format!("the repository has no commit {}", target.commit))
-                    .with_hint("check the revision, and that it has been pushed"),
-            );
+            return Err(failure::missing(format!(
+                "the repository has no commit {}",
+                target.commit
+            ))
+            .with_hint("check the revision, and that it has been pushed"));
         }
         Ok(String::from_utf8_lossy(&found.stdout).trim().to_owned())
     }
@@ -138,21 +141,24 @@ impl<'a> Remote<'a> {
     ) -> Result<Output> {
         let location = &self.access.location;
         let name = format!("git {}", command.first().unwrap_or(&""));
-        let attempt = |_| {
+        let attempt = || {
             let mut git = self.environment.git(git_dir);
             let output = git
                 .name(&name)
                 .args(command)
                 .args(["--", &location.url])
                 .args(refspecs)
-                .run()?;
+                .run()
+                .map_err(failure::here)?;
             if output.status.success() {
                 return Ok(output);
             }
             Err(classify(self.without_secrets(output.failure(&name))))
         };
         let hosts = &self.fetcher.http.hosts;
-        hosts.in_turn(location.endpoint.clone(), || with_retries(attempt))
+        hosts.in_turn(location.endpoint.clone(), || {
+            with_retries(process::exec_timeout(), attempt)
+        })
     }
 
     /// Finds where the repository has moved. The credential follows only within its server.
@@ -185,12 +191,13 @@ impl<'a> Remote<'a> {
             return Err(reply
                 .error()
                 .context("the repository has moved to another host")
+                .with_kind(ErrorKind::Unavailable)
                 .with_hint(format!(
                     "use its new URL, or pass --allow-host {} to send it the same credential",
                     moved.endpoint
                 )));
         }
-        Ok(credentials.anonymous(&moved).under(self.access))
+        Ok(Access::anonymous(self.access.mode, &moved).under(self.access))
     }
 
     /// Git passes on what a server says, and a server can echo what it was sent.
@@ -250,7 +257,7 @@ fn authorization(fetcher: &Fetcher, access: &Access) -> Result<Option<String>> {
     Ok(login.as_ref().map(Login::basic))
 }
 
-/// Leaves a failure that it does not recognise without a hint.
+/// Leaves a failure that it does not recognise with the default kind.
 pub(super) fn classify(error: Error) -> Fault {
     let words = error.message.to_lowercase();
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| words.contains(phrase));
@@ -261,7 +268,7 @@ pub(super) fn classify(error: Error) -> Fault {
     } else if says(&REFUSALS) {
         failure::refused(error).into()
     } else if words.contains("timed out") {
-        failure::unreachable(error).into()
+        failure::timed_out(error).into()
     } else if says(&TRANSIENT) {
         Fault::transient(failure::unreachable(error))
     } else {

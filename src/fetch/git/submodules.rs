@@ -2,25 +2,44 @@
 
 use super::refs::Naming;
 use crate::argocd::Project;
+use crate::argocd::repo_url::identity;
 use crate::error::{Context, Error, Result};
-use crate::fetch::Fetcher;
+use crate::fetch::credentials::Parent;
 use crate::fetch::location::Location;
+use crate::fetch::{Fetcher, failure};
 use crate::git::{Snapshot, Submodule};
+use crate::once::lock;
 
 const MAX_DEPTH: usize = 10;
 
 impl Fetcher {
-    /// Mounts the submodules that a snapshot of the repository at `repo_url` lacks.
+    /// Mounts the submodules that a snapshot of another repository lacks.
     pub(super) fn with_submodules(
         &self,
         snapshot: Snapshot,
-        repo_url: &str,
+        location: &Location,
         project: &Project,
     ) -> Result<Snapshot> {
-        self.mount_submodules(snapshot, repo_url, repo_url, project, 0)
+        let parent = Parent {
+            url: &location.written,
+            project,
+            vouches: self.credentials.may_log_in(location, project),
+        };
+        self.mount_submodules(snapshot, parent.url, parent, 0)
     }
 
-    /// Mounts one of them.
+    /// Notes the submodules that this repository has before the change. As in Argo CD, they get
+    /// its credential whether or not a project lists them.
+    pub fn trust_submodules(&self, base: &Snapshot, repo_url: &str) {
+        // One that is not noted is only trusted less, and that failure says so.
+        let submodules = base.submodules().unwrap_or_default();
+        let urls = submodules
+            .iter()
+            .map(|it| identity(&absolute_url(repo_url, &it.url)));
+        lock(&self.repositories.merged_submodules).extend(urls);
+    }
+
+    /// Mounts one submodule of this repository.
     pub fn with_submodule(
         &self,
         snapshot: &Snapshot,
@@ -28,21 +47,26 @@ impl Fetcher {
         repo_url: &str,
         project: &Project,
     ) -> Result<Snapshot> {
-        let files = self.submodule_files(submodule, repo_url, repo_url, project, 0)?;
+        let name = identity(&absolute_url(repo_url, &submodule.url));
+        let parent = Parent {
+            url: repo_url,
+            project,
+            vouches: lock(&self.repositories.merged_submodules).contains(&name),
+        };
+        let files = self.submodule_files(submodule, repo_url, parent, 0)?;
         snapshot.with_mount(&submodule.path, &files)
     }
 
-    /// `lender` is the repository whose credential may serve a submodule on the same server.
+    /// `outermost` is the repository whose credential may serve a submodule on the same server.
     fn mount_submodules(
         &self,
         mut snapshot: Snapshot,
         repo_url: &str,
-        lender: &str,
-        project: &Project,
+        outermost: Parent,
         depth: usize,
     ) -> Result<Snapshot> {
         for submodule in snapshot.submodules()? {
-            let files = self.submodule_files(&submodule, repo_url, lender, project, depth)?;
+            let files = self.submodule_files(&submodule, repo_url, outermost, depth)?;
             snapshot = snapshot.with_mount(&submodule.path, &files)?;
         }
         Ok(snapshot)
@@ -52,23 +76,21 @@ impl Fetcher {
         &self,
         submodule: &Submodule,
         repo_url: &str,
-        lender: &str,
-        project: &Project,
+        mut outermost: Parent,
         depth: usize,
     ) -> Result<Snapshot> {
         if depth == MAX_DEPTH {
-            return Err(Error::new(format!(
-                "submodules nest more than {MAX_DEPTH} deep"
-            )));
+            let message = format!("submodules nest more than {MAX_DEPTH} deep");
+            return Err(failure::past_limit(Error::new(message)));
         }
         let doing = || format!("submodule {}", submodule.path);
         let url = absolute_url(repo_url, &submodule.url);
         let location = Location::parse_git(&url).with_context(doing)?;
-        let look_up = || self.credentials.for_nested(&location, lender, project);
+        outermost.vouches =
+            outermost.vouches || self.credentials.may_log_in(&location, outermost.project);
+        let look_up = |mode| self.credentials.for_nested(mode, &location, outermost);
         self.fetch_revision(&location, &submodule.commit, Naming::Git, look_up)
-            .and_then(|inner| {
-                self.mount_submodules(inner.snapshot, &url, lender, project, depth + 1)
-            })
+            .and_then(|inner| self.mount_submodules(inner.snapshot, &url, outermost, depth + 1))
             .with_context(doing)
     }
 }

@@ -27,14 +27,12 @@ fn moved(to: &str) -> Reply {
 }
 
 fn main_branch(fetcher: &Fetcher, url: &str) -> Result<String> {
-    let location = Location::parse_git(url)?;
-    let access = fetcher
-        .credentials
-        .for_source(&location, &Project::unknown("default"));
-    let refs = fetcher
-        .refs(&access)
-        .map_err(|error| access.explain(error))?;
-    Ok(refs.resolve("main", Naming::Git)?.commit)
+    let source = Source {
+        repo_url: url.to_owned(),
+        target_revision: "main".to_owned(),
+        ..Source::default()
+    };
+    fetcher.resolve(&source, &Project::unknown("default"))
 }
 
 #[test]

@@ -85,7 +85,7 @@ impl Fetcher {
             version,
             strict_tags: true,
         };
-        let look_up = || self.access_to_dependency(remote, all, scope);
+        let look_up = |mode| self.access_to_dependency(mode, remote, all, scope);
         let (archive, _) = self
             .pull(&remote.location, wanted, look_up)
             .with_context(|| {
@@ -97,28 +97,34 @@ impl Fetcher {
         Ok(archive)
     }
 
-    fn access_to_dependency(&self, remote: &Remote, all: &[Remote], scope: Scope) -> Access {
+    fn access_to_dependency(
+        &self,
+        mode: RepoCreds,
+        remote: &Remote,
+        all: &[Remote],
+        scope: Scope,
+    ) -> Access {
         let location = &remote.location;
         let credentials = &self.credentials;
-        if !remote.is_registered && credentials.mode == RepoCreds::Cluster {
-            let mut access = credentials.anonymous(location);
+        if !remote.is_registered && mode == RepoCreds::Cluster {
+            let mut access = Access::anonymous(mode, location);
             access.advice.reason = "Argo CD sends no credential to an http:// dependency".into();
             access.advice.hint = "use https://, or name the repository as @alias".into();
             return access;
         }
-        let mut access = credentials.for_dependency(location, scope);
+        let mut access = credentials.for_dependency(mode, location, scope);
         // Helm logs in to a registry as a whole, so one dependency's login serves its neighbours.
         if location.scheme == Scheme::Oci && !access.has_credential() {
             let neighbour = all
                 .iter()
                 .filter(|other| other.location.scheme == Scheme::Oci)
                 .filter(|other| other.location.is_same_server(location))
-                .map(|other| credentials.for_dependency(&other.location, scope))
+                .map(|other| credentials.for_dependency(mode, &other.location, scope))
                 .find(Access::has_credential);
             access = neighbour.map_or(access, |neighbour| neighbour.lent_to(location));
         }
         match Location::parse(&scope.source.repo_url) {
-            Ok(source) => access.under(&credentials.for_source(&source, scope.project)),
+            Ok(source) => access.under(&credentials.for_source(mode, &source, scope.project)),
             Err(_) => access,
         }
     }

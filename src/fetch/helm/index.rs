@@ -1,32 +1,35 @@
 //! A Helm repository's `index.yaml`, read as a stream.
 //!
 //! An index of 40 MB is ordinary, and nearly all of it is descriptions. Only each release's
-//! version and address are kept.
+//! version, address and digest are kept.
 
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Read};
 
 use flate2::bufread::MultiGzDecoder;
 use granit_parser::{Event, Parser};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::fetch::archive::GZIP_MAGIC;
+use crate::fetch::failure::past_limit;
 
 /// Argo CD's own default.
 const MAX_INDEX_BYTES: u64 = 1_000_000_000;
 const MAX_LINE_BYTES: u64 = 16 * 1024 * 1024;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Index {
     entries: HashMap<String, Vec<Release>>,
 }
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Release {
     pub version: String,
     /// Helm uses the first. It may be relative to the repository.
     pub urls: Vec<String>,
+    /// The archive's SHA-256. Helm does not check it, so it may be missing or wrong.
+    pub digest: String,
 }
 
 impl Index {
@@ -45,7 +48,7 @@ impl Index {
             read_yaml(&mut text)
         };
         if text.get_ref().limit() == 0 {
-            return Err(Error::new("the index passes the limit of 1 GB"));
+            return Err(past_limit(Error::new("the index passes the limit of 1 GB")));
         }
         index
     }
@@ -76,11 +79,13 @@ fn read_json(text: &mut impl BufRead) -> Result<Index> {
     struct WrittenRelease {
         version: Option<String>,
         urls: Option<Vec<String>>,
+        digest: Option<String>,
     }
     let written: Written = serde_json::from_reader(text).map_err(|error| invalid(error.line()))?;
     let release = |written: WrittenRelease| Release {
         version: written.version.unwrap_or_default(),
         urls: written.urls.unwrap_or_default(),
+        digest: written.digest.unwrap_or_default(),
     };
     let entries = written.entries.into_iter().map(|(chart, releases)| {
         let releases = releases.into_iter().flatten().flatten();
@@ -130,7 +135,9 @@ fn next_line(text: &mut impl BufRead) -> Result<Option<Vec<char>>> {
     let mut line = Vec::new();
     match text.take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? as u64 {
         0 => Ok(None),
-        MAX_LINE_BYTES => Err(Error::new("the index has a line of more than 16 MB")),
+        MAX_LINE_BYTES => Err(past_limit(Error::new(
+            "the index has a line of more than 16 MB",
+        ))),
         _ => Ok(Some(String::from_utf8_lossy(&line).chars().collect())),
     }
 }
@@ -174,6 +181,7 @@ impl YamlReader {
         {
             match inside {
                 [Step::Value(key)] if key == "version" => release.version = text.clone(),
+                [Step::Value(key)] if key == "digest" => release.digest = text.clone(),
                 [Step::Value(key), Step::Item] if key == "urls" => release.urls.push(text.clone()),
                 _ => {}
             }

@@ -4,22 +4,25 @@ mod dependencies;
 mod index;
 mod lock;
 mod repository;
+mod revalidation;
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use self::index::Index;
 use self::repository::{Repository, Wanted};
 use super::archive::{self, Root};
-use super::credentials::Access;
+use super::credentials::{Access, RepoCreds};
 use super::location::Location;
-use super::{Fetched, Fetcher, Scope};
+use super::{Fetched, Fetcher, Scope, failure};
 use crate::argocd::{Project, Source, repo_url};
 use crate::cache::Key;
-use crate::error::{Context, Error, Result};
+use crate::error::{Context, Result};
 use crate::git::Snapshot;
-use crate::once::OnceMap;
+use crate::once::{self, OnceMap};
+use crate::report::{Warning, WarningCode};
 use crate::versions::Version;
 
 /// A chart as `helm pull` saves it.
@@ -47,7 +50,7 @@ impl Fetcher {
             version,
             strict_tags: false,
         };
-        let look_up = || self.credentials.for_source(&location, project);
+        let look_up = |mode| self.credentials.for_source(mode, &location, project);
         let (archive, repo_url) = self.pull(&location, wanted, look_up)?;
         Ok(Fetched {
             snapshot: self.unpack_chart(&archive)?,
@@ -81,12 +84,12 @@ impl Fetcher {
             strict_tags: true,
         };
         let location = Location::parse(repository)?;
-        let look_up = || {
-            let access = self.credentials.for_source(&location, scope.project);
+        let look_up = |mode| {
+            let access = self.credentials.for_source(mode, &location, scope.project);
             if access.has_credential() {
                 return access;
             }
-            let as_dependency = self.credentials.for_dependency(&location, scope);
+            let as_dependency = self.credentials.for_dependency(mode, &location, scope);
             Some(as_dependency)
                 .filter(Access::has_credential)
                 .unwrap_or(access)
@@ -110,7 +113,7 @@ impl Fetcher {
         &self,
         location: &Location,
         wanted: Wanted,
-        look_up: impl FnOnce() -> Access,
+        look_up: impl Fn(RepoCreds) -> Access,
     ) -> Result<(ChartArchive, String)> {
         let pinned = [wanted.name, wanted.version];
         let pinned = is_pinned(wanted.version).then_some(&pinned[..]);
@@ -126,6 +129,7 @@ impl Fetcher {
         })
     }
 
+    /// A version can be pushed again, so the repository is asked whether the cached one is current.
     fn archive(
         &self,
         repository: &Repository,
@@ -134,19 +138,24 @@ impl Fetcher {
         version: &str,
     ) -> Result<ChartArchive> {
         let key = access.key("chart", &[name, version]);
-        let download = || {
-            let bytes = repository.download(name, version)?;
-            if bytes.is_empty() {
-                return Err(Error::new("the server sent an empty chart"));
-            }
-            archive::check(&bytes)?;
-            Ok(bytes)
-        };
         self.charts.archives.get_or_compute(key, || {
-            let bytes = if is_pinned(version) {
-                self.stored(&key, download)?
-            } else {
-                download()?
+            let cached = self.cache.get(&key).unwrap_or_default();
+            let bytes = match repository.download(name, version, &cached) {
+                Ok(bytes) if bytes.is_empty() => {
+                    return Err(failure::unusable("the server sent an empty chart"));
+                }
+                Ok(Cow::Borrowed(_)) => cached,
+                Ok(Cow::Owned(bytes)) => {
+                    archive::check(&bytes)?;
+                    self.cache.put(&key, &bytes);
+                    bytes
+                }
+                Err(error) if failure::is_connection_fault(&error) && !cached.is_empty() => {
+                    log::info!("{error}");
+                    once::lock(&self.warnings).insert(cached_copy(access));
+                    cached
+                }
+                Err(error) => return Err(error),
             };
             Ok(ChartArchive {
                 version: version.to_owned(),
@@ -155,6 +164,15 @@ impl Fetcher {
             })
         })
     }
+}
+
+fn cached_copy(access: &Access) -> Warning {
+    let url = &access.location.url;
+    let message = format!(
+        "{url} could not be asked, so its charts come from the cache and are assumed not to have \
+         been pushed again"
+    );
+    Warning::new(WarningCode::CachedCopy, message).with_hint("-v says why")
 }
 
 /// Only a version with all three numbers names one release: to helm, `1.2` means `1.2.x`.

@@ -1,19 +1,24 @@
 //! Choosing a chart's version in one repository, and downloading it.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use reqwest::header::ACCEPT_ENCODING;
+use reqwest::header::{ACCEPT, ACCEPT_ENCODING};
 use url::Url;
 
 use super::index::Index;
-use crate::error::{Error, Result};
+use super::revalidation::current_index;
+use crate::error::{Error, ErrorKind, Result};
 use crate::fetch::credentials::{Access, Login};
 use crate::fetch::http::{self, Request};
 use crate::fetch::location::{Endpoint, Location};
-use crate::fetch::oci::Registry;
+use crate::fetch::oci::{Registry, has_digest};
 use crate::fetch::{Fetcher, failure};
 use crate::spelling;
 use crate::versions::{self, Constraint, Version};
+
+/// What helm asks for. Without it, GitHub answers a release asset's address with JSON.
+const ARCHIVE_TYPES: &str = "application/gzip,application/octet-stream";
 
 #[derive(Clone, Copy)]
 pub struct Wanted<'a> {
@@ -66,9 +71,15 @@ impl<'a> Repository<'a> {
         select(&published, wanted.version).map(str::to_owned)
     }
 
-    pub fn download(&self, name: &str, version: &str) -> Result<Vec<u8>> {
+    /// Gives back `cached` if that is what the repository has.
+    pub fn download<'c>(
+        &self,
+        name: &str,
+        version: &str,
+        cached: &'c [u8],
+    ) -> Result<Cow<'c, [u8]>> {
         let Some(base) = &self.base else {
-            return self.registry(name)?.chart(version);
+            return self.registry(name)?.chart(version, cached);
         };
         let wanted = Wanted {
             name,
@@ -77,16 +88,19 @@ impl<'a> Repository<'a> {
         };
         let version = self.resolve(wanted)?;
         let index = self.index(base)?;
-        let address = index
+        let release = index
             .releases(name)
             .and_then(|mut releases| releases.find(|release| release.version == version))
-            .and_then(|release| release.urls.first())
             .ok_or_else(|| no_chart(&index, name))?;
+        if has_digest(cached, &release.digest) {
+            return Ok(Cow::Borrowed(cached));
+        }
         log::info!("downloading chart {name} {version}");
-        if address.starts_with("oci://") {
-            self.download_from_registry(address, &version)
-        } else {
-            self.download_file(base, address)
+        match release.urls[0].as_str() {
+            address if address.starts_with("oci://") => {
+                self.download_from_registry(address, &version, cached)
+            }
+            address => self.download_file(base, address).map(Cow::Owned),
         }
     }
 
@@ -101,8 +115,7 @@ impl<'a> Repository<'a> {
             let url = resolve_address(base, "index.yaml")?;
             log::info!("downloading {}", http::describe(&url));
             let request = self.request(url)?.header(ACCEPT_ENCODING, "gzip");
-            let reply = self.fetcher.http.stream(&request, Index::read)?;
-            reply.successful().map(Arc::new)
+            current_index(&self.fetcher.http, request, &self.fetcher.cache, &key).map(Arc::new)
         })
     }
 
@@ -125,12 +138,18 @@ impl<'a> Repository<'a> {
         } else {
             self.request(url)?
         };
+        let request = request.header(ACCEPT, ARCHIVE_TYPES);
         let bytes = self.fetcher.http.send(&request)?.successful();
         bytes.map_err(|error| self.explain_elsewhere(error, is_withheld, &endpoint))
     }
 
     /// Some indexes only list charts that live in a registry, as `oci://host/name:version`.
-    fn download_from_registry(&self, address: &str, version: &str) -> Result<Vec<u8>> {
+    fn download_from_registry<'c>(
+        &self,
+        address: &str,
+        version: &str,
+        cached: &'c [u8],
+    ) -> Result<Cow<'c, [u8]>> {
         let location = Location::parse(address)?;
         let (name, reference) = match location.path.split_once('@') {
             Some((tagged, digest)) => (tagged.split(':').next().unwrap_or(tagged), digest),
@@ -145,9 +164,9 @@ impl<'a> Repository<'a> {
         let access = if is_trusted {
             self.access.lent_to(&location)
         } else {
-            credentials.anonymous(&location).under(self.access)
+            Access::anonymous(self.access.mode, &location).under(self.access)
         };
-        let bytes = Registry::new(self.fetcher, &access, name)?.chart(reference);
+        let bytes = Registry::new(self.fetcher, &access, name)?.chart(reference, cached);
         bytes.map_err(|error| self.explain_elsewhere(error, !is_trusted, &location.endpoint))
     }
 
@@ -155,7 +174,7 @@ impl<'a> Repository<'a> {
         if !(is_withheld && self.access.has_credential() && failure::is_refusal(&error)) {
             return error;
         }
-        error.with_hint(format!(
+        error.with_kind(ErrorKind::Unavailable).with_hint(format!(
             "the index points to another host; if it needs the repository's credential and you \
              trust it, pass --allow-host {endpoint}"
         ))
@@ -176,7 +195,9 @@ fn resolve_address(base: &Url, address: &str) -> Result<Url> {
 
 /// The version written exactly as `wanted`, or else the highest that meets it.
 pub(super) fn select<'v>(published: &[&'v str], wanted: &str) -> Result<&'v str> {
-    if let Some(exact) = published.iter().find(|version| **version == wanted) {
+    // Helm passes over a tag such as `latest`.
+    let exact = published.iter().find(|version| **version == wanted);
+    if let Some(exact) = exact.filter(|version| Version::parse_loose(version).is_ok()) {
         return Ok(exact);
     }
     let constraint = Constraint::parse(wanted).map_err(|_| {
@@ -186,7 +207,7 @@ pub(super) fn select<'v>(published: &[&'v str], wanted: &str) -> Result<&'v str>
         .with_hint("give a version such as 1.2.3, or a constraint such as 1.x or *")
     })?;
     versions::highest_matching(&constraint, published.iter().copied()).ok_or_else(|| {
-        let error = Error::new(format!("no published version matches {wanted:?}"));
+        let error = failure::missing(format!("no published version matches {wanted:?}"));
         let latest = published
             .iter()
             .max_by_key(|version| Version::parse_loose(version).ok());
@@ -198,7 +219,7 @@ pub(super) fn select<'v>(published: &[&'v str], wanted: &str) -> Result<&'v str>
 }
 
 fn no_chart(index: &Index, name: &str) -> Error {
-    let error = Error::new(format!("the repository has no chart named {name:?}"));
+    let error = failure::missing(format!("the repository has no chart named {name:?}"));
     match spelling::nearest(name, index.chart_names()) {
         Some(known) => error.with_hint(format!("did you mean {known:?}?")),
         None => error.with_hint("check the chart's name and the repository's URL"),

@@ -1,12 +1,13 @@
 use std::sync::atomic::Ordering;
 
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
 use super::repository::select;
 use super::*;
 use crate::cache::Cache;
+use crate::fetch::FetchOptions;
 use crate::fetch::testing::*;
-use crate::fetch::{FetchOptions, RepoCreds};
 use crate::manifest::yaml;
 use crate::parallel;
 
@@ -14,8 +15,7 @@ const VERSIONS: [&str; 5] = ["1.2.0", "1.10.0", "1.2.5", "v2.0.0", "3.0.0-rc.1"]
 
 /// Serves the chart `web`. The index puts `prefix` before each file's name.
 fn repository(prefix: &str, is_private: bool) -> Stub {
-    let release =
-        |version| json!({"version": version, "urls": [format!("{prefix}web-{version}.tgz")]});
+    let release = |version| json!({"version": version, "urls": [format!("{prefix}web-{version}.tgz")], "digest": hex::encode(Sha256::digest(chart(version)))});
     let index = yaml::to_string(&json!({"entries": {"web": VERSIONS.map(release)}}));
     Stub::start(move |request| {
         let file = request.path.rsplit('/').next().unwrap();
@@ -25,7 +25,8 @@ fn repository(prefix: &str, is_private: bool) -> Stub {
         {
             _ if is_private && authorization(request) != BASIC => Reply::new(401, ""),
             Some(version) => Reply::new(200, chart(version)).header("Content-Encoding", "gzip"),
-            None => Reply::new(200, index.clone()),
+            None if request.headers.contains_key("if-none-match") => Reply::new(304, ""),
+            None => Reply::new(200, index.clone()).header("ETag", "\"1\""),
         }
     })
 }
@@ -86,7 +87,7 @@ fn an_index_and_a_chart_are_downloaded_once_per_run() {
 }
 
 #[test]
-fn a_warm_public_chart_needs_neither_network_nor_secrets() {
+fn a_warm_public_chart_needs_neither_a_download_nor_secrets() {
     let (stub, folder) = (repository("", false), tempfile::tempdir().unwrap());
     let secrets = Arc::new(Secrets::default());
     let run = |revision| {
@@ -98,12 +99,10 @@ fn a_warm_public_chart_needs_neither_network_nor_secrets() {
         version_of(&fetcher, &stub, revision).unwrap()
     };
     assert_eq!([run("1.2.5"), run("1.2.5")], ["1.2.5", "1.2.5"]);
-    assert_eq!(stub.requests().len(), 2);
     assert_eq!(secrets.times_listed.load(Ordering::Relaxed), 1);
-
-    // What floats is asked for again, and then found in the cache.
     assert_eq!(run("1.2"), "1.2.5");
-    assert_eq!(paths(&stub)[2..], ["/index.yaml"]);
+    assert_eq!(paths(&stub)[2..], ["/index.yaml"; 2]);
+    assert_eq!(stub.requests()[2].headers["if-none-match"], "\"1\"");
 }
 
 #[test]
@@ -124,7 +123,7 @@ fn a_cached_private_chart_is_served_only_to_its_credential() {
     };
     run(RepoCreds::Cluster, &secrets).unwrap();
     run(RepoCreds::Cluster, &secrets).unwrap();
-    assert_eq!(stub.requests().len(), 2);
+    assert_eq!(paths(&stub)[2..], ["/index.yaml"]);
     assert_fails(run(RepoCreds::None, &secrets), "--repo-creds none");
     assert_fails(run(RepoCreds::Cluster, &[]), "add a repository Secret");
 }

@@ -6,14 +6,15 @@ use std::time::Duration;
 
 use reqwest::blocking::Client;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
-use reqwest::{NoProxy, Proxy, redirect};
+use reqwest::{Proxy, redirect};
 use url::{Host, Url};
 
 use super::tls;
 use crate::error::{Context, Error, Result};
+use crate::fetch::failure;
+use crate::net::{Proxies, USER_AGENT};
 use crate::process;
 
-const USER_AGENT: &str = concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION"));
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// The longest wait for a reply to begin, or to go on.
 const STALL_TIMEOUT: Duration = Duration::from_secs(30);
@@ -34,8 +35,13 @@ pub struct Transport {
 }
 
 impl Transport {
-    pub(super) fn build_client(&self) -> Result<Client> {
+    pub fn proxies(&self) -> Proxies {
+        Proxies::or_from_env(&self.proxy, &self.no_proxy)
+    }
+
+    pub(super) fn build_client(&self, proxy: Option<&Url>) -> Result<Client> {
         let mut builder = Client::builder()
+            .no_proxy()
             .user_agent(USER_AGENT)
             .redirect(redirect::Policy::none())
             // Some servers label a chart as gzip-encoded; its bytes must stay as they were packed.
@@ -44,10 +50,9 @@ impl Transport {
             .timeout(STALL_TIMEOUT.min(process::exec_timeout()))
             .dns_resolver(Arc::new(GuardedResolver))
             .tls_backend_preconfigured(tls::config(self)?);
-        if !self.proxy.is_empty() {
-            let proxy = Proxy::all(&self.proxy)
-                .map_err(|_| Error::new("the repository's proxy is not a valid URL"))?;
-            builder = builder.proxy(proxy.no_proxy(NoProxy::from_string(&self.no_proxy)));
+        if let Some(proxy) = proxy {
+            let proxy = Proxy::all(proxy.clone()).map_err(reqwest::Error::without_url)?;
+            builder = builder.proxy(proxy);
         }
         builder.build().context("cannot set up an HTTP client")
     }
@@ -71,7 +76,8 @@ pub(super) fn check_address(url: &Url) -> Result<()> {
         _ => return Ok(()),
     };
     if is_metadata_address(address) {
-        return Err(Error::new(format!("{address}: {METADATA_REFUSAL}")));
+        let error = Error::new(format!("{address}: {METADATA_REFUSAL}"));
+        return Err(failure::here(error));
     }
     Ok(())
 }

@@ -20,6 +20,9 @@ pub struct Request {
     pub(super) body: Vec<u8>,
     pub(super) transport: Transport,
     pub(super) timeout: Option<Duration>,
+    pub(super) is_repeatable: bool,
+    pub(super) keeps_error_body: bool,
+    pub(super) limit_hint: Option<&'static str>,
 }
 
 impl Request {
@@ -31,16 +34,47 @@ impl Request {
             body: Vec::new(),
             transport: Transport::default(),
             timeout: None,
+            is_repeatable: true,
+            keeps_error_body: false,
+            limit_hint: None,
         }
     }
 
-    /// Is retried like a GET, so it must be safe to repeat.
+    /// Is retried like a GET, unless it is marked [`Request::once`].
     pub fn post(url: Url, content_type: &'static str, body: impl Into<Vec<u8>>) -> Self {
         Self {
             method: Method::POST,
             body: body.into(),
             ..Self::get(url).header(CONTENT_TYPE, content_type)
         }
+    }
+
+    pub fn method(self, method: Method) -> Self {
+        Self { method, ..self }
+    }
+
+    /// Is sent again only after a rate limit, which means that the server did nothing.
+    pub fn once(mut self) -> Self {
+        self.is_repeatable = false;
+        self
+    }
+
+    /// Gives the start of a failure's body too. It may echo a credential.
+    pub fn keep_error_body(mut self) -> Self {
+        self.keeps_error_body = true;
+        self
+    }
+
+    /// Names another way out of a rate limit than waiting.
+    pub fn when_limited(mut self, hint: &'static str) -> Self {
+        self.limit_hint = Some(hint);
+        self
+    }
+
+    pub fn optional_header(mut self, name: HeaderName, value: Option<&str>) -> Self {
+        let value = value.and_then(|value| HeaderValue::from_str(value).ok());
+        self.headers.extend(value.map(|value| (name, value)));
+        self
     }
 
     pub fn header(mut self, name: HeaderName, value: &'static str) -> Self {
@@ -50,8 +84,11 @@ impl Request {
 
     /// A header that only this request's own server ever sees.
     pub fn secret_header(mut self, name: HeaderName, value: &str) -> Result<Self> {
-        let mut value = HeaderValue::from_str(value.trim_end())
-            .map_err(|_| Error::new("the credential has a character that HTTP does not allow"))?;
+        let mut value = HeaderValue::from_str(value.trim_end()).map_err(|_| {
+            failure::refused(Error::new(
+                "the credential has a character that HTTP does not allow",
+            ))
+        })?;
         value.set_sensitive(true);
         self.headers.insert(name, value);
         Ok(self)
@@ -106,23 +143,35 @@ pub struct Reply<T = Vec<u8>> {
     pub headers: HeaderMap,
     pub url: Url,
     pub body: T,
+    /// The start of a failure's body. It is never quoted, since it may echo a credential.
+    pub(super) complaint: Vec<u8>,
 }
 
 impl<T> Reply<T> {
     /// The body, or an error that gives the URL and the status.
     pub fn successful(self) -> Result<T> {
-        match self.status {
-            status if status.is_success() => Ok(self.body),
-            StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN | StatusCode::NOT_FOUND => {
-                Err(failure::refused(self.error()))
-            }
-            _ => Err(self.error()),
+        match self.status.is_success() {
+            true => Ok(self.body),
+            false => Err(self.error()),
         }
     }
 
     /// Says which URL answered with which status.
     pub fn error(&self) -> Error {
-        Error::new(format!("{} answered {}", describe(&self.url), self.status))
+        let message = format!("{} answered {}", describe(&self.url), self.status);
+        match self.status.as_u16() {
+            401 | 403 | 404 | 407 | 410 => failure::refused(Error::new(message)),
+            _ => failure::unusable(message),
+        }
+    }
+
+    /// Whether the body of a failure holds these words.
+    pub fn complains_of(&self, words: &str) -> bool {
+        memchr::memmem::find(&self.complaint, words.as_bytes()).is_some()
+    }
+
+    pub fn number<N: std::str::FromStr>(&self, header: &str) -> Option<N> {
+        self.headers.get(header)?.to_str().ok()?.trim().parse().ok()
     }
 
     /// The `rel="next"` target of the `Link` header. Ask for it through [`Request::moved_to`].

@@ -3,7 +3,7 @@
 mod client;
 mod hosts;
 mod message;
-mod retry;
+mod rate_limit;
 #[cfg(test)]
 mod tests;
 mod tls;
@@ -19,22 +19,23 @@ use url::Url;
 pub use self::client::Transport;
 use self::hosts::Hosts;
 pub use self::message::{Reply, Request, describe, is_same_server, parse_url};
-pub use self::retry::{Fault, with_retries};
 use super::failure;
 use super::location::Endpoint;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
+use crate::net::{BoundedBody, Fault, Retry, with_retries};
 use crate::once::OnceMap;
+use crate::process;
 
 const MAX_REDIRECTS: usize = 10;
-const MEGABYTE: u64 = 1024 * 1024;
 /// The most that is read into memory from one reply.
-const MAX_BODY_BYTES: u64 = 256 * MEGABYTE;
+const MAX_BODY_MEGABYTES: usize = 256;
+const MAX_COMPLAINT_BYTES: u64 = 64 * 1024;
 
 type Authorities = dyn Fn(&str) -> Option<String> + Send + Sync;
 
 pub struct Http {
     authorities: Box<Authorities>,
-    clients: OnceMap<Transport, Result<Client>>,
+    clients: OnceMap<(Transport, Option<Url>), Result<Client>>,
     pub(super) hosts: Hosts,
 }
 
@@ -50,17 +51,15 @@ impl Http {
 
     /// Any final status is `Ok`, except those that retries did not cure (429 and most 5xx).
     pub fn send(&self, request: &Request) -> Result<Reply> {
-        self.stream(request, |body| {
-            let mut bytes = Vec::new();
-            body.take(MAX_BODY_BYTES + 1).read_to_end(&mut bytes)?;
-            if bytes.len() as u64 > MAX_BODY_BYTES {
-                let limit = MAX_BODY_BYTES / MEGABYTE;
-                return Err(Error::new(format!(
-                    "the reply passes the limit of {limit} MB"
-                )));
-            }
-            Ok(bytes)
-        })
+        let mut reply = self.stream(request, |body| {
+            let mut bytes = BoundedBody::new(MAX_BODY_MEGABYTES);
+            io::copy(body, &mut bytes).map_err(failure::past_limit)?;
+            Ok(bytes.into_bytes())
+        })?;
+        if request.keeps_error_body && !reply.status.is_success() {
+            reply.body = reply.complaint.clone();
+        }
+        Ok(reply)
     }
 
     /// Hands a successful reply's body to `read`, which starts again if the connection breaks.
@@ -69,12 +68,15 @@ impl Http {
         request: &Request,
         read: impl Fn(&mut dyn Read) -> Result<T>,
     ) -> Result<Reply<T>> {
-        let attempt = |deadline| {
-            let response = self.follow_redirects(request, deadline)?;
-            receive(response, deadline, &read)
-        };
-        self.hosts
-            .in_turn(Endpoint::of(&request.url), || with_retries(attempt))
+        let patience = process::exec_timeout();
+        self.hosts.in_turn(Endpoint::of(&request.url), || {
+            let deadline = Instant::now().checked_add(patience);
+            with_retries(patience, || {
+                let response = self.follow_redirects(request, deadline)?;
+                let reply = receive(request, response, deadline, &read)?;
+                rate_limit::fault_in(&reply, request).map_or(Ok(reply), Err)
+            })
+        })
     }
 
     fn follow_redirects(
@@ -100,7 +102,7 @@ impl Http {
             request = request.moved_to(next);
         }
         let url = describe(&request.url);
-        Err(Error::new(format!("{url} redirects more than {MAX_REDIRECTS} times")).into())
+        Err(failure::unusable(format!("{url} redirects more than {MAX_REDIRECTS} times")).into())
     }
 
     fn send_once(&self, request: &Request) -> Result<Response, Fault> {
@@ -110,7 +112,8 @@ impl Http {
         self.hosts.check_alive(&endpoint)?;
         log::debug!("{} {}", request.method, describe(url));
         let mut builder = self
-            .client_for(request)?
+            .client_for(request)
+            .map_err(failure::here)?
             .request(request.method.clone(), url.clone())
             .headers(request.headers.clone());
         if request.method != Method::GET {
@@ -120,9 +123,8 @@ impl Http {
             builder = builder.timeout(timeout);
         }
         builder.send().map_err(|error| {
-            let is_silent = error.is_timeout();
-            let fault = connection_fault(url, error);
-            if is_silent {
+            let fault = connection_fault(request, error);
+            if fault.error.kind == ErrorKind::TimedOut {
                 self.hosts.mark_dead(endpoint, fault.error.clone());
             }
             fault
@@ -136,8 +138,10 @@ impl Http {
         {
             transport.ca_bundle = format!("{}\n{bundle}", transport.ca_bundle);
         }
+        let proxy = transport.proxies().for_url(&request.url)?;
+        let key = (transport.clone(), proxy.clone());
         self.clients
-            .get_or_compute(transport.clone(), || transport.build_client())
+            .get_or_compute(key, || transport.build_client(proxy.as_ref()))
     }
 }
 
@@ -148,23 +152,34 @@ fn redirect_target(response: &Response) -> Option<Url> {
         .then_some(target)
 }
 
-fn connection_fault(url: &Url, error: reqwest::Error) -> Fault {
+fn connection_fault(request: &Request, error: reqwest::Error) -> Fault {
     let is_timeout = error.is_timeout();
     let cause = Error::from_cause(&error.without_url());
-    let error = cause.context(format!("cannot reach {}", describe(url)));
+    let error = cause.context(format!("cannot reach {}", describe(&request.url)));
     // The TLS library's error is boxed inside I/O errors, which hide it from a downcast.
     if error.message.contains("invalid peer certificate") {
         failure::untrusted_certificate(error).into()
     } else if error.message.contains("received fatal alert") {
         failure::refused(error).into()
     } else if is_timeout {
-        failure::unreachable(error).into()
+        failure::timed_out(error).into()
     } else {
-        Fault::transient(failure::unreachable(error))
+        broken_connection(request, error)
+    }
+}
+
+fn broken_connection(request: &Request, error: Error) -> Fault {
+    Fault {
+        error: failure::unreachable(error),
+        retry: match request.is_repeatable {
+            true => Retry::Soon,
+            false => Retry::Never,
+        },
     }
 }
 
 fn receive<T: Default>(
+    request: &Request,
     response: Response,
     deadline: Option<Instant>,
     read: impl Fn(&mut dyn Read) -> Result<T>,
@@ -174,28 +189,30 @@ fn receive<T: Default>(
         headers: response.headers().clone(),
         url: response.url().clone(),
         body: T::default(),
+        complaint: Vec::new(),
     };
-    if let Some(fault) = retry::fault_in(&reply) {
-        return Err(fault);
-    }
-    // The body of a failure is never read: it might echo the credential that was sent.
-    if !reply.status.is_success() {
-        return Ok(reply);
-    }
     let mut body = Body {
         response,
         deadline,
         broken: None,
     };
+    if !reply.status.is_success() {
+        // The status is the answer, whatever becomes of the body.
+        let mut start = body.take(MAX_COMPLAINT_BYTES);
+        start.read_to_end(&mut reply.complaint).ok();
+        return Ok(reply);
+    }
     let outcome = read(&mut body);
     if let Some(cause) = body.broken {
         return Err(match check_deadline(deadline) {
             Err(error) => too_slow(&reply.url, &error).into(),
-            Ok(()) => Fault::transient(failure::unreachable(
+            Ok(()) => broken_connection(
+                request,
                 cause.context(format!("the reply from {} broke off", describe(&reply.url))),
-            )),
+            ),
         });
     }
+    let outcome = outcome.map_err(|error| error.or_kind(ErrorKind::Unreachable));
     reply.body = outcome.map_err(|error| error.context(describe(&reply.url)))?;
     Ok(reply)
 }
@@ -209,6 +226,7 @@ fn check_deadline(deadline: Option<Instant>) -> io::Result<()> {
 
 fn too_slow(url: &Url, error: &io::Error) -> Error {
     Error::new(format!("the download of {} {error}", describe(url)))
+        .with_kind(ErrorKind::TimedOut)
         .with_hint("raise ARGOCD_EXEC_TIMEOUT if it needs longer")
 }
 

@@ -2,7 +2,7 @@ use std::net::TcpListener;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
 
-use reqwest::header::{HeaderMap, HeaderName, LINK, RETRY_AFTER};
+use reqwest::header::{HeaderMap, HeaderName, LINK};
 
 use super::*;
 use crate::fetch::testing::{self, BASIC, Stub, assert_fails, authorization, saw_no_credential};
@@ -82,17 +82,51 @@ fn a_long_retry_after_is_reported_rather_than_cut_short() {
 }
 
 #[test]
-fn retry_after_is_seconds_or_a_date() {
-    let read = |text: &str| {
-        retry::retry_after(&HeaderMap::from_iter([(
-            RETRY_AFTER,
-            text.parse().unwrap(),
-        )]))
+fn each_services_rate_limit_gives_its_own_pause() {
+    let pause = |status, headers: &[(&'static str, &str)], body: &str| {
+        let header =
+            |&(name, value): &(_, &str)| (HeaderName::from_static(name), value.parse().unwrap());
+        let reply = Reply {
+            status: StatusCode::from_u16(status).unwrap(),
+            headers: headers.iter().map(header).collect(),
+            url: parse_url("https://host.test").unwrap(),
+            body: (),
+            complaint: body.into(),
+        };
+        match rate_limit::fault_in(&reply, &get("https://host.test").once())?.retry {
+            Retry::After(pause) => Some(pause.as_secs()),
+            _ => None,
+        }
     };
-    assert_eq!(read("7"), Some(Duration::from_secs(7)));
-    assert_eq!(read("Sun, 06 Nov 1994 08:49:37 GMT"), Some(Duration::ZERO));
-    assert!(read("Fri, 01 Jan 2100 00:00:00 GMT").unwrap() > Duration::from_secs(3600));
-    assert_eq!(read("soon"), None);
+    let reset = (jiff::Timestamp::now().as_second() + 1000).to_string();
+    let github = [
+        ("x-ratelimit-remaining", "0"),
+        ("x-ratelimit-reset", &reset),
+    ];
+    let gitlab = [("ratelimit-remaining", "0"), ("ratelimit-reset", &reset)];
+    for (status, headers) in [(403, github), (429, github), (429, gitlab)] {
+        assert!((900..=1001).contains(&pause(status, &headers, "").unwrap()));
+    }
+    let with_quota = [("x-ratelimit-remaining", "7"), github[1]];
+    let secondary = r#"{"message": "You have exceeded a secondary rate limit."}"#;
+    assert_eq!(pause(403, &with_quota, secondary), Some(60));
+    assert_eq!(
+        pause(403, &[("retry-after", "5"), github[0], github[1]], ""),
+        Some(5)
+    );
+    assert_eq!(pause(403, &with_quota, "Forbidden"), None);
+}
+
+#[test]
+fn a_request_for_once_is_repeated_only_after_a_rate_limit() {
+    let http = Http::new(|_| None);
+    let once = |stub: &Stub| http.send(&get(&stub.url).once().keep_error_body());
+    let failing = flaky(|| testing::Reply::new(500, "why"));
+    assert_eq!(once(&failing).unwrap().body, b"why");
+    let breaking = flaky(|| testing::Reply::new(200, "half of this").cut_short());
+    assert_fails(once(&breaking), "broke off");
+    let limited = flaky(|| testing::Reply::new(429, ""));
+    assert_eq!(once(&limited).unwrap().body, b"whole");
 }
 
 #[test]
@@ -167,6 +201,7 @@ fn the_next_page_is_found_among_other_links() {
         headers: HeaderMap::from_iter([(LINK, links.parse().unwrap())]),
         url: parse_url("https://host.test/list").unwrap(),
         body: (),
+        complaint: Vec::new(),
     };
     assert_eq!(
         reply.next_page().unwrap().as_str(),

@@ -10,7 +10,7 @@ use secrecy::ExposeSecret;
 use serde_json::Value;
 use url::{Url, form_urlencoded};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::fetch::credentials::{Access, Login};
 use crate::fetch::http::{self, Reply, Request};
 use crate::fetch::location::Endpoint;
@@ -89,7 +89,7 @@ impl Session {
             });
         };
         let realm = http::parse_url(parameters.get("realm").map_or("", String::as_str))
-            .map_err(|error| error.context("the registry's token service"))?;
+            .map_err(|error| failure::unusable(format!("the registry's token service: {error}")))?;
         let is_trusted = self.trusts(fetcher, &realm);
         let withheld_from = (!is_trusted && access.has_credential()).then(|| Endpoint::of(&realm));
         let request = self.token_request(realm, &parameters, access, is_trusted)?;
@@ -175,6 +175,7 @@ fn withheld(error: Error, service: &Endpoint) -> Error {
     Error::new(format!(
         "{error} (the registry asks for its credential to be sent to {service}, another host)"
     ))
+    .with_kind(ErrorKind::Unavailable)
     .with_hint(format!(
         "if you trust that host with it, pass --allow-host {service}"
     ))

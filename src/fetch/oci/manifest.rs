@@ -4,6 +4,7 @@ use serde::Deserialize;
 use sha2::{Digest, Sha256, Sha512};
 
 use crate::error::{Error, Result};
+use crate::fetch::failure;
 
 const MAX_LAYERS: usize = 10;
 const CHART_CONFIG: &str = "application/vnd.cncf.helm.config.v1+json";
@@ -53,7 +54,7 @@ impl Manifest {
     /// `reference` is the tag or digest that was asked for.
     pub fn parse(bytes: &[u8], reference: &str) -> Result<Self> {
         let mut manifest: Self = serde_json::from_slice(bytes)
-            .map_err(|_| Error::new("the registry's answer is not an OCI manifest"))?;
+            .map_err(|_| failure::unusable("the registry's answer is not an OCI manifest"))?;
         manifest.digest = if is_digest(reference) {
             reference.to_owned()
         } else {
@@ -134,6 +135,14 @@ pub fn sha256(bytes: &[u8]) -> String {
     format!("sha256:{}", hex::encode(Sha256::digest(bytes)))
 }
 
+/// An index may leave out the name of the hash.
+pub fn has_digest(bytes: &[u8], digest: &str) -> bool {
+    match digest.contains(':') {
+        true => verify(bytes, digest).is_ok(),
+        false => verify(bytes, &format!("sha256:{digest}")).is_ok(),
+    }
+}
+
 pub fn verify(bytes: &[u8], digest: &str) -> Result<()> {
     let actual = if digest.starts_with("sha512:") {
         format!("sha512:{}", hex::encode(Sha512::digest(bytes)))
@@ -141,7 +150,7 @@ pub fn verify(bytes: &[u8], digest: &str) -> Result<()> {
         sha256(bytes)
     };
     if actual != digest {
-        return Err(Error::new(format!(
+        return Err(failure::unusable(format!(
             "the registry sent {actual} when asked for {digest}"
         )));
     }

@@ -9,11 +9,12 @@ mod tests;
 use std::sync::Arc;
 
 use self::manifest::Manifest;
+pub use self::manifest::has_digest;
 pub use self::registry::Registry;
 use super::archive::{self, Root};
 use super::credentials::Access;
 use super::location::Location;
-use super::{Fetched, Fetcher};
+use super::{Fetched, Fetcher, failure};
 use crate::argocd::{Project, Source};
 use crate::cache::Key;
 use crate::error::{Error, Result};
@@ -31,12 +32,16 @@ pub struct Memo {
 impl Fetcher {
     pub(super) fn fetch_artifact(&self, source: &Source, project: &Project) -> Result<Fetched> {
         let location = Location::parse(&source.repo_url)?;
-        let revision = source.target_revision.as_str();
+        // In `1.0.0@sha256:…`, the digest alone counts.
+        let revision = match source.target_revision.split_once('@') {
+            Some((_, digest)) if manifest::is_digest(digest) => digest,
+            _ => &source.target_revision,
+        };
         let pinned = [revision];
         self.with_access(
             &location,
             manifest::is_digest(revision).then_some(&pinned),
-            || self.credentials.for_source(&location, project),
+            |mode| self.credentials.for_source(mode, &location, project),
             |access| {
                 let registry = Registry::new(self, access, &location.path)?;
                 let manifest = registry.manifest(&resolve_reference(&registry, revision)?)?;
@@ -84,7 +89,7 @@ fn resolve_reference(registry: &Registry, revision: &str) -> Result<String> {
     let constraint = Constraint::parse(revision)?;
     match versions::highest_matching(&constraint, versions.iter().map(String::as_str)) {
         Some(version) => Ok(version.to_owned()),
-        None => Err(Error::new(format!(
+        None => Err(failure::missing(format!(
             "none of the {} tags meets the constraint",
             versions.len()
         ))),

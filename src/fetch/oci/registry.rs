@@ -1,9 +1,11 @@
 //! One repository in a registry: its tags, manifests and blobs.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
+use reqwest::StatusCode;
 use reqwest::header::ACCEPT;
 use serde::Deserialize;
 use url::Url;
@@ -12,9 +14,9 @@ use super::auth::Session;
 use super::manifest::{self, Descriptor, Manifest};
 use crate::cache::Key;
 use crate::error::{Error, Result};
-use crate::fetch::Fetcher;
 use crate::fetch::credentials::Access;
 use crate::fetch::http::{self, Reply, Request};
+use crate::fetch::{Fetcher, failure};
 
 const MAX_TAG_PAGES: usize = 2000;
 /// A registry reports a manifest of any other type as missing.
@@ -82,29 +84,38 @@ impl<'a> Registry<'a> {
         tags.get_or_compute(self.key("tags", ""), || self.list_versions())
     }
 
-    /// `reference` is a digest, a tag or a version with build metadata.
+    /// `reference` is a digest or a tag.
     pub fn manifest(&self, reference: &str) -> Result<Arc<Manifest>> {
-        let reference = reference.replace('+', "_");
-        let key = self.key("manifest", &reference);
+        let key = self.key("manifest", reference);
         let download = || {
             let url = self.base.join(&format!("manifests/{reference}"))?;
-            self.get(url, MANIFEST_TYPES)?.successful()
+            let reply = self.get(url, MANIFEST_TYPES)?;
+            // A 404 can also hide a private repository, whose tags would be hidden too.
+            if reply.status == StatusCode::NOT_FOUND
+                && (reply.complains_of("MANIFEST_UNKNOWN") || self.versions().is_ok())
+            {
+                let message = format!("the registry has no {reference} in {}", self.name);
+                return Err(failure::missing(message)
+                    .with_hint("check the version, and that it has been pushed"));
+            }
+            reply.successful()
         };
         self.fetcher.registries.manifests.get_or_compute(key, || {
-            let bytes = if manifest::is_digest(&reference) {
+            let bytes = if manifest::is_digest(reference) {
                 self.fetcher.stored(&key, || {
                     let bytes = download()?;
-                    manifest::verify(&bytes, &reference)?;
+                    manifest::verify(&bytes, reference)?;
                     Ok(bytes)
                 })?
-            } else if TAG.is_match(&reference) {
+            } else if TAG.is_match(reference) {
                 download()?
             } else {
                 return Err(Error::new(format!(
                     "{reference:?} is not a tag, a digest or a version constraint"
-                )));
+                ))
+                .with_hint("a tag holds letters, digits, `.`, `-` and `_`, which stands for `+`"));
             };
-            Manifest::parse(&bytes, &reference).map(Arc::new)
+            Manifest::parse(&bytes, reference).map(Arc::new)
         })
     }
 
@@ -121,15 +132,20 @@ impl<'a> Registry<'a> {
         Ok(bytes)
     }
 
-    /// The packaged chart that a tag or digest names. Like helm, this looks into an image index.
-    pub fn chart(&self, reference: &str) -> Result<Vec<u8>> {
-        let named = self.manifest(reference)?;
+    /// The packaged chart that a version or digest names, which may be the `cached` one.
+    pub fn chart<'c>(&self, version: &str, cached: &'c [u8]) -> Result<Cow<'c, [u8]>> {
+        let named = self.manifest(&version.replace('+', "_"))?;
+        let content = |layer: &Descriptor| match manifest::has_digest(cached, &layer.digest) {
+            true => Ok(Cow::Borrowed(cached)),
+            false => self.blob(layer).map(Cow::Owned),
+        };
+        // Like helm, this looks into an image index.
         for listed in &named.manifests {
             if let Ok(layer) = self.manifest(&listed.digest)?.chart_layer() {
-                return self.blob(layer);
+                return content(layer);
             }
         }
-        self.blob(named.chart_layer()?)
+        content(named.chart_layer()?)
     }
 
     fn key(&self, kind: &str, reference: &str) -> Key {
@@ -142,12 +158,12 @@ impl<'a> Registry<'a> {
         let mut next = Some(self.base.join("tags/list")?);
         while let Some(url) = next {
             if !seen.insert(url.clone()) || seen.len() > MAX_TAG_PAGES {
-                return Err(Error::new("the registry's list of tags never ends"));
+                return Err(failure::unusable("the registry's list of tags never ends"));
             }
             let reply = self.get(url, "application/json")?;
             next = reply.next_page();
             let page: TagPage = serde_json::from_slice(&reply.successful()?)
-                .map_err(|_| Error::new("the registry's answer is not a list of tags"))?;
+                .map_err(|_| failure::unusable("the registry's answer is not a list of tags"))?;
             versions.extend(page.tags.iter().flatten().map(|tag| tag.replace('_', "+")));
         }
         Ok(versions.into())

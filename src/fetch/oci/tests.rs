@@ -17,7 +17,9 @@ fn contents(request: &Request) -> Reply {
     match request.path.trim_start_matches("/v2/org/app/") {
         "tags/list" => Reply::json(200, &json!({"tags": ["1.0.0", "latest"]}))
             .header("Link", r#"</v2/org/app/tags/list?last=latest>; rel="next""#),
-        "tags/list?last=latest" => Reply::json(200, &json!({"tags": ["1.1.0_build", "2.0.0"]})),
+        "tags/list?last=latest" => {
+            Reply::json(200, &json!({"tags": ["1.1.0", "2.0.0", "3.0.0_build"]}))
+        }
         path if path.starts_with("blobs/") => Reply::new(200, layer()),
         _ => Reply::json(
             200,
@@ -84,9 +86,18 @@ fn a_constraint_reads_every_page_of_tags_with_one_token() {
             "/token?service=registry&scope=repository%3Aorg%2Fapp%3Apull",
             "/v2/org/app/tags/list",
             "/v2/org/app/tags/list?last=latest",
-            "/v2/org/app/manifests/1.1.0_build",
+            "/v2/org/app/manifests/1.1.0",
         ]
     );
+}
+
+#[test]
+fn a_plus_is_refused_in_an_artifacts_revision_as_argo_cd_refuses_it() {
+    let registry = Stub::start(contents);
+    pull(&registry, "3.0.0_build").unwrap();
+    for revision in ["3.0.0+build", "3.x"] {
+        assert_fails(pull(&registry, revision), "\"3.0.0+build\" is not a tag");
+    }
 }
 
 #[test]
@@ -262,9 +273,8 @@ fn a_challenge_may_quote_commas_or_nothing() {
 fn a_docker_identity_token_is_traded_for_an_access_token() {
     let registry = guarded(None);
     let fetcher = Fetcher::new(options(&[]));
-    let mut access = fetcher
-        .credentials
-        .anonymous(&Location::parse(&url(&registry)).unwrap());
+    let location = Location::parse(&url(&registry)).unwrap();
+    let mut access = Access::anonymous(crate::fetch::RepoCreds::None, &location);
     access.plain_http = true;
     access.secrets.refresh_token = Some("identity".into());
     Registry::new(&fetcher, &access, "org/app")

@@ -97,6 +97,29 @@ fn a_bad_reply_is_an_error_that_does_not_echo_the_token() {
 }
 
 #[test]
+fn the_replys_own_keys_may_have_any_case() {
+    let (sandbox, argocd) = with_cluster();
+    let reply = json!({"Output": {"PARAMETERS": [{"id": "web", "ID": "other"}]}});
+    install(&argocd, move || Reply::json(200, &reply));
+    let output = generate(&sandbox, PLUGIN, "{{.id}} {{.ID}}", &[]);
+    assert_eq!(names(&output), ["web other"]);
+}
+
+#[test]
+fn a_failure_is_quoted_and_not_posted_again() {
+    let (sandbox, argocd) = with_cluster();
+    for body in [
+        r#"{"message": "no size"}"#,
+        r#"{"error": "no size"}"#,
+        "no\nsize",
+    ] {
+        let stub = install(&argocd, move || Reply::new(500, body));
+        generate(&sandbox, PLUGIN, "{{.id}}", &[]).assert_fails_with(&["Server Error: no size"]);
+        assert_eq!(stub.requests().len(), 1);
+    }
+}
+
+#[test]
 fn a_silent_plugin_is_given_up_after_its_request_timeout() {
     let (sandbox, argocd) = with_cluster();
     let stub = Stub::start(|_| Reply::never());

@@ -90,6 +90,16 @@ fn the_users_token_is_kept_from_a_server_that_only_the_branch_names() {
 }
 
 #[test]
+fn a_ci_jobs_token_goes_to_its_own_server() {
+    let (sandbox, stub) = (Sandbox::new(), Stub::start(github::answer));
+    sandbox.set_env("GITHUB_TOKEN", TOKEN);
+    sandbox.set_env("GITHUB_SERVER_URL", &stub.url);
+    let generator = pull_requests(&stub, "");
+    generate(&sandbox, &generator, "{{.number}}", &["--no-cluster"]).assert_code(0);
+    assert_eq!(last_authorization(&stub).unwrap(), BEARER);
+}
+
+#[test]
 fn without_a_cluster_the_users_token_must_stand_in() {
     let (sandbox, stub) = (Sandbox::new(), Stub::start(github::answer));
     let args = ["--no-cluster", "--allow-host", "127.0.0.1"];
@@ -118,7 +128,8 @@ fn a_github_app_signs_only_for_the_server_in_its_secret() {
     );
     keygen.run().assert_code(0);
     let stub = Stub::start(|request| match request.path.as_str() {
-        "/api/v3/app/installations/7/access_tokens" => Reply::json(201, &json!({"token": TOKEN})),
+        // Argo CD asks for the token at the generator's `api` as it is written.
+        "/app/installations/7/access_tokens" => Reply::json(201, &json!({"token": TOKEN})),
         _ => github::answer(request),
     });
     let fields = [

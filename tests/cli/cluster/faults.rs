@@ -1,19 +1,22 @@
 //! A faulty API server gives the right answer or a clear error, and never "no changes".
 
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::json;
 
 use super::{assert_shows_the_edit, edited_web};
 use crate::support::daemon::free_port;
+use crate::support::sandbox::BINARY;
 use crate::support::stub::Request;
-use crate::support::{ApiServer, Reply, Sandbox, Stub, application, assert_contains};
+use crate::support::{ApiServer, Reply, Sandbox, Stub, application, assert_contains, assert_lacks};
 
 const APPLICATIONS: &str = "/applications?";
 
 /// Puts a stub before the real server. `fault` answers the requests whose path holds `part`, and
 /// is told how many of them came before.
-fn with_fault(
+pub fn with_fault(
     part: &'static str,
     fault: impl Fn(usize, &Request) -> Reply + Send + Sync + 'static,
 ) -> (Sandbox, Stub) {
@@ -31,7 +34,7 @@ fn with_fault(
     (sandbox, stub)
 }
 
-fn real(request: &Request) -> Reply {
+pub fn real(request: &Request) -> Reply {
     ApiServer::shared().forward(request)
 }
 
@@ -124,14 +127,46 @@ fn a_list_that_never_ends() {
 
 #[test]
 fn a_cluster_without_argocds_crds() {
-    let (sandbox, _stub) = with_fault("/argoproj.io/", |_, _| Reply::new(404, "not found"));
+    let (sandbox, _stub) = with_fault("/argoproj.io/", |_, _| {
+        Reply::new(404, "404 page not found\n")
+    });
     let output = sandbox.run(&[]);
     output.assert_fails_with(&["no Application CRD", "--context", "--no-cluster"]);
 }
 
 #[test]
+fn a_gateways_404_is_not_a_missing_object() {
+    for (part, doing) in [
+        ("/applicationsets?", "cannot read ApplicationSets"),
+        ("/configmaps/argocd-cm", "cannot read argocd-cm"),
+    ] {
+        let (sandbox, _stub) = with_fault(part, |_, _| Reply::new(404, "<html>404</html>"));
+        sandbox.run(&[]).assert_fails_with(&[doing, "404"]);
+    }
+}
+
+#[test]
+fn a_rate_limit_is_waited_out_as_often_as_kubectl_does() {
+    let (sandbox, _stub) = with_fault(APPLICATIONS, |earlier, request| match earlier % 11 {
+        10 => real(request),
+        _ => status(429, "slow down").header("Retry-After", "0"),
+    });
+    let list = [
+        "--context=faulty",
+        "get",
+        "--raw=/apis/argoproj.io/v1alpha1/applications?limit=1",
+    ];
+    let kubectl = sandbox.program("kubectl", &list).run();
+    // It sends no token over plain HTTP, and so gets as far as the real server's refusal.
+    assert_lacks(&kubectl.text(), "slow down");
+    assert_shows_the_edit(&sandbox.report(&[]));
+}
+
+#[test]
 fn the_application_set_crd_is_optional() {
-    let (sandbox, _stub) = with_fault("/applicationsets?", |_, _| Reply::new(404, "not found"));
+    let (sandbox, _stub) = with_fault("/applicationsets?", |_, _| {
+        Reply::new(404, "404 page not found\n")
+    });
     let report = sandbox.report(&[]);
     assert_shows_the_edit(&report);
     assert_eq!(report.warnings(), "");
@@ -152,4 +187,28 @@ fn an_older_server_is_asked_for_each_group_and_may_miss_one() {
     assert_eq!(report.findings(), [""; 0]);
     assert_contains(&report.warnings(), "did not list the kinds of batch/v1,");
     assert!(stub.requests().iter().any(|it| it.path == "/apis/apps/v1"));
+}
+
+#[test]
+fn a_reply_past_the_limit_names_it_even_under_a_cap_on_memory() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    // It announces no length, and only the list of Applications is large.
+    std::thread::spawn(move || {
+        for mut client in listener.incoming().flatten() {
+            let lines = BufReader::new(&client).lines().map_while(Result::ok);
+            let head = String::from_iter(lines.take_while(|line| !line.is_empty()));
+            let megabytes = if head.contains(APPLICATIONS) { 513 } else { 0 };
+            client.write_all(b"HTTP/1.0 200 OK\r\n\r\n").ok();
+            let spaces = vec![b' '; 1 << 20];
+            (0..megabytes)
+                .try_for_each(|_| client.write_all(&spaces))
+                .ok();
+        }
+    });
+    let sandbox = edited_web();
+    sandbox.add_raw_context("flood", json!({"server": url}), json!({}));
+    let capped = r#"ulimit -v 1048576; exec "$0" --argocd-namespace=argocd"#;
+    let output = sandbox.program("sh", &["-c", capped, BINARY]).run();
+    output.assert_fails_with(&["cannot list Applications", "passes the limit of 512 MB"]);
 }

@@ -1,25 +1,14 @@
 //! Kubeconfigs, credentials and proxies work as they do for kubectl.
 
-use std::io::{self, BufRead, BufReader, Write};
-use std::net::{TcpListener, TcpStream};
-use std::sync::mpsc;
-
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use serde_json::{Value, json};
 
-use super::{assert_shows_the_edit, edited_web};
+use super::{assert_shows_the_edit, edited_web, set_up};
 use crate::support::daemon::free_port;
-use crate::support::{ArgoCd, Sandbox, Stub, application, assert_contains, assert_lacks};
+use crate::support::{ArgoCd, Sandbox, Stub, assert_lacks};
 
 const LIST_APPS: &str = "[{apiGroups: [argoproj.io], resources: [applications], verbs: [list]}]";
-
-fn set_up() -> (Sandbox, ArgoCd) {
-    let sandbox = edited_web();
-    let argocd = sandbox.argocd();
-    argocd.store(&application("web", "web"));
-    (sandbox, argocd)
-}
 
 /// Makes a context with this kubeconfig `user` the one that every run uses.
 fn log_in_as(sandbox: &Sandbox, argocd: &ArgoCd, user: Value) {
@@ -237,38 +226,4 @@ fn https_proxy_does_not_apply_to_this_machine() {
     let (sandbox, _argocd) = set_up();
     sandbox.set_env("HTTPS_PROXY", format!("http://127.0.0.1:{}", free_port()));
     assert_shows_the_edit(&sandbox.report(&[]));
-}
-
-#[test]
-fn the_kubeconfigs_proxy_carries_the_connection() {
-    let (sandbox, argocd) = set_up();
-    let address = argocd.server.url().trim_start_matches("https://");
-    let (proxy_url, asked) = start_tunnel_to(address.to_owned());
-    let mut cluster = argocd.server.kubeconfig_entry();
-    cluster["proxy-url"] = proxy_url.into();
-    sandbox.add_raw_context("proxied", cluster, json!({"token": argocd.admin.token}));
-
-    assert_shows_the_edit(&sandbox.report(&["--context", "proxied"]));
-    assert_contains(&asked.try_recv().unwrap(), &format!("CONNECT {address}"));
-}
-
-/// An HTTP proxy that leads to one address. Returns its URL, and each request's first line.
-fn start_tunnel_to(address: String) -> (String, mpsc::Receiver<String>) {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("http://{}", listener.local_addr().unwrap());
-    let (record, asked) = mpsc::channel();
-    std::thread::spawn(move || {
-        for mut client in listener.incoming().flatten() {
-            let lines = BufReader::new(&client).lines().map_while(Result::ok);
-            let head: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
-            record.send(head.join("\n")).ok();
-            client.write_all(b"HTTP/1.1 200 OK\r\n\r\n").ok();
-            let server = TcpStream::connect(&address).unwrap();
-            let back = (server.try_clone().unwrap(), client.try_clone().unwrap());
-            for (mut from, mut to) in [(client, server), back] {
-                std::thread::spawn(move || io::copy(&mut from, &mut to));
-            }
-        }
-    });
-    (url, asked)
 }

@@ -2,11 +2,13 @@
 
 mod destinations;
 mod faults;
+mod groups;
+mod kubeconfigs;
 mod login;
 mod namespaces;
 mod rights;
 
-use crate::support::{Report, Sandbox, config_map};
+use crate::support::{ArgoCd, Report, Sandbox, application, config_map};
 
 /// A sandbox whose working tree edits the ConfigMap in `web/`.
 fn edited_web() -> Sandbox {
@@ -15,6 +17,14 @@ fn edited_web() -> Sandbox {
     repo.write("web/map.yaml", config_map("web", "1")).commit();
     repo.write("web/map.yaml", config_map("web", "2"));
     sandbox
+}
+
+/// The same, with the app `web` in a cluster.
+fn set_up() -> (Sandbox, ArgoCd) {
+    let sandbox = edited_web();
+    let argocd = sandbox.argocd();
+    argocd.store(&application("web", "web"));
+    (sandbox, argocd)
 }
 
 #[track_caller]

@@ -165,3 +165,28 @@ fn a_long_list_is_read_in_pages() {
     assert_eq!(report.json["summary"]["applications"]["known"], 501);
     assert_contains(&argocd.admin.requests().join("\n"), "&continue=");
 }
+
+#[test]
+fn the_operator_enables_namespaces_with_a_flag_on_the_controller() {
+    let (sandbox, argocd, prefix) = with_teams();
+    argocd.store(&format!(
+        "
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {{name: example-application-controller}}
+spec:
+  selector: {{matchLabels: {{app: controller}}}}
+  template:
+    metadata: {{labels: {{app: controller}}}}
+    spec:
+      containers:
+        - name: argocd-application-controller
+          image: argocd
+          command: [argocd-application-controller, --application-namespaces, '{prefix}-a,{prefix}-c']
+"
+    ));
+    let report = sandbox.report(&[]);
+    let mut names = report.app_names();
+    names.sort();
+    assert_eq!(names, ["a", "c", "web"]);
+}

@@ -25,6 +25,7 @@ fn a_preview_only_reads_and_leaves_secrets_alone() {
     get /version
     list /api/v1/namespaces/argocd/configmaps?limit=500
     list /apis/apps/v1/namespaces/argocd/deployments?limit=500
+    list /apis/apps/v1/namespaces/argocd/statefulsets?limit=500
     list /apis/argoproj.io/v1alpha1/namespaces/argocd/applications?limit=500
     list /apis/argoproj.io/v1alpha1/namespaces/argocd/applicationsets?limit=500
     list /apis/argoproj.io/v1alpha1/namespaces/argocd/appprojects?limit=500

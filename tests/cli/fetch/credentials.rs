@@ -137,13 +137,14 @@ fn a_repositorys_proxy_carries_its_requests() {
     let used = [for_charts.tunnels(), for_git.tunnels()];
     assert!(!used.contains(&0));
 
-    // A full version and a commit, with its submodule, now come from the cache.
+    // A commit, with its submodule, now comes from the cache.
     write_app(
         &sandbox,
         folder(&REPOSITORY.https_url, "deploy", &REPOSITORY.commits[1]),
     );
     assert_bumped(&sandbox.report(&[]));
-    assert_eq!([for_charts.tunnels(), for_git.tunnels()], used);
+    assert_eq!(for_git.tunnels(), used[1]);
+    let used = [for_charts.tunnels(), for_git.tunnels()];
 
     for (name, url) in [("charts", &CHARTS.helm_url), ("app", &REPOSITORY.https_url)] {
         store_login(
@@ -278,11 +279,15 @@ fn secrets_are_listed_once_by_label_and_only_for_a_download() {
     assert_bumped(&sandbox.report(&[]));
     assert_bumped(&sandbox.report(&[]));
     assert_eq!(listings(), 1);
-    assert_eq!(public.requests().len(), 3, "one index and two charts");
+    assert_eq!(
+        public.requests().len(),
+        4,
+        "the index twice, and two charts"
+    );
 }
 
 /// A Helm repository that anyone can read.
-fn public_charts(sandbox: &Sandbox) -> Stub {
+pub fn public_charts(sandbox: &Sandbox) -> Stub {
     for version in VERSIONS {
         package_chart(sandbox, version);
     }

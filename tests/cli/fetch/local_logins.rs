@@ -104,3 +104,20 @@ fn the_users_ssh_command() {
     });
     assert_only_local_mode_works(&sandbox);
 }
+
+#[test]
+fn several_sources_of_credentials_are_tried_in_order() {
+    let (sandbox, argocd) = with_cluster();
+    store_login(&argocd, "app", &REPOSITORY.https_url, &[]);
+    write_app(&sandbox, chart(&CHARTS.helm_url, "1.0.0"));
+    sandbox.repo.commit();
+    write_app(&sandbox, folder(&REPOSITORY.https_url, "deploy", "main"));
+    helm_login(&sandbox, &["repo", "add", "private", &CHARTS.helm_url]);
+    for order in ["--repo-creds=cluster,local", "--repo-creds=local,cluster"] {
+        assert_bumped(&sandbox.report(&[order]));
+    }
+
+    write_app(&sandbox, chart(&CHARTS.registry, "1.1.0"));
+    let both = ["no Secret of Argo CD's has one", "with your own logins"];
+    assert_fails(&sandbox.report(&["--repo-creds=cluster,local"]), &both);
+}

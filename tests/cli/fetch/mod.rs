@@ -4,8 +4,10 @@ mod credentials;
 mod faults;
 pub mod gitea;
 mod local_logins;
+mod projects;
 mod published;
-mod servers;
+mod revisions;
+pub mod servers;
 mod sources;
 mod submodules;
 

@@ -1,13 +1,14 @@
 //! Where Argo CD keeps its credentials and what it trusts.
 
+use super::secret::RepositorySecret;
 use crate::cluster::Cluster;
 use crate::error::Result;
 use crate::manifest::Resource;
 
 /// Argo CD's namespace, as far as fetching needs it.
-pub trait ControlPlane: Send + Sync {
-    /// The Secrets whose `argocd.argoproj.io/secret-type` is `repository` or `repo-creds`.
-    fn repository_secrets(&self) -> Result<Vec<Resource>>;
+pub trait CredentialStore: Send + Sync {
+    /// Its repositories and credential templates.
+    fn repositories(&self) -> Result<Vec<RepositorySecret>>;
 
     fn config_map(&self, name: &str) -> Result<Option<Resource>>;
 }
@@ -18,10 +19,11 @@ pub struct InCluster {
     pub namespace: String,
 }
 
-impl ControlPlane for InCluster {
-    fn repository_secrets(&self) -> Result<Vec<Resource>> {
+impl CredentialStore for InCluster {
+    fn repositories(&self) -> Result<Vec<RepositorySecret>> {
         let types = ["repository", "repo-creds"];
-        Ok(self.cluster.argocd_secrets(&self.namespace, &types)?)
+        let secrets = self.cluster.argocd_secrets(&self.namespace, &types)?;
+        Ok(secrets.iter().filter_map(RepositorySecret::new).collect())
     }
 
     fn config_map(&self, name: &str) -> Result<Option<Resource>> {
