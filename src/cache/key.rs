@@ -4,7 +4,7 @@ use std::fmt;
 
 use sha2::{Digest, Sha256};
 
-/// Displays as hex.
+/// Displays as hex. It decrypts the entry that is stored under it, so keep it out of logs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Key([u8; Self::LENGTH]);
 

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use super::{Cache, Key, STAGING_PREFIX, STORE_PREFIX, age};
+use super::{Cache, Key, LAYOUT_VERSION, STAGING_PREFIX, STORE_PREFIX, age};
 use crate::error::{Context, Result};
 
 const HOUR: Duration = Duration::from_secs(60 * 60);
@@ -31,6 +31,8 @@ struct Item {
     unused_for: Duration,
     is_folder: bool,
     is_staging: bool,
+    /// From an earlier layout, which is never read and may hold secrets in the clear.
+    is_outdated: bool,
 }
 
 impl Cache {
@@ -49,7 +51,8 @@ impl Cache {
         Ok(usage(&items))
     }
 
-    /// Drops entries unused for 30 days, then the least recently used beyond 1 GB.
+    /// Drops entries that are outdated or unused for 30 days, then the least recently used beyond
+    /// 1 GB.
     ///
     /// Does nothing unless this run wrote an entry, and then at most once an hour.
     pub fn prune(&self) {
@@ -70,10 +73,9 @@ impl Cache {
         let mut bytes = 0;
         for item in items {
             bytes += item.bytes;
-            // A file stays readable once it is open, but these vanish under the run that has them.
-            let may_be_in_use = (item.is_folder || item.is_staging) && item.unused_for < HOUR;
-            let is_unwanted = item.is_staging || item.unused_for > MAX_AGE || bytes > max_bytes;
-            if is_unwanted && !may_be_in_use && item.remove().is_ok() {
+            let is_being_written = item.is_staging && item.unused_for < HOUR;
+            let is_stale = item.is_staging || item.is_outdated || item.unused_for > MAX_AGE;
+            if (is_stale || bytes > max_bytes) && !is_being_written && item.remove().is_ok() {
                 bytes -= item.bytes;
             }
         }
@@ -83,15 +85,16 @@ impl Cache {
         self.store
             .iter()
             .flat_map(|store| children(&store.dir))
-            .filter(is_store)
-            .flat_map(|store| children(&store.path()))
-            .filter_map(|entry| Item::recognise(&entry))
+            .filter_map(|folder| Some((layout_version(&folder)?, folder.path())))
+            .flat_map(|(version, folder)| {
+                children(&folder).filter_map(move |entry| Item::recognise(&entry, version))
+            })
             .collect()
     }
 }
 
 impl Item {
-    fn recognise(entry: &fs::DirEntry) -> Option<Self> {
+    fn recognise(entry: &fs::DirEntry, version: u32) -> Option<Self> {
         let name = entry.file_name().into_string().ok()?;
         let is_staging = name.starts_with(STAGING_PREFIX);
         let is_key = name.len() == 2 * Key::LENGTH && name.bytes().all(|b| b.is_ascii_hexdigit());
@@ -105,6 +108,7 @@ impl Item {
             unused_for: age(&metadata),
             is_folder: metadata.is_dir(),
             is_staging,
+            is_outdated: version < LAYOUT_VERSION,
         })
     }
 
@@ -129,11 +133,11 @@ fn usage(items: &[Item]) -> Usage {
     }
 }
 
-fn is_store(entry: &fs::DirEntry) -> bool {
+/// Nothing for anything but a store.
+fn layout_version(entry: &fs::DirEntry) -> Option<u32> {
     let name = entry.file_name();
-    let version = name.to_str().and_then(|n| n.strip_prefix(STORE_PREFIX));
-    version.is_some_and(|version| version.parse::<u32>().is_ok())
-        && entry.file_type().is_ok_and(|kind| kind.is_dir())
+    let version = name.to_str()?.strip_prefix(STORE_PREFIX)?.parse().ok()?;
+    entry.file_type().ok()?.is_dir().then_some(version)
 }
 
 fn children(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {

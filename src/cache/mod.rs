@@ -1,8 +1,12 @@
 //! A content-addressed store on disk that can only make a run faster.
 //!
-//! Entries are renamed into place whole and checked against a digest when read, so any number of
-//! runs can share the store and be killed at any moment. Every fault is a miss, never an error.
+//! Entries are renamed into place whole and authenticated when read, so any number of runs can
+//! share the store and be killed at any moment. Every fault is a miss, never an error.
+//!
+//! Renders hold Secrets, and CI systems upload caches. So an entry is encrypted under its [`Key`],
+//! which is written nowhere: only a run that has the same inputs can read it.
 
+mod cipher;
 mod folder;
 mod key;
 mod maintenance;
@@ -17,13 +21,16 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, SystemTime};
 
+use crate::error::Result;
+use cipher::{Decryptor, Encryptor};
+
 pub use folder::Folder;
-pub use key::{Key, KeyBuilder};
+pub use key::Key;
 pub use maintenance::Usage;
 
 /// Entries live in a subfolder with this name, so that the cache folder can be any folder.
 const STORE_PREFIX: &str = "argocd-diff-store-v";
-const LAYOUT_VERSION: u32 = 1;
+const LAYOUT_VERSION: u32 = 2;
 /// Starts the name of whatever is still being written.
 const STAGING_PREFIX: &str = "argocd-diff-";
 /// An entry's modification time is its last use, to this precision.
@@ -71,25 +78,33 @@ impl Cache {
     }
 
     pub fn get(&self, key: &Key) -> Option<Vec<u8>> {
-        let mut file = File::open(self.store.as_ref()?.path_of(key)).ok()?;
-        let mut recorded = [0; Key::LENGTH];
-        let mut value = Vec::new();
-        file.read_exact(&mut recorded).ok()?;
-        file.read_to_end(&mut value).ok()?;
-        if recorded != *checksum(key, &value).as_bytes() {
-            log::debug!("ignoring the damaged cache entry {key}");
-            return None;
-        }
+        self.read(key, |entry| {
+            let mut value = Vec::new();
+            entry.read_to_end(&mut value)?;
+            Ok(value)
+        })
+    }
+
+    pub fn put(&self, key: &Key, value: &[u8]) {
+        self.write(key, |entry| entry.write_all(value));
+    }
+
+    fn read<T>(&self, key: &Key, decode: impl FnOnce(&mut dyn Read) -> Result<T>) -> Option<T> {
+        let path = self.store.as_ref()?.path_of(key);
+        let file = File::open(&path).ok()?;
+        let read = || decode(&mut Decryptor::new(key, &file)?);
+        let complain = |error: &_| log::debug!("ignoring {}: {error}", path.display());
+        let value = read().inspect_err(complain).ok()?;
         mark_used(&file);
         Some(value)
     }
 
-    pub fn put(&self, key: &Key, value: &[u8]) {
+    fn write(&self, key: &Key, encode: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
         if let Some(store) = &self.store
             && !store.is_frozen.load(Ordering::Relaxed)
-            && let Err(error) = store.write(key, value)
+            && let Err(error) = store.write(key, encode)
         {
-            log::debug!("cannot write the cache entry {key}: {error}");
+            log::debug!("cannot write {}: {error}", store.path_of(key).display());
         }
     }
 
@@ -125,26 +140,28 @@ impl Store {
         })
     }
 
+    /// The name is a digest of the key, since the key itself would open the entry.
     fn path_of(&self, key: &Key) -> PathBuf {
-        self.root.join(key.to_string())
+        let name = Key::builder("name").add(key).finish();
+        self.root.join(name.to_string())
     }
 
-    /// Does not sync: an entry torn by a power cut fails its checksum.
-    fn write(&self, key: &Key, value: &[u8]) -> io::Result<()> {
+    /// Does not sync: an entry torn by a power cut cannot be decrypted.
+    fn write(
+        &self,
+        key: &Key,
+        encode: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> io::Result<()> {
         self.has_grown.store(true, Ordering::Relaxed);
         let mut staged = tempfile::Builder::new()
             .prefix(STAGING_PREFIX)
             .tempfile_in(&self.root)?;
-        staged.write_all(checksum(key, value).as_bytes())?;
-        staged.write_all(value)?;
+        let mut entry = Encryptor::new(key, &mut staged)?;
+        encode(&mut entry)?;
+        entry.finish()?;
         staged.persist(self.path_of(key))?;
         Ok(())
     }
-}
-
-/// Covers the key too, so that an entry under the wrong name is a miss.
-fn checksum(key: &Key, value: &[u8]) -> Key {
-    Key::builder("entry").add(key).add(value).finish()
 }
 
 fn mark_used(entry: &File) {

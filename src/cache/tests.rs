@@ -3,6 +3,7 @@ use std::os::unix::fs::{MetadataExt, symlink};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use super::cipher::CHUNK;
 use super::{Cache, Folder, Key};
 use crate::error::Error;
 use crate::process::TempDir;
@@ -22,7 +23,7 @@ fn root(cache: &Cache) -> &Path {
 }
 
 fn path_of(cache: &Cache, name: &str) -> PathBuf {
-    root(cache).join(key(name).to_string())
+    cache.store.as_ref().unwrap().path_of(&key(name))
 }
 
 fn last_used(path: &Path, hours_ago: u64) {
@@ -123,16 +124,57 @@ fn eight_runs_share_entries_and_folders() {
 #[test]
 fn a_damaged_folder_is_a_miss_and_can_be_replaced() {
     let (_dir, cache) = open();
-    let damages: [fn(&Path) -> std::io::Result<()>; 3] = [
-        |dir| fs::write(dir.join("templates/a.yaml"), "a: 2"),
-        |dir| fs::remove_file(dir.join("link")),
-        |dir| fs::write(dir.join("extra"), ""),
-    ];
-    for damage in damages {
-        put_chart(&cache);
-        damage(cache.get_folder(&key("chart")).unwrap().path()).unwrap();
-        assert!(cache.get_folder(&key("chart")).is_none());
+    put_chart(&cache);
+    let whole = fs::read(path_of(&cache, "chart")).unwrap();
+    fs::write(path_of(&cache, "chart"), &whole[..whole.len() - 1]).unwrap();
+    assert!(cache.get_folder(&key("chart")).is_none());
+    put_chart(&cache);
+    let folder = cache.get_folder(&key("chart")).unwrap();
+    assert!(folder.path().join("link").is_symlink());
+    assert_eq!(fs::read(folder.path().join("link")).unwrap(), b"a: 1");
+}
+
+#[test]
+fn an_entry_of_any_length_comes_back_whole_or_not_at_all() {
+    let (_dir, cache) = open();
+    for length in [0, CHUNK - 1, CHUNK, CHUNK + 1, 2 * CHUNK] {
+        let value = vec![7; length];
+        cache.put(&key("a"), &value);
+        assert!(cache.get(&key("a")) == Some(value), "{length}");
     }
+    // Without its last chunk, which is empty.
+    let whole = fs::read(path_of(&cache, "a")).unwrap();
+    fs::write(path_of(&cache, "a"), &whole[..whole.len() - 16]).unwrap();
+    assert!(cache.get(&key("a")).is_none());
+}
+
+#[test]
+fn the_store_shows_neither_values_nor_keys() {
+    let (_dir, cache) = open();
+    cache.put(&key("a"), b"templates/a.yaml");
+    put_chart(&cache);
+    for name in ["a", "chart"] {
+        let (path, key) = (path_of(&cache, name), key(name));
+        assert!(!path.ends_with(key.to_string()));
+        let stored = fs::read(path).unwrap();
+        for plain in [b"templates/a.yaml", key.as_ref()] {
+            assert_eq!(memchr::memmem::find(&stored, plain), None);
+        }
+    }
+}
+
+#[test]
+fn the_entries_of_an_earlier_layout_are_not_read_and_go_with_the_first_write() {
+    let (dir, cache) = open();
+    let old = dir.path().join("argocd-diff-store-v1");
+    let [file, folder] = ["a", "b"].map(|name| old.join(key(name).to_string()));
+    fs::create_dir_all(folder.join("content")).unwrap();
+    fs::write(&file, "in the clear").unwrap();
+    assert_eq!(cache.get(&key("a")), None);
+    cache.put(&key("a"), b"value");
+    cache.prune();
+    assert!(!file.exists() && !folder.exists());
+    assert_eq!(cache.info().entries, 1);
 }
 
 #[test]
