@@ -1,4 +1,4 @@
-//! Masks Secrets that are written out inside a string, such as inline Helm values or a script.
+//! Finds Secrets that are written out inside a string, such as inline Helm values or a script.
 //!
 //! Such text is often a template that does not parse, and its layout must survive for the line
 //! diff. So this reads indentation instead of YAML, and masks too much rather than too little.
@@ -7,7 +7,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::Masks;
+use super::masks::Span;
+use super::pattern;
 
 static SECRET_KIND: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?:\b|\\n)kind[\\"']*\s*:\s*[\\"']*Secret\b"#));
@@ -16,37 +17,71 @@ static DATA_KEY: LazyLock<Regex> =
 static ENTRY_KEY: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"^\s*["']?[\w.-]+["']?\s*:(?:\s|$)"#));
 
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
-}
-
-/// Gives nothing for a text that holds no Secret.
-pub fn mask(text: &str, masks: &mut Masks) -> Option<String> {
+/// The data of every Secret in the text.
+pub fn spans(text: &str) -> Vec<Span> {
     if !SECRET_KIND.is_match(text) {
-        return None;
+        return Vec::new();
     }
     let lines: Vec<&str> = text.split('\n').collect();
-    let in_secret = lines_of_secrets(&lines);
-    let mut result = Vec::new();
+    let (in_block, in_flow) = (lines_of_secrets(&lines), lines_of_flow_secrets(&lines));
+    let mut spans = Vec::new();
     let mut index = 0;
     while let Some(line) = lines.get(index) {
-        let key = DATA_KEY.find(line).filter(|_| in_secret[index]);
+        let key = DATA_KEY.find(line);
+        let key = key.filter(|_| in_block[index] || in_flow[index]);
         index += 1;
-        let Some(key) = key else {
-            result.push((*line).to_owned());
-            continue;
-        };
-        let (head, inline) = line.split_at(key.end());
-        let block = block_below(&lines[index..], key_column(line));
+        let Some(key) = key else { continue };
+        let (inline, below) = (&line[key.end()..], &lines[index..]);
+        let indented = block_below(below, key_column(line)).len();
+        let block = &below[..indented.max(lines_to_close(inline, below))];
         index += block.len();
         if matches!(inline.trim(), "" | "{") {
-            result.push((*line).to_owned());
-            mask_entries(block, masks, &mut result);
+            add_entries(text, block, &mut spans);
         } else {
-            result.push(masked_line(head, inline, block, masks));
+            spans.push(span(text, "data", inline, block));
         }
     }
-    Some(result.join("\n"))
+    spans
+}
+
+/// Marks the lines between the braces around a `kind: Secret`, whose indentation means nothing.
+fn lines_of_flow_secrets(lines: &[&str]) -> Vec<bool> {
+    let mut is_inside = vec![false; lines.len()];
+    // For each open brace, its line and whether it is a Secret's.
+    let mut open: Vec<(usize, bool)> = Vec::new();
+    for (index, line) in lines.iter().enumerate() {
+        for piece in line.split_inclusive(['{', '}']) {
+            if let Some((_, is_secret)) = open.last_mut() {
+                *is_secret |= SECRET_KIND.is_match(piece);
+            }
+            if piece.ends_with('{') {
+                open.push((index, false));
+            } else if let Some((first, true)) = open.pop_if(|_| piece.ends_with('}')) {
+                is_inside[first..=index].fill(true);
+            }
+        }
+    }
+    if let Some((first, _)) = open.iter().find(|(_, is_secret)| *is_secret) {
+        is_inside[*first..].fill(true);
+    }
+    is_inside
+}
+
+/// How many of the lines `below` it takes to close the braces that `inline` opens.
+fn lines_to_close(inline: &str, below: &[&str]) -> usize {
+    let balance = |line: &str| {
+        line.matches('{').count().cast_signed() - line.matches('}').count().cast_signed()
+    };
+    let mut depth = balance(inline);
+    let mut count = 0;
+    while let Some(line) = below.get(count).filter(|_| depth > 0) {
+        depth += balance(line);
+        // A line with nothing but the closing brace holds no data.
+        if depth > 0 || line.contains(char::is_alphanumeric) {
+            count += 1;
+        }
+    }
+    count
 }
 
 /// Marks the lines that hold the keys of a mapping with `kind: Secret`.
@@ -85,10 +120,9 @@ fn lines_of_secrets(lines: &[&str]) -> Vec<bool> {
         .collect()
 }
 
-fn mask_entries(mut block: &[&str], masks: &mut Masks, result: &mut Vec<String>) {
+fn add_entries(text: &str, mut block: &[&str], spans: &mut Vec<Span>) {
     while let [line, rest @ ..] = block {
         if line.trim().is_empty() {
-            result.push((*line).to_owned());
             block = rest;
             continue;
         }
@@ -101,17 +135,18 @@ fn mask_entries(mut block: &[&str], masks: &mut Masks, result: &mut Vec<String>)
         } else {
             block_below(rest, indentation(line))
         };
-        result.push(masked_line(head, value, more, masks));
+        let name = head.trim_matches([' ', '\t', '"', '\'', ':']);
+        spans.push(span(text, name, value, more));
         block = &rest[more.len()..];
     }
 }
 
-/// `head`, followed by one mask for the rest of its line and the lines that continue it.
-fn masked_line(head: &str, value: &str, more: &[&str], masks: &mut Masks) -> String {
-    let whole = [&[value], more].concat().join("\n");
-    let mask = masks.get(&format!("text/{}", head.trim()), whole.into());
-    let space = if head.trim().is_empty() { "" } else { " " };
-    format!("{head}{space}'{mask}'")
+/// One span for `value` and the lines that continue it, all of which are slices of `text`.
+fn span(text: &str, name: &str, value: &str, more: &[&str]) -> Span {
+    let offset = |part: &str| part.as_ptr().addr() - text.as_ptr().addr();
+    let last = more.last().copied().unwrap_or(value);
+    let start = offset(value.trim_start_matches(' '));
+    Span::new(start..offset(last) + last.len(), name).quoted()
 }
 
 /// The first lines that belong to a key in `column`.
