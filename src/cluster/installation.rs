@@ -12,7 +12,7 @@ use super::components::{self, Components};
 use super::error::{ApiError, ApiResult};
 use super::list::ListOptions;
 use super::resource::ApiResource;
-use crate::argocd::{Capabilities, Settings, string_map};
+use crate::argocd::{Capabilities, Settings, bundled, string_map};
 use crate::error::{Context, Error, ErrorKind, Result};
 use crate::manifest::Resource;
 use crate::parallel::spawn;
@@ -181,6 +181,12 @@ impl Replies {
             params,
             version: components.version(),
         };
+        let unknown = settings
+            .version
+            .as_deref()
+            .and_then(bundled::unknown_version);
+        let unknown = unknown.map(|it| Warning::new(WarningCode::UnknownArgocdVersion, it));
+        reader.warnings.extend(unknown);
         Ok(Installation {
             settings,
             capabilities: served.capabilities,

@@ -13,7 +13,7 @@ use crate::appset::generators;
 use crate::argocd::{self, decode, secret_field};
 use crate::error::{Error, ErrorKind, Result};
 use crate::fetch::GitHubApp;
-use crate::fetch::http::{self, Transport};
+use crate::fetch::http;
 use crate::manifest::Resource;
 
 const STRICT_MODE: &str = "applicationsetcontroller.enable.tokenref.strict.mode";
@@ -147,11 +147,10 @@ impl Recipient<'_> {
         } else {
             return Err(self.refusal(name));
         }
-        let token = world.remote().fetcher.github_app_token(
-            &app,
-            &connection.owner,
-            &Transport::default(),
-        )?;
+        let token = world
+            .remote()
+            .fetcher
+            .github_app_token(&app, &connection.owner)?;
         Ok(token.expose_secret().to_owned())
     }
 

@@ -9,7 +9,6 @@ use url::Url;
 use crate::argocd::secret_field;
 use crate::cache::Key;
 use crate::error::{Context, Error, ErrorKind, Result};
-use crate::fetch::Fetcher;
 use crate::fetch::http::{self, Http, Request, Transport};
 use crate::manifest::Resource;
 use crate::once::OnceMap;
@@ -19,7 +18,8 @@ const MEDIA_TYPE: &str = "application/vnd.github+json";
 const MAX_PAGES: usize = 100;
 
 /// A token lasts an hour, which outlives a run.
-pub type TokenMemo = OnceMap<Key, Result<SecretString>>;
+#[derive(Default)]
+pub struct GitHubTokens(OnceMap<Key, Result<SecretString>>);
 
 #[derive(Clone)]
 pub struct GitHubApp {
@@ -108,10 +108,11 @@ fn find_installation(http: &Http, mut request: Request, owner: &str) -> Result<u
         .with_hint("install it there, or set githubAppInstallationID in its Secret"))
 }
 
-impl Fetcher {
+impl GitHubTokens {
     /// An installation token. `owner` finds the installation when the Secret names none.
-    pub fn github_app_token(
+    pub fn get(
         &self,
+        http: &Http,
         app: &GitHubApp,
         owner: &str,
         transport: &Transport,
@@ -123,8 +124,8 @@ impl Fetcher {
             .add_all([&app.api_url, &app.id, &installation])
             .add(app.private_key.expose_secret())
             .finish();
-        self.github_tokens.get_or_compute(key, || {
-            app.exchange(&self.http, owner, transport)
+        self.0.get_or_compute(key, || {
+            app.exchange(http, owner, transport)
                 .map_err(|error| error.or_kind(ErrorKind::Refused))
                 .with_context(|| format!("cannot get a token for GitHub App {}", app.id))
         })

@@ -3,8 +3,8 @@
 use super::access::{Access, Advice};
 use super::secret::RepositorySecret;
 use crate::argocd::{SourceOrigin, repo_url};
-use crate::fetch::Scope;
 use crate::fetch::location::{Location, Scheme};
+use crate::fetch::source::Scope;
 
 const ADD_SOURCE_SECRET: &str = "if it is private, add a repository Secret for this URL that is \
      unscoped or in the app's project, or use --repo-creds local";

@@ -1,8 +1,11 @@
 use serde_json::json;
 
 use super::*;
-use crate::argocd::Source;
+use crate::argocd::{Project, Source};
+use crate::fetch::Scope;
+use crate::fetch::location::Location;
 use crate::fetch::testing::{options, secret};
+use crate::manifest::Resource;
 
 /// Its user name is its own name, so a test can tell which Secret was chosen.
 fn login(kind: &str, name: &str, url: &str, fields: &[(&str, &str)]) -> Resource {

@@ -7,10 +7,11 @@ use secrecy::ExposeSecret;
 use super::environment::Environment;
 use super::refs::{Refs, Target, is_commit_id};
 use crate::error::{Error, ErrorKind, Result};
+use crate::fetch::client::Client;
 use crate::fetch::credentials::{Access, Login};
+use crate::fetch::failure;
 use crate::fetch::http::{self, Request};
 use crate::fetch::location::Location;
-use crate::fetch::{Fetcher, failure};
 use crate::net::{Fault, with_retries};
 use crate::process::{self, Output};
 
@@ -52,19 +53,19 @@ const TRANSIENT: [&str; 11] = [
 ];
 
 pub struct Remote<'a> {
-    fetcher: &'a Fetcher,
+    client: &'a Client,
     access: &'a Access,
     authorization: Option<String>,
     environment: Environment,
 }
 
 impl<'a> Remote<'a> {
-    pub fn new(fetcher: &'a Fetcher, access: &'a Access) -> Result<Self> {
-        let authorization = authorization(fetcher, access)?;
-        let environment = Environment::new(&fetcher.credentials, access, authorization.as_deref())
+    pub fn new(client: &'a Client, access: &'a Access) -> Result<Self> {
+        let authorization = authorization(client, access)?;
+        let environment = Environment::new(&client.credentials, access, authorization.as_deref())
             .map_err(failure::here)?;
         Ok(Self {
-            fetcher,
+            client,
             access,
             authorization,
             environment,
@@ -127,7 +128,7 @@ impl<'a> Remote<'a> {
         match self.run_here(git_dir, command, refspecs) {
             Err(error) if error.message.contains(REDIRECTED) => {
                 let moved = self.follow_redirect()?;
-                Remote::new(self.fetcher, &moved)?.run_here(git_dir, command, refspecs)
+                Remote::new(self.client, &moved)?.run_here(git_dir, command, refspecs)
             }
             outcome => outcome,
         }
@@ -155,7 +156,7 @@ impl<'a> Remote<'a> {
             }
             Err(classify(self.without_secrets(output.failure(&name))))
         };
-        let hosts = &self.fetcher.http.hosts;
+        let hosts = &self.client.http.hosts;
         hosts.in_turn(location.endpoint.clone(), || {
             with_retries(process::exec_timeout(), attempt)
         })
@@ -171,7 +172,7 @@ impl<'a> Remote<'a> {
         let request = Request::get(http::parse_url(&url)?)
             .transport(&self.access.transport)
             .authorization(self.authorization.as_deref())?;
-        let reply = self.fetcher.http.stream(&request, |_| Ok(()))?;
+        let reply = self.client.http.stream(&request, |_| Ok(()))?;
         let address = http::describe(&reply.url);
         let moved = match address.strip_suffix(REFS_PATH) {
             Some(moved) => Location::parse_git(moved)?,
@@ -181,7 +182,7 @@ impl<'a> Remote<'a> {
                 ))));
             }
         };
-        let credentials = &self.fetcher.credentials;
+        let credentials = &self.client.credentials;
         if http::is_same_server(&http::parse_url(&url)?, &reply.url)
             || credentials.is_allowed(&moved.endpoint)
         {
@@ -230,7 +231,7 @@ impl<'a> Remote<'a> {
 }
 
 /// The `Authorization` header for an HTTP remote, from the credential that Argo CD would prefer.
-fn authorization(fetcher: &Fetcher, access: &Access) -> Result<Option<String>> {
+fn authorization(client: &Client, access: &Access) -> Result<Option<String>> {
     let secrets = &access.secrets;
     if !access.location.is_http() {
         return Ok(None);
@@ -249,7 +250,9 @@ fn authorization(fetcher: &Fetcher, access: &Access) -> Result<Option<String>> {
         (Some(login), _) => Some(login.clone()),
         (None, Some(app)) => {
             let owner = access.location.path.split('/').next().unwrap_or_default();
-            let token = fetcher.github_app_token(app, owner, &access.transport)?;
+            let token = client
+                .github_tokens
+                .get(&client.http, app, owner, &access.transport)?;
             Login::new(TOKEN_USER, token.expose_secret())
         }
         (None, None) => None,

@@ -1,98 +1,51 @@
 //! Submodules, each fetched as a repository of its own so that it gets only its own credential.
 
+use super::commits::Commits;
 use super::refs::Naming;
-use crate::argocd::Project;
-use crate::argocd::repo_url::identity;
 use crate::error::{Context, Error, Result};
 use crate::fetch::credentials::Parent;
+use crate::fetch::failure;
 use crate::fetch::location::Location;
-use crate::fetch::{Fetcher, failure};
 use crate::git::{Snapshot, Submodule};
-use crate::once::lock;
 
 const MAX_DEPTH: usize = 10;
 
-impl Fetcher {
-    /// Mounts the submodules that a snapshot of another repository lacks.
-    pub(super) fn with_submodules(
-        &self,
-        snapshot: Snapshot,
-        location: &Location,
-        project: &Project,
-    ) -> Result<Snapshot> {
-        let parent = Parent {
-            url: &location.written,
-            project,
-            vouches: self.credentials.may_log_in(location, project),
-        };
-        self.mount_submodules(snapshot, parent.url, parent, 0)
+/// `outermost` is the repository whose credential may serve a submodule on the same server.
+pub fn mount(
+    commits: &Commits,
+    mut snapshot: Snapshot,
+    repo_url: &str,
+    outermost: Parent,
+    depth: usize,
+) -> Result<Snapshot> {
+    for submodule in snapshot.submodules()? {
+        let files = files(commits, &submodule, repo_url, outermost, depth)?;
+        snapshot = snapshot.with_mount(&submodule.path, &files)?;
     }
+    Ok(snapshot)
+}
 
-    /// Notes the submodules that this repository has before the change. As in Argo CD, they get
-    /// its credential whether or not a project lists them.
-    pub fn trust_submodules(&self, base: &Snapshot, repo_url: &str) {
-        // One that is not noted is only trusted less, and that failure says so.
-        let submodules = base.submodules().unwrap_or_default();
-        let urls = submodules
-            .iter()
-            .map(|it| identity(&absolute_url(repo_url, &it.url)));
-        lock(&self.repositories.merged_submodules).extend(urls);
+pub fn files(
+    commits: &Commits,
+    submodule: &Submodule,
+    repo_url: &str,
+    mut outermost: Parent,
+    depth: usize,
+) -> Result<Snapshot> {
+    if depth == MAX_DEPTH {
+        let message = format!("submodules nest more than {MAX_DEPTH} deep");
+        return Err(failure::past_limit(Error::new(message)));
     }
-
-    /// Mounts one submodule of this repository.
-    pub fn with_submodule(
-        &self,
-        snapshot: &Snapshot,
-        submodule: &Submodule,
-        repo_url: &str,
-        project: &Project,
-    ) -> Result<Snapshot> {
-        let name = identity(&absolute_url(repo_url, &submodule.url));
-        let parent = Parent {
-            url: repo_url,
-            project,
-            vouches: lock(&self.repositories.merged_submodules).contains(&name),
-        };
-        let files = self.submodule_files(submodule, repo_url, parent, 0)?;
-        snapshot.with_mount(&submodule.path, &files)
-    }
-
-    /// `outermost` is the repository whose credential may serve a submodule on the same server.
-    fn mount_submodules(
-        &self,
-        mut snapshot: Snapshot,
-        repo_url: &str,
-        outermost: Parent,
-        depth: usize,
-    ) -> Result<Snapshot> {
-        for submodule in snapshot.submodules()? {
-            let files = self.submodule_files(&submodule, repo_url, outermost, depth)?;
-            snapshot = snapshot.with_mount(&submodule.path, &files)?;
-        }
-        Ok(snapshot)
-    }
-
-    fn submodule_files(
-        &self,
-        submodule: &Submodule,
-        repo_url: &str,
-        mut outermost: Parent,
-        depth: usize,
-    ) -> Result<Snapshot> {
-        if depth == MAX_DEPTH {
-            let message = format!("submodules nest more than {MAX_DEPTH} deep");
-            return Err(failure::past_limit(Error::new(message)));
-        }
-        let doing = || format!("submodule {}", submodule.path);
-        let url = absolute_url(repo_url, &submodule.url);
-        let location = Location::parse_git(&url).with_context(doing)?;
-        outermost.vouches =
-            outermost.vouches || self.credentials.may_log_in(&location, outermost.project);
-        let look_up = |mode| self.credentials.for_nested(mode, &location, outermost);
-        self.fetch_revision(&location, &submodule.commit, Naming::Git, look_up)
-            .and_then(|inner| self.mount_submodules(inner.snapshot, &url, outermost, depth + 1))
-            .with_context(doing)
-    }
+    let credentials = &commits.client.credentials;
+    let doing = || format!("submodule {}", submodule.path);
+    let url = absolute_url(repo_url, &submodule.url);
+    let location = Location::parse_git(&url).with_context(doing)?;
+    outermost.vouches = outermost.vouches || credentials.may_log_in(&location, outermost.project);
+    let look_up = |mode| credentials.for_nested(mode, &location, outermost);
+    commits
+        .fetch(&location, &submodule.commit, Naming::Git, look_up)
+        .and_then(|inner| mount(commits, inner.snapshot, &url, outermost, depth + 1))
+        .with_context(doing)
 }
 
 /// Git reads `./` and `../` in `.gitmodules` as relative to the parent's URL taken as a folder.

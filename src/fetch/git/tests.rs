@@ -1,5 +1,7 @@
 use super::submodules::absolute_url;
-use super::*;
+use crate::argocd::{Project, Source};
+use crate::error::Result;
+use crate::fetch::Fetcher;
 use crate::fetch::testing::*;
 
 const COMMIT: &str = "1111111111111111111111111111111111111111";

@@ -4,13 +4,13 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::ChartArchive;
+use super::charts::{ChartArchive, Charts};
 use super::lock::{Dependency, Lock};
 use super::repository::Wanted;
 use crate::error::{Context, Error, Result};
-use crate::fetch::credentials::Access;
+use crate::fetch::credentials::{Access, RepoCreds};
 use crate::fetch::location::{Location, Scheme};
-use crate::fetch::{Fetcher, RepoCreds, Scope};
+use crate::fetch::source::Scope;
 use crate::parallel;
 
 /// A dependency that lives in a repository.
@@ -21,12 +21,8 @@ struct Remote<'a> {
     is_registered: bool,
 }
 
-impl Fetcher {
-    /// The archives that belong in a chart's `charts/` folder.
-    ///
-    /// `declared` is the chart's whole `dependencies` list, and `lock` its lock file. Those with a
-    /// `file://` repository or none take part in checking the lock, but are not returned.
-    pub fn chart_dependencies(
+impl Charts {
+    pub fn dependencies(
         &self,
         declared: &[Value],
         lock: Option<&Value>,
@@ -65,6 +61,7 @@ impl Fetcher {
         for dependency in &mut resolved {
             if let Some(name) = alias(&dependency.repository) {
                 dependency.repository = self
+                    .client
                     .credentials
                     .url_of_alias(name, scope)
                     .with_context(|| format!("dependency {}", dependency.name))?;
@@ -105,7 +102,7 @@ impl Fetcher {
         scope: Scope,
     ) -> Access {
         let location = &remote.location;
-        let credentials = &self.credentials;
+        let credentials = &self.client.credentials;
         if !remote.is_registered && mode == RepoCreds::Cluster {
             let mut access = Access::anonymous(mode, location);
             access.advice.reason = "Argo CD sends no credential to an http:// dependency".into();

@@ -8,12 +8,15 @@ use url::Url;
 
 use super::index::Index;
 use super::revalidation::current_index;
+use crate::cache::Key;
 use crate::error::{Error, ErrorKind, Result};
+use crate::fetch::client::Client;
 use crate::fetch::credentials::{Access, Login};
+use crate::fetch::failure;
 use crate::fetch::http::{self, Request};
 use crate::fetch::location::{Endpoint, Location};
-use crate::fetch::oci::{Registry, has_digest};
-use crate::fetch::{Fetcher, failure};
+use crate::fetch::oci::{Registries, Registry, has_digest};
+use crate::once::OnceMap;
 use crate::spelling;
 use crate::versions::{self, Constraint, Version};
 
@@ -29,16 +32,24 @@ pub struct Wanted<'a> {
     pub strict_tags: bool,
 }
 
+pub type Indexes = OnceMap<Key, Result<Arc<Index>>>;
+
 /// A Helm repository with an index, or a path in an OCI registry.
 pub struct Repository<'a> {
-    fetcher: &'a Fetcher,
+    client: &'a Client,
+    registries: &'a Registries,
+    indexes: &'a Indexes,
     access: &'a Access,
     /// Ends in a slash. `None` for a registry.
     base: Option<Url>,
 }
 
 impl<'a> Repository<'a> {
-    pub fn new(fetcher: &'a Fetcher, access: &'a Access) -> Result<Self> {
+    pub fn new(
+        registries: &'a Registries,
+        indexes: &'a Indexes,
+        access: &'a Access,
+    ) -> Result<Self> {
         let mut base = None;
         if !access.enable_oci {
             let mut url = http::parse_url(&access.location.url)?;
@@ -46,7 +57,9 @@ impl<'a> Repository<'a> {
             base = Some(url);
         }
         Ok(Self {
-            fetcher,
+            client: &registries.client,
+            registries,
+            indexes,
             access,
             base,
         })
@@ -106,16 +119,16 @@ impl<'a> Repository<'a> {
 
     fn registry(&self, chart: &str) -> Result<Registry<'a>> {
         let name = format!("{}/{chart}", self.access.location.path);
-        Registry::new(self.fetcher, self.access, name.trim_start_matches('/'))
+        Registry::new(self.registries, self.access, name.trim_start_matches('/'))
     }
 
     fn index(&self, base: &Url) -> Result<Arc<Index>> {
         let key = self.access.key("index", &[]);
-        self.fetcher.charts.indexes.get_or_compute(key, || {
+        self.indexes.get_or_compute(key, || {
             let url = resolve_address(base, "index.yaml")?;
             log::info!("downloading {}", http::describe(&url));
             let request = self.request(url)?.header(ACCEPT_ENCODING, "gzip");
-            current_index(&self.fetcher.http, request, &self.fetcher.cache, &key).map(Arc::new)
+            current_index(&self.client.http, request, &self.client.cache, &key).map(Arc::new)
         })
     }
 
@@ -132,14 +145,14 @@ impl<'a> Repository<'a> {
         let url = resolve_address(base, address)?;
         let endpoint = Endpoint::of(&url);
         let is_withheld =
-            url.origin() != base.origin() && !self.fetcher.credentials.is_allowed(&endpoint);
+            url.origin() != base.origin() && !self.client.credentials.is_allowed(&endpoint);
         let request = if is_withheld {
             self.request(base.clone())?.moved_to(url)
         } else {
             self.request(url)?
         };
         let request = request.header(ACCEPT, ARCHIVE_TYPES);
-        let bytes = self.fetcher.http.send(&request)?.successful();
+        let bytes = self.client.http.send(&request)?.successful();
         bytes.map_err(|error| self.explain_elsewhere(error, is_withheld, &endpoint))
     }
 
@@ -158,7 +171,7 @@ impl<'a> Repository<'a> {
                 .split_once(':')
                 .unwrap_or((&location.path, version)),
         };
-        let credentials = &self.fetcher.credentials;
+        let credentials = &self.client.credentials;
         let is_trusted = location.is_same_server(&self.access.location)
             || credentials.is_allowed(&location.endpoint);
         let access = if is_trusted {
@@ -166,7 +179,7 @@ impl<'a> Repository<'a> {
         } else {
             Access::anonymous(self.access.mode, &location).under(self.access)
         };
-        let bytes = Registry::new(self.fetcher, &access, name)?.chart(reference, cached);
+        let bytes = Registry::new(self.registries, &access, name)?.chart(reference, cached);
         bytes.map_err(|error| self.explain_elsewhere(error, !is_trusted, &location.endpoint))
     }
 

@@ -1,13 +1,15 @@
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::repository::select;
-use super::*;
+use crate::argocd::{Project, Source};
 use crate::cache::Cache;
-use crate::fetch::FetchOptions;
+use crate::error::Result;
 use crate::fetch::testing::*;
+use crate::fetch::{FetchOptions, Fetcher, RepoCreds, Scope};
 use crate::manifest::yaml;
 use crate::parallel;
 

@@ -10,9 +10,10 @@ use reqwest::{Proxy, redirect};
 use url::{Host, Url};
 
 use super::tls;
+use super::transport::Transport;
 use crate::error::{Context, Error, Result};
 use crate::fetch::failure;
-use crate::net::{Proxies, USER_AGENT};
+use crate::net::USER_AGENT;
 use crate::process;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -20,42 +21,22 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const STALL_TIMEOUT: Duration = Duration::from_secs(30);
 const METADATA_REFUSAL: &str = "link-local and cloud metadata addresses are never fetched";
 
-/// How to connect. Empty means unset. Has no `Debug`, since it holds secrets.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub struct Transport {
-    /// PEM certificates to trust beside the system's.
-    pub ca_bundle: String,
-    /// A PEM client certificate followed by its key.
-    pub client_identity: String,
-    /// Accept any server certificate or SSH host key.
-    pub insecure: bool,
-    /// Replaces the proxies of the environment.
-    pub proxy: String,
-    pub no_proxy: String,
-}
-
-impl Transport {
-    pub fn proxies(&self) -> Proxies {
-        Proxies::or_from_env(&self.proxy, &self.no_proxy)
+pub(super) fn build(transport: &Transport, proxy: Option<&Url>) -> Result<Client> {
+    let mut builder = Client::builder()
+        .no_proxy()
+        .user_agent(USER_AGENT)
+        .redirect(redirect::Policy::none())
+        // Some servers label a chart as gzip-encoded; its bytes must stay as they were packed.
+        .no_gzip()
+        .connect_timeout(CONNECT_TIMEOUT)
+        .timeout(STALL_TIMEOUT.min(process::exec_timeout()))
+        .dns_resolver(Arc::new(GuardedResolver))
+        .tls_backend_preconfigured(tls::config(transport)?);
+    if let Some(proxy) = proxy {
+        let proxy = Proxy::all(proxy.clone()).map_err(reqwest::Error::without_url)?;
+        builder = builder.proxy(proxy);
     }
-
-    pub(super) fn build_client(&self, proxy: Option<&Url>) -> Result<Client> {
-        let mut builder = Client::builder()
-            .no_proxy()
-            .user_agent(USER_AGENT)
-            .redirect(redirect::Policy::none())
-            // Some servers label a chart as gzip-encoded; its bytes must stay as they were packed.
-            .no_gzip()
-            .connect_timeout(CONNECT_TIMEOUT)
-            .timeout(STALL_TIMEOUT.min(process::exec_timeout()))
-            .dns_resolver(Arc::new(GuardedResolver))
-            .tls_backend_preconfigured(tls::config(self)?);
-        if let Some(proxy) = proxy {
-            let proxy = Proxy::all(proxy.clone()).map_err(reqwest::Error::without_url)?;
-            builder = builder.proxy(proxy);
-        }
-        builder.build().context("cannot set up an HTTP client")
-    }
+    builder.build().context("cannot set up an HTTP client")
 }
 
 /// A CI machine's own keys are served there, and a fetched value file ends up in the report.

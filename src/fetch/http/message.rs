@@ -6,7 +6,7 @@ use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, Header
 use reqwest::{Method, StatusCode};
 use url::Url;
 
-use super::Transport;
+use super::transport::Transport;
 use crate::argocd::repo_url;
 use crate::error::{Error, Result};
 use crate::fetch::failure;

@@ -2,10 +2,13 @@ use std::net::TcpListener;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
 
+use reqwest::StatusCode;
 use reqwest::header::{HeaderMap, HeaderName, LINK};
 
 use super::*;
+use crate::error::Result;
 use crate::fetch::testing::{self, BASIC, Stub, assert_fails, authorization, saw_no_credential};
+use crate::net::Retry;
 use crate::parallel;
 
 fn send(request: &Request) -> Result<Vec<u8>> {

@@ -11,7 +11,7 @@ use rustls::server::ParsedCertificate;
 use rustls::sign::{CertifiedKey, SingleCertAndKey};
 use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, SignatureScheme};
 
-use super::Transport;
+use super::transport::Transport;
 use crate::error::{Context, Error, Result};
 
 pub fn config(transport: &Transport) -> Result<ClientConfig> {

@@ -11,10 +11,11 @@ use serde_json::Value;
 use url::{Url, form_urlencoded};
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::fetch::client::Client;
 use crate::fetch::credentials::{Access, Login};
+use crate::fetch::failure;
 use crate::fetch::http::{self, Reply, Request};
 use crate::fetch::location::Endpoint;
-use crate::fetch::{Fetcher, failure};
 use crate::once::lock;
 
 /// Public registries whose logins are, by design, checked on another host.
@@ -54,19 +55,19 @@ impl Session {
     /// Sends what `build` makes of the current authorization, logging in first if that is asked.
     pub fn send(
         &self,
-        fetcher: &Fetcher,
+        client: &Client,
         access: &Access,
         build: impl Fn(Option<&str>) -> Result<Request>,
     ) -> Result<Reply> {
         let mut grant = lock(&self.grant).clone();
-        let mut reply = fetcher.http.send(&build(grant.authorization.as_deref())?)?;
+        let mut reply = client.http.send(&build(grant.authorization.as_deref())?)?;
         // A server that we were redirected to has no claim on the registry's credential.
         if reply.status == StatusCode::UNAUTHORIZED && reply.url.origin() == self.registry.origin()
         {
-            grant = self.answer(fetcher, access, &reply)?;
+            grant = self.answer(client, access, &reply)?;
             *lock(&self.grant) = grant.clone();
             if grant.authorization.is_some() {
-                reply = fetcher.http.send(&build(grant.authorization.as_deref())?)?;
+                reply = client.http.send(&build(grant.authorization.as_deref())?)?;
             }
         }
         match grant.withheld_from {
@@ -77,7 +78,7 @@ impl Session {
         }
     }
 
-    fn answer(&self, fetcher: &Fetcher, access: &Access, reply: &Reply) -> Result<Grant> {
+    fn answer(&self, client: &Client, access: &Access, reply: &Reply) -> Result<Grant> {
         let challenges = reply.headers.get_all(WWW_AUTHENTICATE).iter();
         let bearer = challenges
             .filter_map(|challenge| challenge.to_str().ok())
@@ -90,10 +91,10 @@ impl Session {
         };
         let realm = http::parse_url(parameters.get("realm").map_or("", String::as_str))
             .map_err(|error| failure::unusable(format!("the registry's token service: {error}")))?;
-        let is_trusted = self.trusts(fetcher, &realm);
+        let is_trusted = self.trusts(client, &realm);
         let withheld_from = (!is_trusted && access.has_credential()).then(|| Endpoint::of(&realm));
         let request = self.token_request(realm, &parameters, access, is_trusted)?;
-        let token = fetcher
+        let token = client
             .http
             .send(&request)?
             .successful()
@@ -107,13 +108,13 @@ impl Session {
         }
     }
 
-    fn trusts(&self, fetcher: &Fetcher, realm: &Url) -> bool {
+    fn trusts(&self, client: &Client, realm: &Url) -> bool {
         let origin = realm.origin().ascii_serialization();
         let registry = self.registry.host_str().unwrap_or_default();
         let is_downgrade = self.registry.scheme() == "https" && realm.scheme() != "https";
         realm.origin() == self.registry.origin()
             || KNOWN_TOKEN_SERVICES.contains(&(registry, &origin))
-            || (fetcher.credentials.is_allowed(&Endpoint::of(realm)) && !is_downgrade)
+            || (client.credentials.is_allowed(&Endpoint::of(realm)) && !is_downgrade)
     }
 
     fn token_request(

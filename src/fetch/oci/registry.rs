@@ -14,9 +14,11 @@ use super::auth::Session;
 use super::manifest::{self, Descriptor, Manifest};
 use crate::cache::Key;
 use crate::error::{Error, Result};
+use crate::fetch::client::Client;
 use crate::fetch::credentials::Access;
+use crate::fetch::failure;
 use crate::fetch::http::{self, Reply, Request};
-use crate::fetch::{Fetcher, failure};
+use crate::once::OnceMap;
 
 const MAX_TAG_PAGES: usize = 2000;
 /// A registry reports a manifest of any other type as missing.
@@ -38,8 +40,27 @@ struct TagPage {
     tags: Option<Vec<String>>,
 }
 
+/// What a run has learned from registries.
+pub struct Registries {
+    pub client: Arc<Client>,
+    sessions: OnceMap<Key, Arc<Session>>,
+    tags: OnceMap<Key, Result<Arc<[String]>>>,
+    manifests: OnceMap<Key, Result<Arc<Manifest>>>,
+}
+
+impl Registries {
+    pub fn new(client: Arc<Client>) -> Self {
+        Self {
+            client,
+            sessions: OnceMap::default(),
+            tags: OnceMap::default(),
+            manifests: OnceMap::default(),
+        }
+    }
+}
+
 pub struct Registry<'a> {
-    fetcher: &'a Fetcher,
+    registries: &'a Registries,
     access: &'a Access,
     name: String,
     /// `…/v2/<name>/`
@@ -49,7 +70,7 @@ pub struct Registry<'a> {
 
 impl<'a> Registry<'a> {
     /// The repository called `name` on the server that `access` is for.
-    pub fn new(fetcher: &'a Fetcher, access: &'a Access, name: &str) -> Result<Self> {
+    pub fn new(registries: &'a Registries, access: &'a Access, name: &str) -> Result<Self> {
         if !NAME.is_match(name) {
             return Err(
                 Error::new(format!("{name:?} is not a valid OCI repository name"))
@@ -63,14 +84,13 @@ impl<'a> Registry<'a> {
         };
         let scheme = if access.plain_http { "http" } else { "https" };
         let base = http::parse_url(&format!("{scheme}://{server}/v2/{name}/"))?;
-        let session = fetcher
-            .registries
+        let session = registries
             .sessions
             .get_or_compute(access.key("session", &[name]), || {
                 Arc::new(Session::new(&base, name))
             });
         Ok(Self {
-            fetcher,
+            registries,
             access,
             name: name.to_owned(),
             base,
@@ -80,7 +100,7 @@ impl<'a> Registry<'a> {
 
     /// The tags, with the `+` that a tag cannot hold restored from `_`.
     pub fn versions(&self) -> Result<Arc<[String]>> {
-        let tags = &self.fetcher.registries.tags;
+        let tags = &self.registries.tags;
         tags.get_or_compute(self.key("tags", ""), || self.list_versions())
     }
 
@@ -100,9 +120,9 @@ impl<'a> Registry<'a> {
             }
             reply.successful()
         };
-        self.fetcher.registries.manifests.get_or_compute(key, || {
+        self.registries.manifests.get_or_compute(key, || {
             let bytes = if manifest::is_digest(reference) {
-                self.fetcher.stored(&key, || {
+                self.registries.client.stored(&key, || {
                     let bytes = download()?;
                     manifest::verify(&bytes, reference)?;
                     Ok(bytes)
@@ -174,7 +194,7 @@ impl<'a> Registry<'a> {
             .header(ACCEPT, accept)
             .transport(&self.access.transport);
         self.session
-            .send(self.fetcher, self.access, |authorization| {
+            .send(&self.registries.client, self.access, |authorization| {
                 Ok(request
                     .clone()
                     .authorization(authorization)?

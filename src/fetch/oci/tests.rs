@@ -1,8 +1,14 @@
 use serde_json::{Value, json};
 
-use super::manifest::sha256;
+use super::manifest::{Manifest, sha256};
 use super::*;
+use crate::cache::Cache;
+use crate::error::Result;
+use crate::fetch::client::Client;
+use crate::fetch::credentials::{Access, Credentials};
+use crate::fetch::location::Location;
 use crate::fetch::testing::*;
+use crate::fetch::{Fetched, Fetcher};
 use crate::manifest::Resource;
 
 const TAR_GZIP: &str = "application/vnd.oci.image.layer.v1.tar+gzip";
@@ -272,12 +278,13 @@ fn a_challenge_may_quote_commas_or_nothing() {
 #[test]
 fn a_docker_identity_token_is_traded_for_an_access_token() {
     let registry = guarded(None);
-    let fetcher = Fetcher::new(options(&[]));
+    let credentials = Credentials::new(Vec::new(), Vec::new(), None);
+    let registries = Registries::new(Client::new(credentials, Cache::disabled()).into());
     let location = Location::parse(&url(&registry)).unwrap();
     let mut access = Access::anonymous(crate::fetch::RepoCreds::None, &location);
     access.plain_http = true;
     access.secrets.refresh_token = Some("identity".into());
-    Registry::new(&fetcher, &access, "org/app")
+    Registry::new(&registries, &access, "org/app")
         .unwrap()
         .manifest("1.0.0")
         .unwrap();

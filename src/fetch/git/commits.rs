@@ -1,0 +1,92 @@
+//! Single commits of other repositories, each fetched once and kept in the cache.
+
+use std::fs;
+use std::sync::Arc;
+
+use super::refs::{Naming, Refs, Target, is_commit_id};
+use super::remote::Remote;
+use crate::cache::{Folder, Key};
+use crate::error::Result;
+use crate::fetch::client::Client;
+use crate::fetch::credentials::{Access, RepoCreds};
+use crate::fetch::failure;
+use crate::fetch::location::Location;
+use crate::fetch::source::Fetched;
+use crate::git::Snapshot;
+use crate::once::OnceMap;
+
+/// The file in a fetched repository that holds the full id of its commit.
+const COMMIT_FILE: &str = "fetched-commit";
+
+pub struct Commits {
+    pub client: Arc<Client>,
+    refs: OnceMap<Key, Result<Arc<Refs>>>,
+    commits: OnceMap<Key, Result<Commit>>,
+}
+
+#[derive(Clone)]
+struct Commit {
+    id: String,
+    snapshot: Snapshot,
+    _folder: Folder,
+}
+
+impl Commits {
+    pub fn new(client: Arc<Client>) -> Self {
+        Self {
+            client,
+            refs: OnceMap::default(),
+            commits: OnceMap::default(),
+        }
+    }
+
+    /// One commit, without its submodules.
+    pub fn fetch(
+        &self,
+        location: &Location,
+        revision: &str,
+        naming: Naming,
+        look_up: impl Fn(RepoCreds) -> Access,
+    ) -> Result<Fetched> {
+        let pinned = [revision];
+        let pinned = is_commit_id(revision).then_some(&pinned[..]);
+        self.client
+            .with_access(location, pinned, look_up, |access| {
+                let target = match pinned {
+                    Some(_) => Target::commit(revision),
+                    None => self.refs(access)?.resolve(revision, naming)?,
+                };
+                let commit = self.commit(access, &target).map_err(failure::here)?;
+                Ok(Fetched {
+                    snapshot: commit.snapshot,
+                    revision: commit.id,
+                    repo_url: access.repo_url.clone(),
+                })
+            })
+    }
+
+    pub fn refs(&self, access: &Access) -> Result<Arc<Refs>> {
+        self.refs.get_or_compute(access.key("refs", &[]), || {
+            Remote::new(&self.client, access)?.list().map(Arc::new)
+        })
+    }
+
+    fn commit(&self, access: &Access, target: &Target) -> Result<Commit> {
+        let key = access.key("commit", &[&target.commit]);
+        self.commits.get_or_compute(key, || {
+            let folder = match self.client.cache.get_folder(&key) {
+                Some(folder) => folder,
+                None => self.client.cache.put_folder(&key, |folder| {
+                    let id = Remote::new(&self.client, access)?.fetch_into(folder, target)?;
+                    Ok(fs::write(folder.join(COMMIT_FILE), id)?)
+                })?,
+            };
+            let id = fs::read_to_string(folder.path().join(COMMIT_FILE))?;
+            Ok(Commit {
+                snapshot: Snapshot::from_bare(folder.path(), &id)?,
+                id,
+                _folder: folder,
+            })
+        })
+    }
+}
