@@ -1,27 +1,95 @@
-//! `--comment`: posts the report on a pull request.
+//! `--comment`: names the preview from its flags, and hands the outcome to [`crate::comment`].
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
 
 use super::args::{ReportArgs, SharedArgs};
+use super::console;
+use crate::comment::{Commenter, Content, Identity, Job};
 use crate::error::{Error, Result};
-use crate::output;
+use crate::git::Repository;
 use crate::report::Report;
+use crate::{cluster, output};
 
-pub struct Comment;
+pub struct Comment(Commenter);
 
 impl Comment {
+    /// Finds the pull request before the preview starts, so that a mistake costs no time.
     pub fn prepare(
-        _shared: &SharedArgs,
+        shared: &SharedArgs,
         args: &ReportArgs,
-        _names: &[String],
+        names: &[String],
     ) -> Result<Option<Self>> {
-        match args.comment {
-            Some(_) => Err(Error::new("--comment knows no service yet")),
-            None => Ok(None),
+        // A variable says `true` or `false`, where a flag is there or not.
+        let is_off = |address: &Option<String>| address.as_deref() == Some("false");
+        let Some(address) = args.comment.as_ref().filter(|it| !is_off(it)) else {
+            return Ok(None);
+        };
+        if shared.general.show_secrets {
+            return Err(Error::new("--comment would publish the Secrets' values")
+                .with_hint("leave out --show-secrets"));
+        }
+        let job = Job::current()?;
+        let repository = Repository::discover(shared.sides.directory())?;
+        let identity = match &args.comment_name {
+            Some(name) => Identity::new(std::slice::from_ref(name), &[]),
+            None => identity(shared, args, names, &job, repository.root()),
+        };
+        let address = address.as_deref().filter(|it| !matches!(*it, "" | "true"));
+        let target = shared.sides.target.clone();
+        let commenter = Commenter::new(job, address, identity, repository, target)?;
+        Ok(Some(Self(commenter)))
+    }
+
+    pub fn post(&self, report: &Report, options: &output::Options) -> Result<()> {
+        let posted = self.0.post(&Content::Report(report, options));
+        // The runner reads both streams, and stdout may be JSON on its way to a file.
+        for annotation in self.0.annotations(report)? {
+            let _ = writeln!(std::io::stderr(), "{annotation}");
+        }
+        posted
+    }
+
+    /// Replaces the report on an earlier commit, which would otherwise pass for this one's.
+    pub fn post_failure(&self) {
+        if let Err(error) = self.0.post(&Content::Failure) {
+            console::warning(&error.message);
         }
     }
+}
 
-    pub fn post(&self, _report: &Report, _options: &output::Options) -> Result<()> {
-        Ok(())
-    }
-
-    pub fn post_failure(&self) {}
+/// The job, and whatever chooses the cluster, the apps or the kind of comparison.
+fn identity(
+    shared: &SharedArgs,
+    args: &ReportArgs,
+    names: &[String],
+    job: &Job,
+    root: &Path,
+) -> Identity {
+    let SharedArgs { apps, cluster, .. } = shared;
+    let chosen = || cluster::chosen_context(&cluster.connect_options());
+    let (context, server) = (!cluster.no_cluster).then(chosen).flatten().unzip();
+    // The checkout is somewhere else on each runner.
+    let in_repository = |path: &PathBuf| {
+        let path = shared.sides.locate(path);
+        let whole = std::path::absolute(&path).unwrap_or(path);
+        let parts = whole.strip_prefix(root).unwrap_or(&whole).components();
+        PathBuf::from_iter(parts).display().to_string()
+    };
+    let shown: [Vec<String>; 7] = [
+        job.name.iter().cloned().collect(),
+        context.or(cluster.context.clone()).into_iter().collect(),
+        cluster.argocd_namespace.iter().cloned().collect(),
+        apps.apps.iter().map(in_repository).collect(),
+        [names, &apps.project, &cluster.namespace].concat(),
+        Vec::from_iter(args.live.then(|| "live".to_owned())),
+        Vec::from_iter(args.server_side.then(|| "server-side".to_owned())),
+    ];
+    let hidden = [
+        server.unwrap_or_default(),
+        serde_json::json!(apps.selector).to_string(),
+        cluster.application_namespaces.join(","),
+        shared.rendering.kube_version.clone().unwrap_or_default(),
+    ];
+    Identity::new(&shown.concat(), &hidden)
 }

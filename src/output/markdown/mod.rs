@@ -1,9 +1,10 @@
-//! A comment for a pull request on GitHub or GitLab.
+//! A comment for a pull request on GitHub, GitLab or Gitea.
 
 mod escape;
 mod split;
 
-pub use split::MIN_PART_BYTES;
+pub use escape::code;
+pub use split::{MIN_PART_BYTES, title};
 
 use super::Options;
 use super::text::single_line;
@@ -11,7 +12,7 @@ use super::view::{
     Block, Detail, Entry, Failure, LineKind, Notice, Section, Sign, Tone, Upgrade, View,
 };
 use crate::report::{Report, Severity};
-use escape::{code, html_code, prose, words};
+use escape::{html_code, prose, words};
 use split::{Container, Piece};
 
 /// Bounds what cannot be cut between parts.
@@ -20,6 +21,18 @@ const LONGEST_TITLE: usize = 63;
 
 /// Each part has at most `part_bytes`, which must be at least [`MIN_PART_BYTES`].
 pub fn parts(report: &Report, options: &Options, part_bytes: usize) -> Vec<String> {
+    let bodies = bodies(report, options, part_bytes);
+    let total = bodies.len();
+    // The marker lets a script find the comment that it posted before.
+    let part = |(number, body)| {
+        let title = title(number, total);
+        format!("<!-- argocd-diff part {number} -->\n{title}{body}")
+    };
+    (1..).zip(bodies).map(part).collect()
+}
+
+/// The [`parts`] without marker and title.
+pub fn bodies(report: &Report, options: &Options, part_bytes: usize) -> Vec<String> {
     let view = View::new(report, options, Detail::Fields);
     let mut containers = vec![verdict(&view), alerts(&view), notices(&view)];
     containers.extend(

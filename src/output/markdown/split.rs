@@ -37,6 +37,7 @@ pub enum Piece {
     },
 }
 
+/// The parts without their headers, for which each leaves room.
 pub fn pack(containers: &[Container], part_bytes: usize) -> Vec<String> {
     let room = part_bytes - HEADER_BYTES;
     let mut bodies = Vec::new();
@@ -67,21 +68,17 @@ pub fn pack(containers: &[Container], part_bytes: usize) -> Vec<String> {
         }
     }
     bodies.push(body);
-    let total = bodies.len();
-    (1..)
-        .zip(bodies)
-        .map(|(number, body)| format!("{}{}\n", header(number, total), body.trim_end()))
-        .collect()
+    let ended = bodies.iter().map(|body| format!("{}\n", body.trim_end()));
+    ended.collect()
 }
 
-/// The marker lets a job find the comment that it posted before.
-fn header(number: usize, total: usize) -> String {
+pub fn title(number: usize, total: usize) -> String {
     let position = if total > 1 {
         format!(" ({number}/{total})")
     } else {
         String::new()
     };
-    format!("<!-- argocd-diff part {number} -->\n## Argo CD diff{position}\n\n")
+    format!("## Argo CD diff{position}\n\n")
 }
 
 impl Piece {
