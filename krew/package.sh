@@ -1,13 +1,14 @@
 #!/usr/bin/env bash
 set -euo pipefail
 
-usage="Builds a release archive, and krew's manifest for every archive beside it.
+usage="Builds a release archive. For it and the archives beside it, writes krew's manifest,
+checksums.txt and the GitLab template.
 
 usage: krew/package.sh [--target TRIPLE] [--binary FILE] [--out DIR] [--manifest-only]
 
   --target TRIPLE   the Rust target to build for (default: this machine's)
   --binary FILE     pack this binary instead of building one
-  --out DIR         where the archives and the manifest go (default: dist)
+  --out DIR         where the files go (default: dist)
   --manifest-only   build nothing, as when the archives come from other machines
 
 HOMEPAGE is the project's address. Archives are expected under HOMEPAGE/releases/download/VERSION."
@@ -45,10 +46,13 @@ platform_of() {
 
 build() {
   local target_dir=${CARGO_TARGET_DIR:-$root/target}
-  cargo build --release --locked --manifest-path "$root/Cargo.toml" --target-dir "$target_dir" \
+  cargo build --profile dist --locked --manifest-path "$root/Cargo.toml" --target-dir "$target_dir" \
     --bin kubectl-argocd_diff ${target:+--target "$target"}
-  binary=$target_dir/$target/release/kubectl-argocd_diff
+  binary=$target_dir/$target/dist/kubectl-argocd_diff
   (($(wc -c <"$binary") < max_binary_bytes)) || fail "$binary is 30 MB or larger"
+  if [[ $target == *-musl && $(readelf --program-headers --dynamic "$binary") =~ INTERP|NEEDED ]]; then
+    fail "$binary is not static"
+  fi
 }
 
 pack() {
@@ -84,6 +88,30 @@ write_manifest() {
   echo "$out/argocd-diff.yaml"
 }
 
+write_checksums() {
+  local archive
+  for archive in "$out/kubectl-argocd-diff_${version}_"*.tar.gz; do
+    echo "$(checksum "$archive")  ${archive##*/}"
+  done >"$out/checksums.txt"
+  echo "$out/checksums.txt"
+}
+
+# GitLab includes one file, so the scripts go into it.
+write_gitlab_template() {
+  local line checksums
+  checksums=$(cut -d' ' -f1 "$out/checksums.txt" | paste -sd' ' -)
+  sed -e '/^#/d' -e "s|\${VERSION}|$version|" -e "s|\${HOMEPAGE}|${homepage%/}|" \
+    -e "s|\${CHECKSUMS}|'$checksums'|" "$root/ci/gitlab-ci.yml" |
+    while IFS= read -r line; do
+      if [[ $line == *'# include '* ]]; then
+        sed -e '/^#/d' -e "s/^./${line%%#*}&/" "$root/ci/${line##* }"
+      else
+        printf '%s\n' "$line"
+      fi
+    done >"$out/gitlab-ci.yml"
+  echo "$out/gitlab-ci.yml"
+}
+
 while (($#)); do
   case $1 in
     --target) target=${2:?$usage} && shift ;;
@@ -103,3 +131,5 @@ if ! $manifest_only; then
   pack "$(archive_of "$platform")"
 fi
 write_manifest
+write_checksums
+write_gitlab_template

@@ -1,4 +1,4 @@
-# Pushing the tag vX.Y.Z of Cargo.toml's version publishes its archives and krew's manifest.
+# Pushing the tag vX.Y.Z of Cargo.toml's version publishes what krew/package.sh makes.
 name: release
 
 on:
@@ -27,9 +27,9 @@ jobs:
     strategy:
       matrix:
         include:
-          # The oldest runners, so that the binaries need no recent glibc.
-          - {runner: ubuntu-22.04, target: x86_64-unknown-linux-gnu}
-          - {runner: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu}
+          # With musl the binaries are static, so they start on any distribution.
+          - {runner: ubuntu-24.04, target: x86_64-unknown-linux-musl}
+          - {runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-musl}
           - {runner: macos-15, target: x86_64-apple-darwin}
           - {runner: macos-15, target: aarch64-apple-darwin}
     runs-on: ${{ matrix.runner }}
@@ -38,7 +38,18 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - run: rustup toolchain install stable --target "$TARGET" && rustup default stable
+      - if: runner.os == 'Linux'
+        run: |
+          sudo apt-get update && sudo apt-get install -y musl-tools
+          echo "CC_${TARGET//-/_}=musl-gcc" >>"$GITHUB_ENV"
       - run: krew/package.sh --target "$TARGET"
+      - name: Check that the binary runs on Alpine, RHEL 9 and Amazon Linux 2023
+        if: runner.os == 'Linux'
+        run: |
+          tar -xzf dist/*.tar.gz -C "$RUNNER_TEMP" kubectl-argocd_diff
+          for image in alpine:3 redhat/ubi9-minimal amazonlinux:2023; do
+            docker run --rm -v "$RUNNER_TEMP/kubectl-argocd_diff:/plugin:ro" "$image" /plugin version
+          done
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}

@@ -4,6 +4,7 @@ mod actions;
 mod gitea;
 mod host;
 mod hosted;
+mod jobs;
 
 use crate::support::{Sandbox, application, config_map};
 
