@@ -64,6 +64,24 @@ pub fn is_applied(object: &Value) -> bool {
     }
 }
 
+/// Whether each sync that runs the hook deletes the object of its name, before or after.
+pub fn is_deleted_by_sync(object: &Value) -> bool {
+    let lists_policy = |[own, helm]: [&str; 2]| {
+        lists(object, "argocd.argoproj.io/hook-delete-policy", own)
+            || lists(object, "helm.sh/hook-delete-policy", helm)
+    };
+    // With no policy at all, the first is the default.
+    let deletes = lists_policy(["BeforeHookCreation", "before-hook-creation"])
+        || lists_policy(["HookSucceeded", "hook-succeeded"])
+        || !lists_policy(["HookFailed", "hook-failed"]);
+    is_hook(object) && is_applied(object) && deletes
+}
+
+/// Whether the object that one sync writes is there for the next to update.
+pub fn outlasts_sync(object: &Value) -> bool {
+    is_applied(object) && !is_deleted_by_sync(object)
+}
+
 /// Helm's annotation counts only where Argo CD's names no sync phase.
 fn sync_phases(object: &Value) -> Vec<&'static str> {
     let own = SYNC_PHASES.iter().map(|(phase, _)| *phase);

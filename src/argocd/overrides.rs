@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::tracking::predates_version_3;
 use super::{IgnoreDifferences, Settings, decode};
 use crate::error::{Context, Error, Result};
 use crate::manifest::yaml;
@@ -77,6 +78,7 @@ impl Overrides {
                 value => match value.as_str() {
                     Some("crd") => IgnoredStatus::Crds,
                     Some("none" | "off" | "false") => IgnoredStatus::None,
+                    None if predates_version_3(settings) => IgnoredStatus::Crds,
                     _ => IgnoredStatus::All,
                 },
             },

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::glob::Glob;
-use super::{Clusters, Destination, LabelSelector, Settings, decode, repo_url, string_map};
+use super::{
+    Application, Clusters, Destination, LabelSelector, Settings, decode, repo_url, string_map,
+};
 use crate::manifest::{Resource, ResourceId, yaml};
 
 /// An app's project. One that could not be read restricts nothing.
@@ -28,6 +30,16 @@ struct Spec {
     /// Absent allows every kind, and empty allows none.
     namespace_resource_whitelist: Option<Vec<KindRule>>,
     namespace_resource_blacklist: Vec<KindRule>,
+    sync_windows: Vec<SyncWindow>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct SyncWindow {
+    applications: Vec<String>,
+    clusters: Vec<String>,
+    namespaces: Vec<String>,
+    and_operator: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -181,6 +193,31 @@ impl Project {
         permitted
     }
 
+    /// Whether a sync window, allowing or denying, applies to the app.
+    pub fn has_sync_window(&self, app: &Application) -> bool {
+        let to = &app.spec.destination;
+        let hits =
+            |pattern: &String, name: &&str| !name.is_empty() && Glob::gobwas(pattern).matches(name);
+        let applies = |window: &SyncWindow| {
+            let lists = [
+                (&window.applications, [app.name(), ""]),
+                (&window.clusters, [&*to.server, &*to.name]),
+                (&window.namespaces, [&*to.namespace, ""]),
+            ];
+            let lists = lists.iter().filter(|(patterns, _)| !patterns.is_empty());
+            let hits = Vec::from_iter(lists.map(|(patterns, names)| {
+                patterns
+                    .iter()
+                    .any(|it| it == "*" || names.iter().any(|name| hits(it, name)))
+            }));
+            hits.contains(&true) && !(window.and_operator && hits.contains(&false))
+        };
+        self.spec
+            .iter()
+            .flat_map(|spec| &spec.sync_windows)
+            .any(applies)
+    }
+
     pub fn has_same_spec(&self, other: &Self) -> bool {
         self.spec == other.spec
     }
@@ -215,6 +252,7 @@ impl Spec {
     fn inherit(&mut self, global: Self) {
         self.source_repos.extend(global.source_repos);
         self.destinations.extend(global.destinations);
+        self.sync_windows.extend(global.sync_windows);
         self.cluster_resource_whitelist
             .extend(global.cluster_resource_whitelist);
         self.cluster_resource_blacklist

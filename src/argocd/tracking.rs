@@ -32,6 +32,7 @@ impl Tracking {
         let method = match settings.config("application.resourceTrackingMethod") {
             "label" => Method::Label,
             "annotation+label" => Method::AnnotationAndLabel,
+            "" if predates_version_3(settings) => Method::Label,
             _ => Method::Annotation,
         };
         let label = match settings.config("application.instanceLabelKey") {
@@ -58,6 +59,15 @@ impl Tracking {
             && object.name() == named.name
             && (object.namespace().is_empty() || object.namespace() == named.namespace);
         is_itself.then_some(app)
+    }
+
+    /// The maps of `metadata` to which the mark is added.
+    pub fn marked_maps(&self) -> &'static [&'static str] {
+        match self.method {
+            Method::Annotation => &["annotations"],
+            Method::Label => &["labels"],
+            Method::AnnotationAndLabel => &["annotations", "labels"],
+        }
     }
 
     /// The label that every tracked object has, if there is one.
@@ -121,6 +131,13 @@ impl Tracking {
             unset(live, "labels", &self.label);
         }
     }
+}
+
+/// Argo CD 3 changed several defaults. An unknown version is taken for a recent one.
+pub(super) fn predates_version_3(settings: &Settings) -> bool {
+    let version = settings.version.as_deref().unwrap_or_default();
+    let major = version.trim_start_matches('v').split('.').next();
+    matches!(major, Some("1" | "2"))
 }
 
 /// Removes the annotations that only restate whose object this is.
@@ -223,6 +240,22 @@ mod tests {
         assert_eq!(object.annotation(TRACKING_ID), Some(expected));
         assert_eq!(object.labels(), None);
         assert_eq!(tracking(&[]).owner(&object), Some("team_web"));
+    }
+
+    #[test]
+    fn the_default_follows_the_version_of_argocd() {
+        let method = |version: &str| {
+            let settings = Settings {
+                version: Some(version.to_owned()),
+                ..Settings::default()
+            };
+            Tracking::new(&settings).method
+        };
+        let methods = ["v2.14.11", "v3.0.0", "latest"].map(method);
+        assert_eq!(
+            methods,
+            [Method::Label, Method::Annotation, Method::Annotation]
+        );
     }
 
     #[test]

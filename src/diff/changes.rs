@@ -3,8 +3,9 @@
 use serde_json::{Map, Value};
 
 use super::lists;
-use super::path::{self, Position, Side, Step};
+use super::path::{self, Position, Step};
 use crate::report::{Change, ChangeKind, Origin};
+use crate::side::Side;
 
 /// The changes that turn `old` into `new`; none exactly when the two are equal. Nothing is masked.
 ///
@@ -31,9 +32,9 @@ impl Difference<'_> {
 
     fn to_change(&self) -> Change {
         let side = if self.new.is_some() {
-            Side::New
+            Side::Target
         } else {
-            Side::Old
+            Side::Base
         };
         Change {
             path: path::display(&self.steps),

@@ -4,12 +4,14 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
+use super::effect::Effect;
 use super::ignore::{self, IgnoreRule};
 use super::normalize::normalized;
 use super::pairing::{self, Pair, Sample};
-use super::{changes, mask, volatile};
+use super::{changes, volatile};
 use crate::argocd::{Settings, hooks};
 use crate::manifest::{Resource, ResourceId};
+use crate::mask::{Ledger, Masker};
 use crate::report::{Finding, Origin, ResourceDiff, ResourceStatus};
 
 #[derive(Clone, Debug, Default)]
@@ -22,9 +24,19 @@ pub struct Options {
     pub sensitive_annotations: Vec<String>,
     /// Compare `status` too.
     pub keep_status: bool,
+    /// The secret values met so far. Clones of the options share them.
+    pub ledger: Ledger,
 }
 
 impl Options {
+    pub fn masker(&self) -> Masker<'_> {
+        Masker {
+            show_secrets: self.show_secrets,
+            sensitive_annotations: &self.sensitive_annotations,
+            ledger: &self.ledger,
+        }
+    }
+
     /// Adds what `argocd-cm` says about masking.
     pub fn with_settings(mut self, settings: &Settings) -> Self {
         let names = settings
@@ -52,6 +64,8 @@ pub struct Comparison {
     pub findings: Vec<Finding>,
     /// The whole diffs of the resources in which `--ignore` rules hid something.
     pub ignored: Vec<ResourceDiff>,
+    /// What the sync refuses, recreates or restarts, where the old side is a cluster.
+    pub live_effects: Option<Vec<Effect>>,
 }
 
 impl Comparison {
@@ -81,6 +95,7 @@ pub fn compare(old: &[Resource], new: &[Resource], options: &Options) -> Compari
 
 /// As [`compare`], setting aside whatever varies between the renders of both sides.
 pub fn compare_renders(old: Renders, new: Renders, options: &Options) -> Comparison {
+    options.masker().learn(old.first.iter().chain(new.first));
     let [old, new] = [old, new].map(|side| pairing::samples(side.first, side.again));
     let mut comparison = Comparison::default();
     for pair in pairing::pair(old, new) {
@@ -126,7 +141,7 @@ fn compare_pair(pair: Pair, options: &Options) -> Comparison {
         return comparison;
     }
 
-    mask::mask_pair(old.as_mut(), new.as_mut(), options);
+    options.masker().pair(old.as_mut(), new.as_mut());
     let diff = resource_diff(subject, pair, old, new);
     let rules = if options.show_hidden {
         &[]

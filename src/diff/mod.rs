@@ -6,13 +6,13 @@
 pub mod argocd_ignore;
 mod changes;
 mod compare;
+mod effect;
 mod ignore;
 mod lists;
 mod mask;
-mod normalize;
+pub mod normalize;
 mod pairing;
-mod path;
-pub mod predict;
+pub mod path;
 #[cfg(test)]
 mod property_tests;
 #[cfg(test)]
@@ -21,6 +21,7 @@ mod volatile;
 
 pub use changes::changes;
 pub use compare::{Comparison, Options, Renders, compare, compare_objects, compare_renders};
+pub use effect::{Effect, Refusal};
 pub use ignore::IgnoreRule;
 pub use mask::{masked, scrub};
 pub use pairing::identity;

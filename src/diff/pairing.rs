@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 
+use serde_json::Value;
+
 use super::volatile;
 use crate::manifest::{Resource, ResourceId};
 
@@ -122,9 +124,36 @@ fn group_by<'a>(
 }
 
 fn drop_unchanged(old: &mut Vec<Sample>, new: &mut Vec<Sample>) {
+    // Comparing stops at the first difference, so for the usual lone pair it beats hashing.
+    if let ([one], [other]) = (old.as_slice(), new.as_slice()) {
+        if one.first == other.first {
+            old.clear();
+            new.clear();
+        }
+        return;
+    }
+    if old.is_empty() || new.is_empty() {
+        return;
+    }
+    let mut twins = HashMap::<&Value, VecDeque<usize>>::new();
+    for (index, sample) in new.iter().enumerate() {
+        twins
+            .entry(sample.first.value())
+            .or_default()
+            .push_back(index);
+    }
+    let mut unchanged = HashSet::new();
     old.retain(|old| {
-        let twin = new.iter().position(|new| new.first == old.first);
-        twin.map(|index| new.remove(index)).is_none()
+        let twin = twins
+            .get_mut(old.first.value())
+            .and_then(VecDeque::pop_front);
+        twin.map(|index| unchanged.insert(index)).is_none()
+    });
+    let mut indices = 0..;
+    new.retain(|_| {
+        indices
+            .next()
+            .is_some_and(|index| !unchanged.contains(&index))
     });
 }
 

@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use crate::side::Side;
+
 /// One level on the way down from the root.
 #[derive(Clone, Copy, Debug)]
 pub enum Step<'a> {
@@ -17,12 +19,6 @@ pub enum Step<'a> {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
-    Old,
-    New,
-}
-
 /// One level of a position. Sorts as a document reads.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Position {
@@ -34,8 +30,8 @@ impl Step<'_> {
     pub fn position(&self, side: Side) -> Position {
         match (*self, side) {
             (Self::Field(name), _) => Position::Field(name.to_owned()),
-            (Self::Item { old_index, .. }, Side::Old) => Position::Index(old_index),
-            (Self::Item { new_index, .. }, Side::New) => Position::Index(new_index),
+            (Self::Item { old_index, .. }, Side::Base) => Position::Index(old_index),
+            (Self::Item { new_index, .. }, Side::Target) => Position::Index(new_index),
         }
     }
 }
@@ -55,9 +51,7 @@ pub fn display(steps: &[Step]) -> String {
     let mut path = String::new();
     for step in steps {
         match *step {
-            Step::Field(name) if needs_quotes(name, ".") => path += &format!("[{}]", quoted(name)),
-            Step::Field(name) if path.is_empty() => path += name,
-            Step::Field(name) => path += &format!(".{name}"),
+            Step::Field(name) => push_field(&mut path, name),
             Step::Item {
                 key: [], new_index, ..
             } => path += &format!("[{new_index}]"),
@@ -65,6 +59,18 @@ pub fn display(steps: &[Step]) -> String {
         }
     }
     path
+}
+
+/// Extends a path for people by one field.
+pub fn push_field(path: &mut String, name: &str) {
+    if needs_quotes(name, ".") {
+        path.push_str(&format!("[{}]", quoted(name)));
+        return;
+    }
+    if !path.is_empty() {
+        path.push('.');
+    }
+    path.push_str(name);
 }
 
 /// A scalar without the quotes that JSON gives a string.

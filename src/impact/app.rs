@@ -4,22 +4,29 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::{State, Subject, Surroundings};
-use crate::argocd::{Application, Clusters, Destination, IN_CLUSTER_SERVER, hooks};
-use crate::diff;
-use crate::manifest::Resource;
+use super::timing::{self, Timing};
+use super::{Listed, State, Subject, Surroundings};
+use crate::argocd::tracking::Tracking;
+use crate::argocd::{Application, Clusters, Destination, IN_CLUSTER_SERVER, hooks, sync_options};
+use crate::diff::{self, Effect};
+use crate::manifest::{Resource, ResourceId};
 use crate::report::{AppId, AppKind, ResourceDiff};
 
 pub struct App<'a> {
     pub id: &'a AppId,
     pub parent: Option<&'a AppId>,
-    pub base: Option<Side<'a>>,
-    pub target: Option<Side<'a>>,
+    pub base: Option<AppState<'a>>,
+    pub target: Option<AppState<'a>>,
     /// Ignored ones included.
     pub diffs: Vec<&'a ResourceDiff>,
+    /// `None` between branches.
+    pub live_effects: Option<&'a [Effect]>,
+    pub timing: Timing,
+    deleted_hooks: HashSet<ResourceId>,
 }
 
-pub struct Side<'a> {
+/// An app on one side of the change.
+pub struct AppState<'a> {
     pub state: State<'a>,
     /// `None` for an ApplicationSet, and for a spec that does not decode.
     pub application: Option<Application>,
@@ -34,7 +41,7 @@ pub struct Update<'a> {
     pub new: &'a Value,
 }
 
-impl<'a> Side<'a> {
+impl<'a> AppState<'a> {
     fn new(state: State<'a>, kind: AppKind) -> Self {
         let application = match kind {
             AppKind::Application => Application::parse(state.object).ok(),
@@ -65,13 +72,32 @@ impl<'a> Side<'a> {
 }
 
 impl<'a> App<'a> {
-    fn new(subject: &Subject<'a>) -> Self {
-        let side = |state| Side::new(state, subject.id.kind);
+    fn new(subject: &Subject<'a>, listed: Option<&Resource>) -> Self {
+        let side = |state| AppState::new(state, subject.id.kind);
+        let target = subject.target.map(side);
+        // The cluster's copy no longer counts once the change itself lifts the pause.
+        let listed = listed.filter(|_| {
+            !subject
+                .base
+                .is_some_and(|base| timing::is_paused(base.object))
+        });
+        let timing = target.as_ref().and_then(|target| {
+            Some(Timing::of(
+                target.application.as_ref()?,
+                target.state.project,
+                listed,
+            ))
+        });
+        let applied = target.iter().flat_map(AppState::applied);
+        let deleted_hooks = applied.filter(|it| hooks::is_deleted_by_sync(it.value()));
         Self {
+            deleted_hooks: deleted_hooks.map(Resource::id).collect(),
+            timing: timing.unwrap_or_default(),
+            live_effects: subject.comparison.live_effects.as_deref(),
             id: subject.id,
             parent: subject.parent,
             base: subject.base.map(side),
-            target: subject.target.map(side),
+            target,
             diffs: subject.comparison.unfiltered().collect(),
         }
     }
@@ -81,9 +107,14 @@ impl<'a> App<'a> {
         self.target.as_ref()?.application.as_ref()
     }
 
-    pub fn syncs_by_itself(&self) -> bool {
-        self.application()
-            .is_some_and(|application| application.automated_sync().is_some())
+    pub fn fails_on_shared_resource(&self) -> bool {
+        let application = self.application();
+        application.is_some_and(|it| sync_options::app_has(it, "FailOnSharedResource=true"))
+    }
+
+    /// Whether each sync deletes the resource, which the target renders as a hook.
+    pub fn deletes_as_hook(&self, id: &ResourceId) -> bool {
+        self.deleted_hooks.contains(id)
     }
 
     /// An unresolved name may stand for any server, so the two are not taken to differ.
@@ -91,7 +122,7 @@ impl<'a> App<'a> {
         let (Some(base), Some(target)) = (&self.base, &self.target) else {
             return false;
         };
-        let is_server = |side: &Side| side.cluster.contains("://");
+        let is_server = |side: &AppState| side.cluster.contains("://");
         let comparable =
             is_server(base) == is_server(target) || base.is_by_name() && target.is_by_name();
         comparable && base.cluster != target.cluster
@@ -99,7 +130,7 @@ impl<'a> App<'a> {
 
     /// The applied resources that the change adds to the destination or modifies there.
     pub fn touched(&self) -> Vec<&'a Resource> {
-        let applied = self.target.iter().flat_map(Side::applied);
+        let applied = self.target.iter().flat_map(AppState::applied);
         if self.changes_cluster() {
             return applied.collect();
         }
@@ -129,18 +160,23 @@ impl<'a> App<'a> {
 pub struct Apps<'a> {
     apps: Vec<App<'a>>,
     index: HashMap<&'a AppId, usize>,
-    listed: HashMap<AppId, &'a Resource>,
+    listed: HashMap<AppId, Listed<'a>>,
+    pub tracking: Tracking,
+    pub argocd_namespace: &'a str,
 }
 
 impl<'a> Apps<'a> {
     pub fn new(subjects: &[Subject<'a>], surroundings: &Surroundings<'a>) -> Self {
-        let listed = surroundings.listed.iter().map(|listed| listed.object);
+        let id = |it: &Listed| application_id(it.object.namespace(), it.object.name());
+        let listed: HashMap<_, _> = surroundings.listed.iter().map(|it| (id(it), *it)).collect();
+        let app =
+            |subject: &Subject<'a>| App::new(subject, listed.get(subject.id).map(|it| it.object));
         Self {
-            apps: subjects.iter().map(App::new).collect(),
+            apps: subjects.iter().map(app).collect(),
             index: subjects.iter().map(|subject| subject.id).zip(0..).collect(),
-            listed: listed
-                .map(|object| (application_id(object.namespace(), object.name()), object))
-                .collect(),
+            listed,
+            tracking: Tracking::new(surroundings.settings),
+            argocd_namespace: &surroundings.settings.namespace,
         }
     }
 
@@ -153,7 +189,7 @@ impl<'a> Apps<'a> {
     }
 
     /// The Application as the cluster has it.
-    pub fn listed(&self, id: &AppId) -> Option<&'a Resource> {
+    pub fn listed(&self, id: &AppId) -> Option<Listed<'a>> {
         self.listed.get(id).copied()
     }
 }

@@ -4,16 +4,15 @@
 //! and since it is an app's parent that deletes it.
 
 mod app;
-mod fate;
-mod immutable;
+mod effects;
 mod owners;
 mod phrases;
 mod project;
+mod pruning;
 mod removal;
-mod restart;
-mod stored;
 #[cfg(test)]
 mod tests;
+mod timing;
 mod unknown_api;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -21,10 +20,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::argocd::{Capabilities, Clusters, Project, Settings};
 use crate::diff::Comparison;
 use crate::manifest::{Resource, ResourceId};
-use crate::report::{AppId, Finding, Prune};
+use crate::parallel;
+use crate::report::{AppId, Finding, FindingCode, Prune};
 use app::{App, Apps};
+use effects::Model;
 use owners::Owners;
-use unknown_api::Definitions;
+use unknown_api::AddedApis;
 
 /// A selected Application or ApplicationSet.
 pub struct Subject<'a> {
@@ -51,15 +52,17 @@ pub struct State<'a> {
 }
 
 /// What is known beside the subjects.
-pub struct Surroundings<'a> {
+pub struct Surroundings<'a, R = Option<Vec<String>>> {
     pub settings: &'a Settings,
     /// Every Application that the cluster lists, selected or not.
     pub listed: Vec<Listed<'a>>,
-    /// The URLs of the repository Secrets scoped to a project. Asked only before denying a source.
-    pub project_repositories: &'a dyn Fn(&str) -> Vec<String>,
+    /// The URLs of the repository Secrets scoped to a project; `None` if those may not be read.
+    /// Asked only before denying a source.
+    pub project_repositories: &'a dyn Fn(&str) -> R,
 }
 
 /// An Application as the cluster has it.
+#[derive(Clone, Copy)]
 pub struct Listed<'a> {
     pub object: &'a Resource,
     /// What it manages, according to its status.
@@ -76,18 +79,31 @@ pub struct Assessment {
 }
 
 /// The assessment of each subject, in the subjects' order.
-pub fn assess(subjects: &[Subject], surroundings: &Surroundings) -> Vec<Assessment> {
+pub fn assess<R>(subjects: &[Subject], surroundings: &Surroundings<R>) -> Vec<Assessment>
+where
+    R: Into<Option<Vec<String>>>,
+{
+    let surroundings = &Surroundings {
+        settings: surroundings.settings,
+        listed: surroundings.listed.clone(),
+        project_repositories: &|project| (surroundings.project_repositories)(project).into(),
+    };
     let apps = Apps::new(subjects, surroundings);
     let owners = Owners::new(&apps, surroundings);
-    let definitions = Definitions::new(&apps);
+    let added_apis = AddedApis::new(&apps);
     let handed_over = removal::handed_over(&apps, &owners);
-    let assess_one = |app: &App| {
-        let mut findings = immutable::findings(app, &definitions);
-        findings.extend(restart::findings(app, &findings));
+    let model = Model::new(&apps, None);
+    let all = Vec::from_iter(apps.iter());
+    let modelled = parallel::map(&all, parallel::cpus(), |app| model.findings(app));
+    let assess_one = |(app, mut findings): (&App, Vec<Finding>)| {
+        let shared = owners.shared_findings(app);
+        if !shared.is_empty() && app.fails_on_shared_resource() {
+            findings.retain(|finding| finding.code != FindingCode::PodRestart);
+        }
         findings.extend(project::findings(app, surroundings));
-        findings.extend(unknown_api::findings(app, &definitions));
+        findings.extend(unknown_api::findings(app, &added_apis));
         findings.extend(removal::findings(app, &apps, &owners));
-        findings.extend(owners.shared_findings(app));
+        findings.extend(shared);
         findings.sort_by_key(|finding| finding.code);
         Assessment {
             findings,
@@ -95,5 +111,5 @@ pub fn assess(subjects: &[Subject], surroundings: &Surroundings) -> Vec<Assessme
             inherited: handed_over.get(app.id).cloned().unwrap_or_default(),
         }
     };
-    apps.iter().map(assess_one).collect()
+    apps.iter().zip(modelled).map(assess_one).collect()
 }

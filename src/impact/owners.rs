@@ -126,9 +126,11 @@ impl Owners {
         }
         let finding = |(rivals, ids): (String, Vec<ResourceId>)| {
             phrases::about_all(FindingCode::SharedResource, &ids, |names| {
-                format!(
-                    "{names} will also be managed by {rivals}, and each sync overwrites the other's"
-                )
+                let consequence = match app.fails_on_shared_resource() {
+                    true => "so under FailOnSharedResource=true the whole sync will fail",
+                    false => "and each sync overwrites the other's",
+                };
+                format!("{names} will also be managed by {rivals}, {consequence}")
             })
         };
         by_rivals.into_iter().map(finding).collect()

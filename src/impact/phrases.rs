@@ -23,11 +23,3 @@ pub fn about_all(
         _ => finding,
     }
 }
-
-/// When a change to an app reaches the cluster.
-pub fn sync_time(automated: bool) -> &'static str {
-    match automated {
-        true => "on merge (the app syncs by itself)",
-        false => "at the next manual sync",
-    }
-}

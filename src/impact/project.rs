@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::app::{App, Side};
+use super::app::{App, AppState};
 use super::{Surroundings, phrases};
 use crate::argocd::{Application, Capabilities, Project, ProjectCluster, repo_url};
 use crate::diff;
@@ -13,7 +13,7 @@ use crate::wording::some_of;
 
 /// A denial that the base has too is reported only if it holds up a change to the app.
 pub fn findings(app: &App, surroundings: &Surroundings) -> Vec<Finding> {
-    let of = |side: &Option<Side>| side.as_ref().and_then(|side| denials(side, surroundings));
+    let of = |side: &Option<AppState>| side.as_ref().and_then(|side| denials(side, surroundings));
     let mut findings = of(&app.target).unwrap_or_default();
     if !findings.is_empty() && app.diffs.is_empty() {
         let known = of(&app.base).unwrap_or_default();
@@ -22,7 +22,7 @@ pub fn findings(app: &App, surroundings: &Surroundings) -> Vec<Finding> {
     findings
 }
 
-fn denials(side: &Side, surroundings: &Surroundings) -> Option<Vec<Finding>> {
+fn denials(side: &AppState, surroundings: &Surroundings) -> Option<Vec<Finding>> {
     let application = side.application.as_ref()?;
     let name = application.project();
     let Some(project) = side.state.project else {
@@ -65,7 +65,7 @@ fn denials(side: &Side, surroundings: &Surroundings) -> Option<Vec<Finding>> {
 }
 
 /// One such resource keeps Argo CD from comparing the app at all.
-fn beyond_cluster_scope(side: &Side, application: &Application) -> Option<Finding> {
+fn beyond_cluster_scope(side: &AppState, application: &Application) -> Option<Finding> {
     let cluster = side
         .state
         .clusters
@@ -95,9 +95,11 @@ fn denied_sources(
         .collect();
     urls.retain(|url| !project.permits_source(url));
     if !urls.is_empty() {
-        let extended = project
-            .clone()
-            .with_repositories((surroundings.project_repositories)(&project.name));
+        // A Secret that may not be read could permit any of them.
+        let Some(scoped) = (surroundings.project_repositories)(&project.name) else {
+            return Vec::new();
+        };
+        let extended = project.clone().with_repositories(scoped);
         urls.retain(|url| !extended.permits_source(url));
     }
     let describe = |url| format!("the repository {}", repo_url::without_credentials(url));
@@ -107,7 +109,7 @@ fn denied_sources(
 /// The resources that the project forbids, by what it forbids about them.
 fn denied_resources(
     project: &Project,
-    side: &Side,
+    side: &AppState,
     cluster: ProjectCluster,
     app_namespace: &str,
 ) -> BTreeMap<String, Vec<ResourceId>> {

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::app::{App, Apps, Side, application_id, is_kept_in_sync};
-use super::fate::{self, Fate, When};
+use super::app::{App, AppState, Apps, application_id, is_kept_in_sync};
 use super::owners::Owners;
 use super::phrases;
-use crate::argocd::GROUP;
+use super::pruning::{self, Pruning, When};
+use crate::argocd::{GROUP, hooks};
 use crate::manifest::{Resource, ResourceId};
 use crate::report::{AppId, AppKind, Finding, FindingCode, Prune};
 use crate::wording::some_of;
@@ -32,27 +32,34 @@ pub fn findings(app: &App, apps: &Apps, owners: &Owners) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut outcomes: BTreeMap<Outcome, Vec<ResourceId>> = BTreeMap::new();
     for (id, object) in removed(app) {
-        let fate = fate::of_resource(object, app, apps);
+        let pruning = pruning::of_resource(object, app, apps);
         let heirs = owners.others(app, &id);
-        let is_cascade = is_cascade(app, &fate);
-        let outcome = match fate {
-            Fate::Deleted(when)
+        let is_cascade = is_cascade(app, &pruning);
+        let outcome = match pruning {
+            Pruning::Deleted(when)
                 if !heirs.is_empty() && is_deleted_by_set(app, &id, object, apps) =>
             {
+                findings.extend(lost_with(&id, &when, apps));
                 Some(Outcome::Recreated(some_of(&heirs), when))
             }
             _ if !heirs.is_empty() && !is_cascade => {
-                let races = matches!(fate, Fate::Deleted(When::Merged(_)));
+                let races = matches!(
+                    pruning,
+                    Pruning::Deleted(When::Merged(_) | When::InWindow(_))
+                );
                 Some(Outcome::Move(some_of(&heirs), races))
             }
-            Fate::Left(reason) => Some(Outcome::Left(reason)),
-            Fate::Deleted(when) => {
+            Pruning::Orphaned(reason) => Some(Outcome::Left(reason)),
+            Pruning::Deleted(when) => {
                 findings.extend(data_loss(&id, object, &when.describe()));
                 findings.extend(unfollowed_cascade(&id, object, &when, apps));
                 match when {
                     _ if is_cascade => Some(Outcome::Cascade(when)),
                     When::PrunedByHand(..) | When::Confirmed(_) => Some(Outcome::AwaitsPrune(when)),
-                    When::Merged(_) | When::RemovedByHand(_) => None,
+                    When::Merged(_)
+                    | When::InWindow(_)
+                    | When::Hooked(_)
+                    | When::RemovedByHand(_) => None,
                 }
             }
         };
@@ -68,11 +75,11 @@ pub fn findings(app: &App, apps: &Apps, owners: &Owners) -> Vec<Finding> {
 /// The verdict on each resource that the app no longer yields, unless it only moves.
 pub fn prunes(app: &App, apps: &Apps, owners: &Owners) -> BTreeMap<ResourceId, Prune> {
     let verdict = |(id, object)| {
-        let fate = fate::of_resource(object, app, apps);
+        let pruning = pruning::of_resource(object, app, apps);
         let is_pruned = owners.other_ids(app, &id).is_empty()
-            || is_cascade(app, &fate)
+            || is_cascade(app, &pruning)
             || is_deleted_by_set(app, &id, object, apps);
-        is_pruned.then(|| (id, fate.into()))
+        is_pruned.then(|| (id, pruning.into()))
     };
     removed(app).filter_map(verdict).collect()
 }
@@ -91,15 +98,15 @@ pub fn handed_over(apps: &Apps, owners: &Owners) -> BTreeMap<AppId, BTreeSet<Res
 }
 
 /// A cascade deletes even what another app is about to take over.
-fn is_cascade(app: &App, fate: &Fate) -> bool {
-    app.target.is_none() && is_application(app) && matches!(fate, Fate::Deleted(_))
+fn is_cascade(app: &App, pruning: &Pruning) -> bool {
+    app.target.is_none() && is_application(app) && matches!(pruning, Pruning::Deleted(_))
 }
 
 /// A set hands no Application over: it stays the owner, and deletes it with its resources.
 fn is_deleted_by_set(app: &App, id: &ResourceId, object: &Value, apps: &Apps) -> bool {
     let child = application_id(&id.namespace, &id.name);
     app.id.kind == AppKind::ApplicationSet
-        && fate::cascades(&child, &Resource::new(object.clone()), apps)
+        && pruning::cascades(&child, &Resource::new(object.clone()), apps)
 }
 
 /// A warning if deleting the resource destroys data. `when` says when that happens.
@@ -150,9 +157,40 @@ impl Outcome {
     }
 }
 
-/// The predecessor of a renamed ConfigMap or Secret is not among them: leaving it is routine.
+/// The data that goes when an Application is deleted with its resources, although it comes back.
+fn lost_with(application: &ResourceId, when: &When, apps: &Apps) -> Vec<Finding> {
+    let child = application_id(&application.namespace, &application.name);
+    let when = format!("with its app {}, {}", child.name, when.describe());
+    let rendered = apps.get(&child).and_then(|child| child.base.as_ref());
+    let Some((base, spec)) =
+        rendered.and_then(|base| Some((base.state.resources?, base.application.as_ref()?)))
+    else {
+        let recorded = apps.listed(&child).into_iter().flat_map(|it| it.resources);
+        let recorded = recorded.filter(|id| id.kind != "CustomResourceDefinition");
+        return recorded
+            .filter_map(|id| data_loss(id, &Value::Null, &when))
+            .collect();
+    };
+    let is_deleted = |it: &&Resource| {
+        let is_spared = matches!(
+            pruning::spared_by_cascade(it.value(), spec),
+            Some(Pruning::Orphaned(_))
+        );
+        is_kept_in_sync(it.value()) && !is_spared
+    };
+    let deleted = base.iter().filter(is_deleted);
+    deleted
+        .filter_map(|it| data_loss(&it.id(), it.value(), &when))
+        .collect()
+}
+
+/// What has become a hook is among them, since Argo CD prunes the object that it had applied.
+/// The predecessor of a renamed ConfigMap or Secret is not: leaving it is routine.
 fn removed<'a>(app: &App<'a>) -> impl Iterator<Item = (ResourceId, &'a Value)> {
-    let gone = app.diffs.iter().filter(|diff| diff.new.is_none());
+    let gone = app
+        .diffs
+        .iter()
+        .filter(|diff| diff.new.as_ref().is_none_or(hooks::is_hook));
     gone.filter_map(|diff| Some((diff.id(), diff.old.as_ref()?)))
         .filter(|(_, object)| is_kept_in_sync(object))
 }
@@ -177,7 +215,7 @@ fn unfollowed_cascade(
     let followed = apps
         .get(&child)
         .is_some_and(|child| !child.diffs.is_empty());
-    if followed || !fate::cascades(&child, &Resource::new(object.clone()), apps) {
+    if followed || !pruning::cascades(&child, &Resource::new(object.clone()), apps) {
         return None;
     }
     let message = format!(
@@ -189,7 +227,7 @@ fn unfollowed_cascade(
 }
 
 /// Argo CD looks only at an app's present destination, so it prunes nothing at the former one.
-fn left_on_old_cluster(base: &Side) -> Option<Finding> {
+fn left_on_old_cluster(base: &AppState) -> Option<Finding> {
     let kept = base
         .applied()
         .filter(|resource| is_kept_in_sync(resource.value()));
@@ -199,7 +237,7 @@ fn left_on_old_cluster(base: &Side) -> Option<Finding> {
 }
 
 fn scaled_away_claims(app: &App) -> impl Iterator<Item = Finding> {
-    let automated = app.syncs_by_itself();
+    let when = app.timing.describe();
     app.updates().filter_map(move |update| {
         let (old, new) = (
             update.old["spec"]["replicas"].as_u64()?,
@@ -215,7 +253,7 @@ fn scaled_away_claims(app: &App) -> impl Iterator<Item = Finding> {
         let message = format!(
             "{} shrinks from {old} to {new} replicas, whose spare volume claims will be deleted {}",
             phrases::resource(&id),
-            phrases::sync_time(automated),
+            when,
         );
         Some(Finding::new(FindingCode::DataLoss, message).about(&id))
     })

@@ -14,38 +14,38 @@ use crate::wording::some_of;
 
 /// The APIs that the selected apps themselves bring to each cluster.
 #[derive(Default)]
-pub struct Definitions<'a> {
+pub struct AddedApis<'a> {
     /// A CRD's versions, by cluster, group and kind.
     custom: HashMap<[&'a str; 3], &'a [Value]>,
     /// Cluster, group and version of each APIService, whose kinds cannot be known.
     aggregated: HashSet<[&'a str; 3]>,
 }
 
-impl<'a> Definitions<'a> {
+impl<'a> AddedApis<'a> {
     pub fn new(apps: &'a Apps) -> Self {
         let text = |value: &'a Value| value.as_str().unwrap_or_default();
-        let mut definitions = Self::default();
+        let mut added = Self::default();
         for target in apps.iter().filter_map(|app| app.target.as_ref()) {
             for resource in target.state.resources.unwrap_or_default() {
                 let spec = &resource.value()["spec"];
                 let (cluster, group) = (target.cluster.as_str(), text(&spec["group"]));
                 if resource.is("apiextensions.k8s.io", "CustomResourceDefinition") {
                     let versions = spec["versions"].as_array().map_or(&[][..], Vec::as_slice);
-                    definitions
+                    added
                         .custom
                         .insert([cluster, group, text(&spec["names"]["kind"])], versions);
                 } else if resource.is("apiregistration.k8s.io", "APIService") {
-                    definitions
+                    added
                         .aggregated
                         .insert([cluster, group, text(&spec["version"])]);
                 }
             }
         }
-        definitions
+        added
     }
 
     /// The entries of `spec.versions` in the CRD of a kind.
-    pub fn versions(&self, cluster: &str, group: &str, kind: &str) -> Option<&[Value]> {
+    fn versions(&self, cluster: &str, group: &str, kind: &str) -> Option<&[Value]> {
         let custom: &HashMap<[&str; 3], &[Value]> = &self.custom;
         custom.get(&[cluster, group, kind]).copied()
     }
@@ -77,7 +77,7 @@ impl<'a> Definitions<'a> {
     }
 }
 
-pub fn findings(app: &App, definitions: &Definitions) -> Vec<Finding> {
+pub fn findings(app: &App, added: &AddedApis) -> Vec<Finding> {
     let (Some(target), Some(application)) = (&app.target, app.application()) else {
         return Vec::new();
     };
@@ -90,14 +90,15 @@ pub fn findings(app: &App, definitions: &Definitions) -> Vec<Finding> {
     };
     let mut unknown: BTreeMap<String, Vec<ResourceId>> = BTreeMap::new();
     for resource in app.touched() {
-        let versions = definitions.served_versions(&target.cluster, resource, served);
+        let versions = added.served_versions(&target.cluster, resource, served);
         // The author expects something else, such as an operator, to add the kind in time.
         let awaited =
             sync_options::value(resource.value(), application, "SkipDryRunOnMissingResource")
                 == Some("true");
         let problem = match versions.is_empty() {
             _ if versions.iter().any(|version| version == resource.version()) => continue,
-            true if awaited => continue,
+            _ if served.is_down(resource.group(), resource.version()) => continue,
+            true if awaited || served.is_group_down(resource.group()) => continue,
             true => "and the change adds no CRD for it".to_owned(),
             false => format!("only {}", some_of(&versions)),
         };

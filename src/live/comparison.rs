@@ -1,151 +1,180 @@
 //! One app's comparison with its destination, from the reads to the findings.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::desired::{self, Stamper};
-use super::destination::Destination;
 use super::differences::Differences;
 use super::dry_run::DryRuns;
-use super::prediction::{Existing, Predictor, Types};
-use super::refusal::Prerequisite;
+use super::known_types::KnownTypes;
+use super::prediction::{self, Case, Prediction, Predictor, Types};
+use super::prerequisites::{DryRunResults, Prerequisite};
+use super::refusal::Refusal;
+use super::request::{Compared, Request};
+use super::states::{Changed, Normalizer};
 use super::survey::Survey;
-use super::{Differ, Request, ignored};
+use super::{ignored, ownership};
 use crate::argocd::overrides::{IgnoredStatus, Overrides};
-use crate::argocd::{sync_options, tracking};
-use crate::diff::argocd_ignore::Rules;
-use crate::diff::predict::States;
+use crate::argocd::tracking::{self, Tracking};
+use crate::argocd::{Settings, sync_options};
+use crate::diff::argocd_ignore::{Jq, Rules};
 use crate::diff::{self, Comparison};
 use crate::error::Result;
 use crate::manifest::{Resource, ResourceId};
-use crate::parallel;
-use crate::report::{Finding, FindingCode, ResourceDiff};
+use crate::report::{Finding, Origin, ResourceDiff, Warning, WarningCode};
+use crate::sync::{Definitions, Ignoring};
+
+/// What all apps of one Argo CD have in common.
+#[derive(Clone, Copy)]
+pub struct Installation<'a> {
+    pub settings: &'a Settings,
+    pub overrides: &'a Overrides,
+    pub tracking: &'a Tracking,
+    pub jq: &'a dyn Jq,
+}
 
 pub struct AppComparison<'a> {
-    differ: &'a Differ,
+    installation: Installation<'a>,
     request: Request<'a>,
-    destination: &'a Destination,
-    overrides: &'a Overrides,
     rules: Rules<'a>,
     stamper: Stamper<'a>,
     options: diff::Options,
     base: BTreeMap<ResourceId, &'a Resource>,
+    /// Those that have only a `generateName` are listed under it.
     target: BTreeMap<ResourceId, &'a Resource>,
 }
 
 impl<'a> AppComparison<'a> {
-    pub fn new(
-        differ: &'a Differ,
-        request: Request<'a>,
-        destination: &'a Destination,
-        overrides: &'a Overrides,
-    ) -> Self {
+    pub fn new(installation: Installation<'a>, request: Request<'a>) -> Self {
+        let Request { app, target, .. } = request;
         Self {
-            differ,
+            installation,
             request,
-            destination,
-            overrides,
-            rules: Rules::new(&request.app.spec.ignore_differences, overrides),
+            rules: Rules::new(&app.spec.ignore_differences, installation.overrides),
             stamper: Stamper {
-                app: request.app,
-                instance: request.app.instance_name(&differ.settings.namespace),
-                tracking: &differ.tracking,
-                unmarked: (request.app.managed_namespace())
-                    .filter(|it| request.target.contains(it)),
+                app,
+                instance: app.instance_name(&installation.settings.namespace),
+                tracking: installation.tracking,
+                unmarked: app.managed_namespace().filter(|it| target.contains(it)),
             },
             options: diff::Options {
-                keep_status: overrides.ignored_status != IgnoredStatus::All,
+                keep_status: installation.overrides.ignored_status != IgnoredStatus::All,
                 ..request.options.clone()
             },
             base: desired::compared(request.base),
-            target: desired::compared(request.target),
+            target: desired::compared(target),
         }
     }
 
-    pub fn run(&self) -> Result<Comparison> {
-        let Request {
-            app, server_side, ..
-        } = self.request;
-        let notices = &self.differ.notices;
-        let survey = Survey::take(&self.request, self.destination, &self.stamper, &self.target)?;
-        let (existing, missing) = self.partition(&survey);
-
-        let typed = existing.iter().map(|existing| existing.live);
-        let typed = typed.chain(missing.iter().copied().filter(|_| server_side));
-        let types = Types::load(self.destination, typed, self.overrides)?;
+    pub fn run(&self) -> Result<Compared> {
+        let survey = Survey::take(&self.request, &self.stamper, &self.target)?;
+        let rendered = self.request.base.iter().chain(self.request.target);
+        self.options
+            .masker()
+            .learn(rendered.chain(survey.live.values()));
+        let mut definitions = Definitions::default();
+        definitions.extend(self.request.target);
+        let types = Types::load(self.request.destination, self.api_versions(), &definitions)?;
+        let cases = self.cases(&survey, &types)?;
         let predictor = Predictor {
             stamper: &self.stamper,
+            dry_runs: (self.request.server_side)
+                .then(|| DryRuns::new(self.request, self.installation.settings)),
+        };
+        let mut predictions = predictor.predict_all(&cases)?;
+        let normalizer = Normalizer {
+            ignoring: self.ignoring(),
+            overrides: self.installation.overrides,
+            tracking: self.installation.tracking,
             types: &types,
-            rules: &self.rules,
-            overrides: self.overrides,
-            jq: &self.differ.jq,
         };
-        let dry_runs = server_side
-            .then(|| DryRuns::new(self.request, &self.destination.discovery, self.differ));
-        let (states, warnings) = predictor.predict(&existing, dry_runs.as_ref())?;
+        let (mut changed, skipped_rules) = normalizer.changed(&cases, &mut predictions)?;
 
-        let mut differences = Differences::default();
-        for (existing, states) in existing.iter().zip(states) {
-            differences.modify(existing.target.id(), states, existing.origin());
+        let mut differences = self.additions(&cases, &mut predictions);
+        for Changed { case, compared, .. } in &mut changed {
+            differences.modify(
+                case.id.clone(),
+                std::mem::take(compared),
+                self.origin(&case.id),
+            );
         }
-        self.add_missing(&mut differences, &missing, &types, dry_runs.as_ref());
-        self.remove_extra(&mut differences, &survey.extra);
-        dry_runs.map(DryRuns::finish).transpose()?;
-
-        self.record_prerequisites(&differences);
-        let mut comparison = differences.compare(&self.volatile(), &self.options);
-        let unshown = self.unshown_findings(&predictor, &existing, &comparison)?;
-        comparison.findings.extend(unshown);
-        comparison
-            .findings
-            .extend(self.ownership_findings(&survey, &existing));
-        let warnings = warnings.into_iter().chain(survey.warnings.iter().cloned());
-        notices.warn_all(app, warnings.chain(self.strategy_warning()));
-        Ok(comparison)
-    }
-
-    /// The target's resources that the cluster has, and those that it lacks.
-    fn partition<'s>(&'s self, survey: &'s Survey) -> (Vec<Existing<'s>>, Vec<&'s Resource>) {
-        let (mut existing, mut missing) = (Vec::new(), Vec::new());
-        for (id, &target) in &self.target {
-            match survey.live.get(id) {
-                Some(live) => {
-                    let base = self.base.get(id).copied();
-                    existing.push(Existing { live, target, base });
-                }
-                None => missing.push(target),
-            }
-        }
-        (existing, missing)
-    }
-
-    fn add_missing(
-        &self,
-        differences: &mut Differences,
-        missing: &[&Resource],
-        types: &Types,
-        dry_runs: Option<&DryRuns>,
-    ) {
-        let create = |resource: &&Resource| {
-            let stamped = self.stamper.stamped(resource, None);
-            match dry_runs {
-                Some(dry_runs) => dry_runs.create(&stamped, types.of(resource)),
-                None => stamped,
-            }
-        };
-        let threads = dry_runs.map_or(1, |_| parallel::WAITING);
-        for mut created in parallel::map(missing, threads, create) {
-            let is_in_base = self.base.contains_key(&created.id());
-            tracking::remove_annotations(created.value_mut());
-            differences.add(created, is_in_base);
-        }
-    }
-
-    fn remove_extra(&self, differences: &mut Differences, extra: &[Resource]) {
-        for mut object in extra.iter().cloned() {
+        for mut object in survey.extra.iter().cloned() {
             let is_in_base = self.base.contains_key(&object.id());
             tracking::remove_annotations(object.value_mut());
             differences.remove(object, is_in_base);
         }
+        let mut compared = Compared {
+            dry_runs: self.provided(&differences),
+            comparison: differences.compare(&self.volatile(), &self.options),
+            warnings: ignored::warnings(skipped_rules),
+        };
+        self.add_unshown(&mut compared, &survey, changed)?;
+        self.add_predicted(&mut compared, &cases, predictions);
+        compared
+            .warnings
+            .extend(survey.warnings.into_iter().chain(self.strategy_warning()));
+        Ok(compared)
+    }
+
+    fn ignoring(&self) -> Ignoring<'_> {
+        Ignoring {
+            rules: &self.rules,
+            jq: self.installation.jq,
+        }
+    }
+
+    fn api_versions(&self) -> HashSet<&str> {
+        let mut versions = HashSet::new();
+        for (id, resource) in &self.target {
+            versions.insert(resource.api_version());
+            if !KnownTypes::of(id, self.installation.overrides).is_empty() {
+                versions.insert("v1");
+            }
+        }
+        versions
+    }
+
+    fn cases<'t>(&self, survey: &Survey, types: &'t Types) -> Result<Vec<Case<'t>>> {
+        let case = |(id, &target): (&ResourceId, &&Resource)| {
+            let live = survey.live.get(id);
+            let ty = types.of(target);
+            Case::new(
+                [self.base.get(id).copied(), live],
+                target,
+                &self.stamper,
+                ty,
+            )
+        };
+        let mut cases = Vec::from_iter(self.target.iter().map(case));
+        if sync_options::app_has(self.request.app, "RespectIgnoreDifferences=true") {
+            prediction::respect(&mut cases, self.ignoring())?;
+        }
+        Ok(cases)
+    }
+
+    /// The origin of every difference of a resource whose base has no prediction of its own.
+    fn origin(&self, id: &ResourceId) -> Origin {
+        match self.base.get(id) == self.target.get(id) {
+            true => Origin::Drift,
+            false => Origin::Change,
+        }
+    }
+
+    /// A new resource shows as the server would store it, if it was asked, or else as it is written.
+    fn additions(&self, cases: &[Case], predictions: &mut [Prediction]) -> Differences {
+        let mut differences = Differences::default();
+        for (case, prediction) in cases
+            .iter()
+            .zip(predictions)
+            .filter(|(it, _)| it.live.is_none())
+        {
+            let mut created = prediction
+                .target
+                .take()
+                .unwrap_or_else(|| case.target.clone());
+            tracking::remove_annotations(&mut created);
+            differences.add(Resource::new(created), self.base.contains_key(&case.id));
+        }
+        differences
     }
 
     /// How two renders of the target differ.
@@ -156,108 +185,112 @@ impl<'a> AppComparison<'a> {
         }
     }
 
-    /// Tells the other apps' dry runs, and our own, what this sync will put in place.
-    fn record_prerequisites(&self, differences: &Differences) {
-        let Request {
-            app,
-            cluster,
-            target,
-            ..
-        } = self.request;
-        let hooks = target
-            .iter()
-            .filter(|resource| !desired::is_compared(resource));
-        let mut provided: Vec<_> = differences
-            .applied()
-            .iter()
-            .chain(hooks)
-            .filter_map(Prerequisite::provided_by)
-            .collect();
-        if sync_options::app_has(app, "CreateNamespace=true") {
-            provided.push(Prerequisite::Namespace(
-                app.spec.destination.namespace.clone(),
-            ));
-        }
-        for prerequisite in provided {
-            self.differ.notices.provide(cluster.server(), prerequisite);
+    /// What this sync will put in place, for its own dry runs and those of other apps.
+    fn provided(&self, differences: &Differences) -> DryRunResults {
+        let Request { app, target, .. } = self.request;
+        let hooks = target.iter().filter(|it| !desired::is_compared(it));
+        let applied = differences.applied().iter().chain(hooks);
+        let namespace = sync_options::app_has(app, "CreateNamespace=true")
+            .then(|| Prerequisite::Namespace(app.spec.destination.namespace.clone()));
+        DryRunResults {
+            cluster: self.request.destination.address().to_owned(),
+            provided: applied
+                .filter_map(Prerequisite::provided_by)
+                .chain(namespace)
+                .collect(),
+            refusals: Vec::new(),
         }
     }
 
     /// What the branch or the sync does without its being a difference.
-    fn unshown_findings<'s>(
+    fn add_unshown(
         &self,
-        predictor: &Predictor<'s>,
-        existing: &[Existing<'s>],
-        comparison: &Comparison,
-    ) -> Result<Vec<Finding>> {
-        let Request {
-            app, base, target, ..
-        } = self.request;
+        compared: &mut Compared,
+        survey: &Survey,
+        changed: Vec<Changed>,
+    ) -> Result<()> {
+        let Request { base, target, .. } = self.request;
         let mut findings = ignored::changed_hooks(base, target, &self.options);
-        let respects_rules = sync_options::app_has(app, "RespectIgnoreDifferences=true");
+        findings.extend(self.overwritten(&compared.comparison, changed));
+        let ruled = self
+            .target
+            .iter()
+            .filter(|(id, _)| self.rules.may_ignore(id));
+        let ruled = ruled.filter(|(id, _)| survey.live.contains_key(id));
+        let edits = ruled.filter_map(|(id, target)| self.diff(self.base.get(id)?, target));
+        let (covered, warnings) =
+            ignored::covered_changes(self.ignoring(), &Vec::from_iter(edits))?;
+        findings.extend(covered);
+        findings.extend(ownership::findings(
+            survey,
+            &self.stamper,
+            &self.base,
+            &self.target,
+        ));
+        compared.comparison.findings.extend(findings);
+        compared.warnings.extend(warnings);
+        Ok(())
+    }
+
+    /// A sync applies every resource of the app, also those whose differences are all ignored.
+    fn overwritten(&self, comparison: &Comparison, changed: Vec<Changed>) -> Vec<Finding> {
+        let app = self.request.app;
         let shown: HashMap<_, _> = comparison
             .unfiltered()
-            .map(|diff| (diff.id(), &diff.changes))
+            .map(|it| (it.id(), &it.changes[..]))
             .collect();
-        let mut ruled_edits = Vec::new();
-        for existing in existing {
-            let id = existing.target.id();
-            let shown = shown.get(&id).map_or(&[][..], |changes| changes);
-            let edited_base = existing.base.filter(|base| *base != existing.target);
-            let edit = edited_base.and_then(|base| self.diff(base, existing.target));
-            if self.rules.may_ignore(&id) {
-                ruled_edits.extend(edit);
-                if !shown.is_empty() && !respects_rules {
-                    let whole = self.diff_states(predictor.predict_unruled(existing)?);
-                    findings.extend(whole.and_then(|whole| ignored::overwritten(&whole, shown)));
+        let applies_all =
+            !shown.is_empty() && !sync_options::app_has(app, "ApplyOutOfSyncOnly=true");
+        let finding = |Changed { case, whole, .. }| {
+            let shown = shown
+                .get(&case.id)
+                .copied()
+                .or(applies_all.then_some(&[]))?;
+            let [live, synced] = whole?.map(Resource::new);
+            ignored::overwritten(app, &self.diff(&live, &synced)?, shown)
+        };
+        changed.into_iter().filter_map(finding).collect()
+    }
+
+    fn add_predicted(&self, compared: &mut Compared, cases: &[Case], predictions: Vec<Prediction>) {
+        // Without a difference there is no sync to refuse or restart anything.
+        let will_sync = compared.comparison.unfiltered().next().is_some();
+        let effects = compared.comparison.live_effects.insert(Vec::new());
+        for (case, prediction) in cases.iter().zip(predictions) {
+            effects.extend(prediction.effect.filter(|_| will_sync));
+            compared.comparison.findings.extend(prediction.surprises);
+            match prediction.dry_run_refusal {
+                Some(Refusal::Real {
+                    mut finding,
+                    unless,
+                }) => {
+                    finding.message =
+                        diff::scrub(&finding.message, self.request.target, &self.options);
+                    compared.dry_runs.refusals.push((finding, unless));
                 }
-            } else if let Some(edit) = edit.filter(ignored::drops_fields) {
-                let thorough = self.diff_states(predictor.predict_thorough(existing)?);
-                findings.extend(thorough.and_then(|all| ignored::stranded(&edit, &all, shown)));
+                Some(Refusal::Inconclusive(reason)) => {
+                    let ResourceId { kind, name, .. } = &case.id;
+                    let message =
+                        format!("{kind} {name} is predicted instead of dry-run: {reason}");
+                    compared
+                        .warnings
+                        .push(Warning::new(WarningCode::Prediction, message));
+                }
+                None => {}
             }
         }
-        findings.extend(self.differ.ignored_by_argocd(app, &ruled_edits));
-        Ok(findings)
     }
 
     fn diff(&self, old: &Resource, new: &Resource) -> Option<ResourceDiff> {
-        diff::compare_objects(Some(old), Some(new), &self.options)
-            .resources
-            .pop()
+        let comparison = diff::compare_objects(Some(old), Some(new), &self.options);
+        comparison.resources.into_iter().next()
     }
 
-    fn diff_states(&self, states: States) -> Option<ResourceDiff> {
-        self.diff(&Resource::new(states.live), &Resource::new(states.target))
-    }
-
-    /// Objects that the app renders or used to, but that do not carry its mark.
-    fn ownership_findings(&self, survey: &Survey, existing: &[Existing]) -> Vec<Finding> {
-        let taken = existing.iter().filter_map(|Existing { live, .. }| {
-            let owner = self
-                .differ
-                .tracking
-                .owner(live)
-                .filter(|_| !self.stamper.owns(live))?;
-            let message = format!(
-                "the live object belongs to the app {}, and a sync will take it over",
-                owner.replace('_', "/")
-            );
-            Some(Finding::new(FindingCode::SharedResource, message).about(&live.id()))
-        });
-        let dropped = self.base.keys().filter(|id| !self.target.contains_key(id));
-        let untracked = dropped
-            .filter_map(|id| survey.live.get(id))
-            .filter(|live| !self.stamper.owns(live));
-        let message =
-            "it is no longer rendered, but stays in the cluster: the app does not track it";
-        let left =
-            untracked.map(|live| Finding::new(FindingCode::Orphaned, message).about(&live.id()));
-        taken.chain(left).collect()
-    }
-
-    fn strategy_warning(&self) -> Option<String> {
-        let is_server_side = desired::has_server_side_diff(self.request.app, &self.differ.settings);
-        let warning = "Argo CD is set to server-side diff, so its verdict may differ from this one; use --server-side";
-        (is_server_side && !self.request.server_side).then(|| warning.to_owned())
+    fn strategy_warning(&self) -> Option<Warning> {
+        let is_server_side =
+            desired::has_server_side_diff(self.request.app, self.installation.settings);
+        let message = "Argo CD is set to server-side diff, so its verdict may differ from this one";
+        (is_server_side && !self.request.server_side)
+            .then(|| Warning::new(WarningCode::Prediction, message).with_hint("use --server-side"))
     }
 }

@@ -4,20 +4,20 @@ use std::collections::BTreeMap;
 
 use crate::argocd::tracking::Tracking;
 use crate::argocd::{Application, Settings, hooks, sync_options};
-use crate::diff::predict::{Apply, Desired};
+use crate::diff;
 use crate::manifest::{Resource, ResourceId};
-
-const SERVER_SIDE_APPLY: &str = "ServerSideApply=true";
 
 /// Hooks and skipped resources have no sync status.
 pub fn is_compared(resource: &Resource) -> bool {
     !hooks::is_hook(resource.value()) && !hooks::is_skipped(resource.value())
 }
 
-/// The resources that are compared with live state.
+/// The resources that are compared with live state. A `generateName` stands in for a missing name.
 pub fn compared(resources: &[Resource]) -> BTreeMap<ResourceId, &Resource> {
     let compared = resources.iter().filter(|resource| is_compared(resource));
-    compared.map(|resource| (resource.id(), resource)).collect()
+    compared
+        .map(|resource| (diff::identity(resource), resource))
+        .collect()
 }
 
 pub fn has_compare_option(app: &Application, option: &str) -> bool {
@@ -67,54 +67,5 @@ impl Stamper<'_> {
             );
         }
         stamped
-    }
-
-    /// A resource's `ServerSideApply=false` changes the sync, but not Argo CD's verdict.
-    pub fn desired(&self, resource: Resource) -> Desired {
-        let is_server_side = sync_options::app_has(self.app, SERVER_SIDE_APPLY)
-            || sync_options::resource_has(resource.value(), SERVER_SIDE_APPLY);
-        Desired {
-            object: resource.into_value(),
-            apply: if is_server_side {
-                Apply::ServerSide
-            } else {
-                Apply::ClientSide
-            },
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    #[test]
-    fn a_resource_can_opt_into_server_side_apply_but_not_out() {
-        let apply = |app_option: &str, own_option: &str| {
-            let app = json!({"spec": {"syncPolicy": {"syncOptions": [app_option]}}});
-            let stamper = Stamper {
-                app: &Application::parse(&Resource::new(app)).unwrap(),
-                instance: String::new(),
-                tracking: &Tracking::new(&Settings::default()),
-                unmarked: None,
-            };
-            let annotations = json!({"argocd.argoproj.io/sync-options": own_option});
-            stamper
-                .desired(Resource::new(
-                    json!({"metadata": {"annotations": annotations}}),
-                ))
-                .apply
-        };
-        assert_eq!(apply("", ""), Apply::ClientSide);
-        assert_eq!(
-            apply("", "Prune=false, ServerSideApply=true"),
-            Apply::ServerSide
-        );
-        assert_eq!(
-            apply(SERVER_SIDE_APPLY, "ServerSideApply=false"),
-            Apply::ServerSide
-        );
     }
 }

@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::origin::{self, Origins};
-use crate::diff::predict::States;
+use super::origin::{self, Origins, States};
 use crate::diff::{self, Comparison};
 use crate::manifest::{Resource, ResourceId};
 use crate::report::{Origin, ResourceDiff};

@@ -1,21 +1,21 @@
-//! Says what Argo CD's comparison passes over: ignored fields, hooks, and fields that it never set.
+//! Says what Argo CD's comparison passes over: ignored fields and hooks.
 
 use serde_json::Value;
 
 use super::desired;
 use super::origin::{field_names, is_same, overlap};
-use crate::diff::argocd_ignore::{Jq, Rules};
+use crate::argocd::{Application, sync_options};
 use crate::diff::{self, Options};
 use crate::error::Result;
 use crate::manifest::{Resource, ResourceId};
-use crate::report::{Change, ChangeKind, Finding, FindingCode, ResourceDiff};
+use crate::report::{Change, Finding, FindingCode, ResourceDiff, Warning, WarningCode};
+use crate::sync::Ignoring;
 
-/// A finding for each resource with changes that `rules` cover, and warnings about skipped rules.
+/// A finding for each resource with changes that the rules cover, and warnings about skipped rules.
 pub fn covered_changes(
-    rules: &Rules,
+    Ignoring { rules, jq }: Ignoring,
     resources: &[ResourceDiff],
-    jq: &dyn Jq,
-) -> Result<(Vec<Finding>, Vec<String>)> {
+) -> Result<(Vec<Finding>, Vec<Warning>)> {
     let mut candidates: Vec<(ResourceId, [Value; 2], &ResourceDiff)> = resources
         .iter()
         .filter(|diff| diff.renamed_from.is_none() && diff.hook_phases.is_empty())
@@ -26,49 +26,32 @@ pub fn covered_changes(
     for (id, sides, _) in &mut candidates {
         objects.extend(sides.iter_mut().map(|side| (&*id, side)));
     }
-    let warnings = rules.remove(&mut objects, jq)?;
+    let skipped = rules.remove(&mut objects, jq)?;
 
     let findings = candidates.iter().filter_map(|(id, [old, new], diff)| {
         let fields = fields_beyond(&diff.changes, &diff::changes(old, new))?;
         let message = format!("Argo CD ignores {fields}, so that change will not trigger a sync");
         Some(Finding::new(FindingCode::IgnoredByArgocd, message).about(id))
     });
-    Ok((findings.collect(), warnings))
+    Ok((findings.collect(), warnings(skipped)))
 }
 
-/// Without `RespectIgnoreDifferences`, a sync applies the whole manifest. `whole` is what it
-/// then does, and `shown` what counts as a difference.
-pub fn overwritten(whole: &ResourceDiff, shown: &[Change]) -> Option<Finding> {
+pub fn warnings(messages: impl IntoIterator<Item = String>) -> Vec<Warning> {
+    let warning = |message| Warning::new(WarningCode::IgnoreRule, message);
+    messages.into_iter().map(warning).collect()
+}
+
+/// `whole` is what a sync does, and `shown` the part of that which counts as a difference.
+pub fn overwritten(app: &Application, whole: &ResourceDiff, shown: &[Change]) -> Option<Finding> {
     let fields = fields_beyond(&whole.changes, shown)?;
+    let remedy = match sync_options::app_has(app, "RespectIgnoreDifferences=true") {
+        true => "RespectIgnoreDifferences=true does not reach it",
+        false => "RespectIgnoreDifferences=true would keep the live value",
+    };
     let message = format!(
-        "the sync will also overwrite {fields}, which Argo CD only ignores when it compares; \
-         RespectIgnoreDifferences=true would keep the live value"
+        "the sync will also overwrite {fields}, which Argo CD only ignores when it compares; {remedy}"
     );
     Some(Finding::new(FindingCode::IgnoredByArgocd, message).about(&whole.id()))
-}
-
-pub fn drops_fields(edit: &ResourceDiff) -> bool {
-    edit.changes
-        .iter()
-        .any(|change| change.kind == ChangeKind::Removed)
-}
-
-/// The fields that `edit` drops from git and the sync leaves in the cluster. `thorough` is what a
-/// sync would do if it deleted them all.
-pub fn stranded(edit: &ResourceDiff, thorough: &ResourceDiff, shown: &[Change]) -> Option<Finding> {
-    let is_dropped = |change: &&Change| {
-        let mut dropped = edit
-            .changes
-            .iter()
-            .filter(|edit| edit.kind == ChangeKind::Removed);
-        dropped.any(|dropped| overlap(change, dropped))
-    };
-    let fields = fields_beyond(thorough.changes.iter().filter(is_dropped), shown)?;
-    let message = format!(
-        "this change drops {fields}, but the sync keeps the live value: Argo CD deletes only what \
-         it alone has applied"
-    );
-    Some(Finding::new(FindingCode::Orphaned, message).about(&edit.id()))
 }
 
 /// Names the changes of `all` that have no counterpart in `remaining`.

@@ -2,9 +2,28 @@
 
 use std::collections::HashMap;
 
-use crate::diff::{self, predict::States};
+use serde_json::Value;
+
+use crate::diff;
 use crate::report::{Change, Finding, FindingCode, Origin, ResourceDiff, ResourceStatus};
 use crate::wording::some_of;
+
+/// A resource as it is, and as a sync of each side would leave it.
+#[derive(Default)]
+pub struct States {
+    pub live: Value,
+    pub target: Value,
+    /// Only where the base wants something else than the target.
+    pub base: Option<Value>,
+}
+
+impl States {
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        [&mut self.live, &mut self.target]
+            .into_iter()
+            .chain(&mut self.base)
+    }
+}
 
 /// Where a resource's differences come from.
 pub enum Origins {
@@ -163,7 +182,7 @@ fn fields_from(resource: &ResourceDiff, origin: Origin) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::{Value, json};
+    use serde_json::json;
 
     use super::*;
 

@@ -1,181 +1,208 @@
-//! Works out what a sync makes of the resources that already exist.
+//! Asks the model, and under `--server-side` the API server, what a sync makes of each resource.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use serde_json::Value;
+
 use super::desired::Stamper;
 use super::destination::Destination;
 use super::dry_run::DryRuns;
-use crate::argocd::overrides::Overrides;
-use crate::diff::argocd_ignore::{Jq, KnownTypes, Rules};
-use crate::diff::predict::{Apply, Case, Schemas, States, Type};
+use super::refusal::Refusal;
+use crate::diff::{self, Effect};
 use crate::error::{Error, Result};
-use crate::manifest::Resource;
+use crate::manifest::{Resource, ResourceId};
 use crate::parallel;
-use crate::report::Origin;
-
-/// A resource that the target renders and the cluster has.
-pub struct Existing<'a> {
-    pub live: &'a Resource,
-    pub target: &'a Resource,
-    pub base: Option<&'a Resource>,
-}
-
-impl Existing<'_> {
-    /// The origin of every difference, where the base has no prediction of its own.
-    pub fn origin(&self) -> Origin {
-        match self.base == Some(self.target) {
-            true => Origin::Drift,
-            false => Origin::Change,
-        }
-    }
-}
+use crate::report::Finding;
+use crate::sops;
+use crate::sync::{self, Definitions, Ignoring, Method, Schemas, Stored, Synced, Type};
 
 /// The types of the kinds that one app uses.
-pub struct Types(HashMap<String, Arc<Schemas>>);
+pub struct Types<'a> {
+    served: HashMap<String, Arc<Schemas>>,
+    definitions: &'a Definitions,
+}
 
-impl Types {
-    pub fn load<'a>(
-        destination: &Destination,
-        resources: impl Iterator<Item = &'a Resource>,
-        overrides: &Overrides,
+impl<'a> Types<'a> {
+    pub fn load(
+        destination: &dyn Destination,
+        api_versions: HashSet<&str>,
+        definitions: &'a Definitions,
     ) -> Result<Self> {
-        let mut versions = HashSet::new();
-        for resource in resources {
-            versions.insert(resource.api_version());
-            if !KnownTypes::of(&resource.id(), overrides).is_empty() {
-                versions.insert("v1");
-            }
-        }
-        destination.schemas(versions).map(Self)
+        let load = |&version: &&str| Ok((version.to_owned(), destination.schemas(version)?));
+        let served = parallel::map(&Vec::from_iter(api_versions), parallel::WAITING, load);
+        Ok(Self {
+            served: served.into_iter().collect::<Result<_>>()?,
+            definitions,
+        })
     }
 
     pub fn of(&self, resource: &Resource) -> Type<'_> {
-        let schemas = self.0.get(resource.api_version());
-        schemas.map_or_else(Type::unknown, |schemas| {
-            schemas.kind(resource.group(), resource.kind())
+        self.definitions
+            .type_of(resource, self.served(resource.api_version()))
+    }
+
+    pub fn served(&self, api_version: &str) -> Option<&Schemas> {
+        self.served.get(api_version).map(Arc::as_ref)
+    }
+}
+
+/// A resource that the target renders, with its manifests as a sync sends them.
+pub struct Case<'a> {
+    pub id: ResourceId,
+    pub ty: Type<'a>,
+    pub live: Option<Stored>,
+    pub target: Value,
+    /// Only where the base wants something else of an existing object.
+    pub base: Option<Value>,
+    /// The lists whose edits `RespectIgnoreDifferences` holds back.
+    frozen_lists: Vec<String>,
+}
+
+impl<'a> Case<'a> {
+    pub fn new(
+        [base, live]: [Option<&Resource>; 2],
+        target: &Resource,
+        stamper: &Stamper,
+        ty: Type<'a>,
+    ) -> Self {
+        let mut stored = live.map(|live| Stored::read(live.value(), ty));
+        if let Some(Stored { object, .. }) = &mut stored {
+            // The cluster has the real values where the renders have stand-ins.
+            let said = |resource: &Resource| Stored::read(resource.value(), ty).object;
+            sops::cover(object, &base.map(said).unwrap_or_default(), &said(target));
+        }
+        // A base at another API version has another shape, which would all look like drift.
+        let base =
+            base.filter(|base| *base != target && base.api_version() == target.api_version());
+        let stamped = |resource| stamper.stamped(resource, live).into_value();
+        Self {
+            id: diff::identity(target),
+            ty,
+            live: stored,
+            target: stamped(target),
+            base: base.filter(|_| live.is_some()).map(stamped),
+            frozen_lists: Vec::new(),
+        }
+    }
+
+    pub fn existing<'s>(&'s self, manifest: &'s Value) -> Option<sync::Existing<'s>> {
+        Some(sync::Existing {
+            id: &self.id,
+            live: self.live.as_ref()?,
+            manifest,
+            ty: self.ty,
         })
     }
 }
 
-pub struct Predictor<'a> {
-    pub stamper: &'a Stamper<'a>,
-    pub types: &'a Types,
-    pub rules: &'a Rules<'a>,
-    pub overrides: &'a Overrides,
-    pub jq: &'a dyn Jq,
+/// Gives the manifests the live values of their ignored fields, as `RespectIgnoreDifferences` does.
+pub fn respect(cases: &mut [Case], ignoring: Ignoring) -> Result<()> {
+    let manifests = cases.iter().flat_map(|case| {
+        let sides = std::iter::once(&case.target).chain(&case.base);
+        sides.filter_map(|manifest| case.existing(manifest))
+    });
+    let mut respected = ignoring
+        .with_live_values(&Vec::from_iter(manifests))?
+        .into_iter();
+    for case in cases.iter_mut().filter(|case| case.live.is_some()) {
+        if let Some(target) = respected.next().flatten() {
+            (case.target, case.frozen_lists) = (target.manifest, target.frozen_lists);
+        }
+        if let Some(base) = &mut case.base
+            && let Some(respected) = respected.next().flatten()
+        {
+            *base = respected.manifest;
+        }
+    }
+    Ok(())
 }
 
-impl<'a> Predictor<'a> {
-    /// The states of each resource, in order, and warnings about skipped ignore rules.
-    ///
-    /// As in Argo CD, ignored fields go before our own merge, but after a dry run.
-    pub fn predict(
+/// What becomes of one case.
+pub struct Prediction {
+    /// The object after a sync of the target. For a new one, only if the server has answered.
+    pub target: Option<Value>,
+    /// Only where the base wants something else, and there is a difference to explain.
+    pub base: Option<Value>,
+    pub effect: Option<Effect>,
+    pub surprises: Vec<Finding>,
+    pub dry_run_refusal: Option<Refusal>,
+}
+
+pub struct Predictor<'a> {
+    pub stamper: &'a Stamper<'a>,
+    pub dry_runs: Option<DryRuns<'a>>,
+}
+
+impl Predictor<'_> {
+    pub fn predict_all(&self, cases: &[Case]) -> Result<Vec<Prediction>> {
+        let threads = match self.dry_runs {
+            Some(_) => parallel::WAITING,
+            None => parallel::cpus(),
+        };
+        let predictions = parallel::map(cases, threads, |case| self.predict(case));
+        predictions.into_iter().collect()
+    }
+
+    fn predict(&self, case: &Case) -> Result<Prediction> {
+        let mut prediction =
+            self.sync(case, &case.target, |synced, target, refusal| Prediction {
+                effect: sync::effect::of(
+                    &case.id,
+                    synced,
+                    matches!(refusal, Some(Refusal::Real { .. })),
+                ),
+                surprises: synced.surprises(&case.id, &case.frozen_lists),
+                target,
+                base: None,
+                dry_run_refusal: refusal,
+            })?;
+        let live = case.live.as_ref().map(|live| &live.object);
+        if let Some(base) = case
+            .base
+            .as_ref()
+            .filter(|_| prediction.target.as_ref() != live)
+        {
+            // The base only serves to tell origins, so its refusal is no news.
+            prediction.base = self.sync(case, base, |_, object, _| object)?;
+        }
+        Ok(prediction)
+    }
+
+    /// Where the server gives no answer, the model's stands.
+    fn sync<T>(
         &self,
-        existing: &[Existing<'a>],
-        dry_runs: Option<&DryRuns>,
-    ) -> Result<(Vec<States>, Vec<String>)> {
-        let threads = dry_runs.map_or_else(parallel::cpus, |_| parallel::WAITING);
-        let prepare = |existing: &Existing<'a>| {
-            let mut case = self.case(existing)?;
-            let managers = self.rules.managers(&case.id);
-            if let Some(dry_runs) = dry_runs {
-                case.normalize();
-                dry_runs.update(&mut case);
-                case.trust_managers(&managers);
-            } else {
-                case.trust_managers(&managers);
-                case.normalize();
-            }
-            Ok(case)
-        };
-        let mut cases = parallel::map(existing, threads, prepare)
-            .into_iter()
-            .collect::<Result<Vec<_>>>()?;
-        let warnings = self.ignore(&mut cases)?;
-        let finish = |mut case: Case| {
-            if dry_runs.is_none() {
-                case.advance(|case, desired, _| case.predict(desired));
-            }
-            case.finish()
-        };
-        Ok((cases.into_iter().map(finish).collect(), warnings))
-    }
-
-    /// What a sync that heeds no ignore rule makes of one resource.
-    pub fn predict_unruled(&self, existing: &Existing<'a>) -> Result<States> {
-        let mut case = self.case(existing)?;
-        case.base = None;
-        Ok(self.predict_one(case))
-    }
-
-    /// The same for a sync that deletes every field which the change drops.
-    pub fn predict_thorough(&self, existing: &Existing<'a>) -> Result<States> {
-        let mut case = self.case(existing)?;
-        case.assume_base_applied();
-        Ok(self.predict_one(case))
-    }
-
-    fn predict_one(&self, mut case: Case) -> States {
-        case.normalize();
-        self.normalize_known_types(&mut case);
-        case.advance(|case, desired, _| case.predict(desired));
-        case.finish()
-    }
-
-    fn case(&self, existing: &Existing<'a>) -> Result<Case<'a>> {
-        let Existing { live, target, base } = *existing;
-        let desired = |resource| {
-            self.stamper
-                .desired(self.stamper.stamped(resource, Some(live)))
-        };
-        // A base at another API version has another shape, which would all look like drift.
-        let base =
-            base.filter(|base| *base != target && base.api_version() == target.api_version());
-        let ty = self.types.of(live);
-        let mut case = Case::new(
-            target.id(),
-            live.value(),
-            desired(target),
-            base.map(desired),
-            ty,
-        );
-        if case.target.apply == Apply::ServerSide && !ty.is_known() {
+        case: &Case,
+        manifest: &Value,
+        finish: impl FnOnce(&Synced, Option<Value>, Option<Refusal>) -> T,
+    ) -> Result<T> {
+        let (live, ty) = (case.live.as_ref(), case.ty);
+        let options = sync::Options::of(self.stamper.app, manifest, live.map(|it| &it.object));
+        if options.method == Method::ServerSideApply && live.is_some() && !ty.is_known() {
+            let kind = &case.id.kind;
             let message = format!(
-                "the cluster publishes no schema for {}, which a server-side apply needs",
-                live.kind()
+                "the cluster publishes no schema for {kind}, which a server-side apply needs"
             );
             return Err(Error::new(message).with_hint("check that its CRD is established"));
         }
-        self.stamper
-            .tracking
-            .align(&mut case.live, &case.target.object);
-        if let Some(base) = &mut case.base {
-            self.stamper
-                .tracking
-                .align(&mut base.object, &case.target.object);
-        }
-        Ok(case)
-    }
-
-    fn ignore(&self, cases: &mut [Case]) -> Result<Vec<String>> {
-        let ids: Vec<_> = cases.iter().map(|case| case.id.clone()).collect();
-        let mut objects = Vec::new();
-        for (id, case) in ids.iter().zip(&mut *cases) {
-            objects.extend(case.objects_mut().map(|object| (id, object)));
-        }
-        let warnings = self.rules.remove(&mut objects, self.jq)?;
-        for case in cases {
-            self.normalize_known_types(case);
-        }
-        Ok(warnings)
-    }
-
-    fn normalize_known_types(&self, case: &mut Case) {
-        let known = KnownTypes::of(&case.id, self.overrides);
-        if let Some(core) = self.types.0.get("v1") {
-            case.objects_mut()
-                .for_each(|object| known.normalize(object, core));
-        }
+        let synced = Synced {
+            live,
+            base: case.base.as_ref(),
+            manifest,
+            options,
+            outcome: &sync::sync(live, manifest, options, ty),
+            ty,
+        };
+        let modelled = || live.map(|_| synced.outcome.stored.object.clone());
+        let answer = self.dry_runs.as_ref().map(|dry_runs| dry_runs.ask(&synced));
+        Ok(match answer.transpose()? {
+            Some(Ok(mut answered)) => {
+                let modelled = &synced.outcome.stored.object;
+                sops::cover(&mut answered, modelled, modelled);
+                finish(&synced, Some(answered), None)
+            }
+            Some(Err(refusal)) => finish(&synced, modelled(), Some(refusal)),
+            None => finish(&synced, modelled(), None),
+        })
     }
 }

@@ -1,68 +1,54 @@
 //! What a failed dry run means: a refusal that the sync will meet too, or only a limit of ours.
 
-use std::fmt;
-
-use crate::argocd::sync_options;
+use super::prerequisites::Prerequisite;
 use crate::cluster::{ApiError, ApiErrorKind};
+use crate::diff;
 use crate::error::{Error, Result};
 use crate::manifest::{Resource, ResourceId};
 use crate::report::{Finding, FindingCode};
+use crate::sync::{Action, Options, Outcome};
 use crate::wording::some_of;
-
-/// What a sync may put in place before the resource that needs it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Prerequisite {
-    Namespace(String),
-    Definition { group: String, kind: String },
-}
-
-impl Prerequisite {
-    /// What applying `resource` provides.
-    pub fn provided_by(resource: &Resource) -> Option<Self> {
-        let spec = &resource.value()["spec"];
-        match (resource.group(), resource.kind()) {
-            ("", "Namespace") => Some(Self::Namespace(resource.name().to_owned())),
-            ("apiextensions.k8s.io", "CustomResourceDefinition") => Some(Self::Definition {
-                group: spec["group"].as_str()?.to_owned(),
-                kind: spec["names"]["kind"].as_str()?.to_owned(),
-            }),
-            _ => None,
-        }
-    }
-
-    fn definition_of(id: &ResourceId) -> Self {
-        Self::Definition {
-            group: id.group.clone(),
-            kind: id.kind.clone(),
-        }
-    }
-}
-
-impl fmt::Display for Prerequisite {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Namespace(name) => write!(f, "the namespace {name}"),
-            Self::Definition { group, kind } => write!(f, "the CRD of {kind}.{group}"),
-        }
-    }
-}
 
 pub enum Refusal {
     /// It stands unless the change provides the prerequisite.
     Real {
         finding: Finding,
-        unless: Prerequisite,
+        unless: Option<Prerequisite>,
     },
     /// It says nothing about the sync, for this reason.
     Inconclusive(&'static str),
 }
 
+const RBAC_GROUP: &str = "rbac.authorization.k8s.io";
+
 const ESCALATION: &str = "it may grant rights that you do not hold yourself";
-const RECREATED: &str = "it cannot be updated, and Force=true recreates it instead";
+const RECREATED: &str = "Force=true deletes it and creates it anew";
+const REBOUND: &str = "the sync deletes it and creates it anew";
+const NAMELESS: &str = "each sync creates it under a new name";
 
 impl Refusal {
+    /// What the model knows, where no dry run could tell.
+    pub fn foreseen(resource: &Resource, outcome: &Outcome) -> Option<Self> {
+        if let Some(diff::Refusal::Unsendable { reason, remedy }) = &outcome.refusal {
+            let message = format!("the sync will fail: {reason}; {remedy}");
+            let finding = Finding::new(FindingCode::DryRunRejected, message);
+            return Some(Self::Real {
+                finding: finding.about(&diff::identity(resource)),
+                unless: None,
+            });
+        }
+        match outcome.action {
+            Action::Recreate if resource.group() == RBAC_GROUP => Some(Self::Inconclusive(REBOUND)),
+            Action::Recreate => Some(Self::Inconclusive(RECREATED)),
+            _ => resource
+                .name()
+                .is_empty()
+                .then_some(Self::Inconclusive(NAMELESS)),
+        }
+    }
+
     /// A failure that is not about the resource is an error.
-    pub fn classify(resource: &Resource, error: ApiError) -> Result<Self> {
+    pub fn classify(resource: &Resource, options: Options, error: ApiError) -> Result<Self> {
         let id = resource.id();
         let says = |words: &str| error.message.contains(words);
         let lacks_right = says("cannot patch resource") || says("cannot create resource");
@@ -73,14 +59,14 @@ impl Refusal {
             ApiErrorKind::Forbidden if is_escalation => {
                 return Ok(Self::Inconclusive(ESCALATION));
             }
-            ApiErrorKind::Rejected if is_recreated(resource, &error) => {
+            ApiErrorKind::Rejected if options.force && is_about_a_change(&error) => {
                 return Ok(Self::Inconclusive(RECREATED));
             }
             ApiErrorKind::NotFound if error.message.starts_with("namespaces ") => {
                 Prerequisite::Namespace(id.namespace.clone())
             }
             // The check for escalation looks for a binding's role, which may not exist yet.
-            ApiErrorKind::NotFound if id.group == "rbac.authorization.k8s.io" => {
+            ApiErrorKind::NotFound if id.group == RBAC_GROUP => {
                 return Ok(Self::Inconclusive(ESCALATION));
             }
             ApiErrorKind::Forbidden | ApiErrorKind::NotFound | ApiErrorKind::Rejected => {
@@ -95,7 +81,7 @@ impl Refusal {
         let words = match &unless {
             Prerequisite::Namespace(name) => format!("namespaces \"{name}\" not found"),
             _ if resource.is("", "Secret") => withheld(&error),
-            _ => error.message,
+            _ => without_quoted_object(&error.message).to_owned(),
         };
         Ok(Self::real(&id, &words, unless))
     }
@@ -114,19 +100,29 @@ impl Refusal {
     fn real(id: &ResourceId, words: &str, unless: Prerequisite) -> Self {
         let message = format!("the API server refuses it: {words}");
         let finding = Finding::new(FindingCode::DryRunRejected, message).about(id);
-        Self::Real { finding, unless }
+        Self::Real {
+            finding,
+            unless: Some(unless),
+        }
     }
 }
 
-fn is_recreated(resource: &Resource, error: &ApiError) -> bool {
+fn is_about_a_change(error: &ApiError) -> bool {
     let words = [
         "immutable",
         "Forbidden: ",
         "may not change",
         "cannot change",
     ];
-    sync_options::resource_has(resource.value(), "Force=true")
-        && words.iter().any(|word| error.message.contains(word))
+    words.iter().any(|word| error.message.contains(word))
+}
+
+/// The server quotes the whole of a patched object that it cannot decode, live values and all.
+fn without_quoted_object(message: &str) -> &str {
+    match message.contains("patch: Invalid value: \"{") {
+        true => message.rsplit("}\": ").next().unwrap_or_default(),
+        false => message,
+    }
 }
 
 fn no_rights(id: &ResourceId) -> Error {

@@ -1,13 +1,11 @@
 //! The differences that Argo CD is told to ignore, by an app or by `argocd-cm`.
 
-mod known_types;
 mod remove;
 #[cfg(test)]
 mod tests;
 
 use serde_json::Value;
 
-pub use known_types::KnownTypes;
 pub use remove::{Jq, JqFailure, Path, Step, index, remove_fields};
 
 use crate::argocd::IgnoreDifferences;

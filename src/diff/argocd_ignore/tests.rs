@@ -1,8 +1,7 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::argocd::overrides::{KnownTypeField, Override};
-use crate::diff::predict::tests::SCHEMAS;
+use crate::argocd::overrides::Override;
 use crate::jq::InProcess;
 
 fn id(group: &str, kind: &str) -> ResourceId {
@@ -174,48 +173,4 @@ fn compare_options_decide_on_status_and_aggregated_rules() {
         ..Overrides::default()
     };
     assert_eq!(kept(options), [false, true]);
-}
-
-#[test]
-fn a_rollouts_template_is_a_pod_spec() {
-    let pod = json!({"hostNetwork": false, "typo": 1, "containers": [
-        {"name": "a", "resources": {"limits": {"cpu": 0.5}}},
-        {"name": "b", "resources": {}},
-    ]});
-    let mut rollout = json!({"spec": {"template": {"spec": pod}}});
-    KnownTypes::of(&id("argoproj.io", "Rollout"), &Overrides::default())
-        .normalize(&mut rollout, &SCHEMAS);
-    let containers =
-        json!([{"name": "a", "resources": {"limits": {"cpu": "500m"}}}, {"name": "b"}]);
-    assert_eq!(
-        rollout["spec"]["template"]["spec"],
-        json!({"containers": containers})
-    );
-}
-
-#[test]
-fn known_type_fields_cross_lists() {
-    let field = |field: &str, type_name: &str| KnownTypeField {
-        field: field.to_owned(),
-        type_name: type_name.to_owned(),
-    };
-    let known_type_fields = vec![
-        field("jobs.every", "meta/v1/Duration"),
-        field("size", "core/Quantity"),
-    ];
-    let overrides = overriding(
-        "example.com/Plan",
-        Override {
-            known_type_fields,
-            ..Override::default()
-        },
-    );
-    let jobs = |lengths: [&str; 5]| lengths.map(|every| json!({"every": every}));
-    let mut plan =
-        json!({"size": "1024Mi", "jobs": jobs(["90m", "1.5s", "2160h", "0.5s", "soon"])});
-    KnownTypes::of(&id("example.com", "Plan"), &overrides).normalize(&mut plan, &SCHEMAS);
-    assert_eq!(
-        plan,
-        json!({"size": "1Gi", "jobs": jobs(["1h30m0s", "1.5s", "2160h0m0s", "500ms", "soon"])})
-    );
 }

@@ -10,8 +10,9 @@ use serde_json::Value;
 pub use rule::IgnoreRule;
 
 use super::changes::{Difference, changes, differences};
-use super::path::{self, Position, Side};
+use super::path::{self, Position};
 use crate::report::ResourceDiff;
+use crate::side::Side;
 use field_path::{FieldPath, Matcher};
 
 /// Stands on both sides for a value whose change is hidden.
@@ -50,8 +51,8 @@ fn hide_fields(paths: &[&FieldPath], diff: &ResourceDiff) -> Option<Filtered> {
     }
     let rest = (hidden.len() < diff.changes.len()).then(|| {
         let (old, new) = (
-            without(old, &hidden, Side::Old),
-            without(new, &hidden, Side::New),
+            without(old, &hidden, Side::Base),
+            without(new, &hidden, Side::Target),
         );
         ResourceDiff {
             changes: changes(&old, &new),
@@ -81,8 +82,8 @@ fn without(object: &Value, hidden: &[Difference], side: Side) -> Value {
     let mut edits: Vec<(Vec<Position>, bool)> = hidden
         .iter()
         .filter(|difference| match side {
-            Side::Old => difference.old.is_some(),
-            Side::New => difference.new.is_some(),
+            Side::Base => difference.old.is_some(),
+            Side::Target => difference.new.is_some(),
         })
         .map(|difference| {
             let on_both_sides = difference.old.is_some() && difference.new.is_some();

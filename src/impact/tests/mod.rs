@@ -79,6 +79,7 @@ struct Change {
     listed: Vec<(Resource, Vec<ResourceId>)>,
     project: Option<Value>,
     scoped_repositories: Vec<String>,
+    hides_repositories: bool,
     served: Capabilities,
 }
 
@@ -168,7 +169,9 @@ impl Change {
                 .iter()
                 .map(|(object, resources)| Listed { object, resources })
                 .collect(),
-            project_repositories: &|_| self.scoped_repositories.clone(),
+            project_repositories: &|_| {
+                (!self.hides_repositories).then(|| self.scoped_repositories.clone())
+            },
         };
         let per_app = self.nodes.iter().zip(assess(&subjects, &surroundings));
         let lines = per_app.flat_map(|(node, assessment)| {

@@ -18,7 +18,6 @@ fn an_immutable_field_is_refused_unless_force_recreates_the_resource() {
         ("", ""),
         ("", "Replace=true"),
         ("spec: {syncPolicy: {syncOptions: [Force=true]}}", ""),
-        (server_side, "Force=true"),
     ] {
         assert_eq!(
             codes(patch, options),
@@ -27,28 +26,67 @@ fn an_immutable_field_is_refused_unless_force_recreates_the_resource() {
         );
     }
     for (patch, options) in [("", "Force=true"), (server_side, "Force=true,Replace=true")] {
-        assert!(codes(patch, options).is_empty(), "{patch} {options}");
+        assert_eq!(
+            codes(patch, options),
+            ["web pod-restart"],
+            "{patch} {options}"
+        );
     }
+    assert_eq!(codes(server_side, "Force=true"), ["web invalid-manifest"]);
 }
 
 #[test]
-fn a_hook_is_created_anew_so_nothing_in_it_is_immutable() {
-    let hook = annotated(DEPLOYMENT, "argocd.argoproj.io/hook: PreSync");
-    assert!(
-        edit("", &hook, &hook.replace("app: a", "app: b"))
-            .codes()
-            .is_empty()
+fn a_hook_is_updated_only_if_its_policy_lets_it_stay() {
+    let codes = |policy: &str| {
+        let hook = annotated(
+            DEPLOYMENT,
+            &format!("argocd.argoproj.io/hook: PreSync, {policy}"),
+        );
+        edit("", &hook, &(hook.replace("app: a", "app: b") + MAP)).codes()
+    };
+    assert!(codes("").is_empty());
+    assert!(codes("helm.sh/hook-delete-policy: 'hook-failed,hook-succeeded'").is_empty());
+    assert_eq!(
+        codes("argocd.argoproj.io/hook-delete-policy: HookFailed"),
+        ["web immutable-field"]
     );
 }
 
 #[test]
-fn a_resource_with_a_generated_name_is_never_updated() {
+fn a_generated_name_takes_a_hook_or_a_replacement() {
     let nameless = DEPLOYMENT.replace("{name: web, namespace", "{generateName: web-, namespace");
-    assert!(
-        edit("", &nameless, &nameless.replace("app: a", "app: b"))
-            .codes()
-            .is_empty()
-    );
+    let codes = |old: &str| edit("", old, &(old.replace("app: a", "app: b") + MAP)).codes();
+    assert_eq!(codes(&nameless), ["web invalid-manifest"]);
+    assert!(codes(&annotated(&nameless, "argocd.argoproj.io/hook: Sync")).is_empty());
+    assert!(codes(&with_options(&nameless, "Replace=true")).is_empty());
+}
+
+#[test]
+fn a_replacement_is_refused_for_a_claim_that_the_change_leaves_alone() {
+    let replaces = "spec: {syncPolicy: {syncOptions: [Replace=true]}}";
+    let claim = CLAIM.replace("web}}", "web}, spec: {}}");
+    edit(replaces, &claim, &(claim.clone() + MAP))
+        .assert_says("spec.volumeName of PersistentVolumeClaim/data");
+    assert!(edit(replaces, &claim, &claim).codes().is_empty());
+}
+
+#[test]
+fn sync_windows_and_a_pause_change_when_it_happens() {
+    let restart = |patch: &str| edit(patch, DEPLOYMENT, &DEPLOYMENT.replace("web:1", "web:2"));
+    let in_window = |window: Value| {
+        let everywhere = json!([{"name": "*", "namespace": "*"}]);
+        let spec =
+            json!({"sourceRepos": ["*"], "destinations": everywhere, "syncWindows": [window]});
+        Change {
+            project: Some(spec),
+            ..restart(PRUNES)
+        }
+    };
+    in_window(json!({"applications": ["w*"]}))
+        .assert_says("restart once the project's sync windows");
+    in_window(json!({"applications": ["db"]})).assert_says("restart on merge");
+    let paused = "metadata: {annotations: {argocd.argoproj.io/skip-reconcile: 'true'}}";
+    restart(&format!("{PRUNES}\n{paused}")).assert_says("after skip-reconcile is lifted");
 }
 
 #[test]
@@ -125,6 +163,13 @@ fn a_project_denies_sources_destinations_kinds_and_namespaces() {
 }
 
 #[test]
+fn a_repository_secret_that_may_not_be_read_denies_nothing() {
+    let mut change = in_project(json!({"sourceRepos": []}), edit("", "", MAP));
+    change.hides_repositories = true;
+    assert!(change.codes().is_empty());
+}
+
+#[test]
 fn an_old_denial_is_not_blamed_on_a_change_that_leaves_the_app_alone() {
     assert!(
         in_project(json!({"sourceRepos": []}), edit("", MAP, MAP))
@@ -158,6 +203,13 @@ fn serving(version: &str, change: Change) -> Change {
         },
         ..change
     }
+}
+
+#[test]
+fn an_api_that_is_down_is_not_unknown() {
+    let mut change = serving("v1", edit("", "", WIDGET));
+    change.served.down.insert("a.io/v1".to_owned());
+    assert!(change.codes().is_empty());
 }
 
 #[test]

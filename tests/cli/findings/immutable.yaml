@@ -154,11 +154,13 @@
 - object:
     apiVersion: rbac.authorization.k8s.io/v1
     kind: RoleBinding
+    # Any other binding is recreated by `auth reconcile`, before the apply.
+    metadata: &protected {annotations: {rbac.authorization.kubernetes.io/autoupdate: "false"}}
     roleRef: &role {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: absent}
   edits: &binding-edits
     - roleRef: {name: other}
     - subjects: [{kind: User, name: nobody}]
-- {object: {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, roleRef: *role}, edits: *binding-edits}
+- {object: {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: *protected, roleRef: *role}, edits: *binding-edits}
 
 - object: {apiVersion: storage.k8s.io/v1, kind: StorageClass, provisioner: example.test/a}
   edits:

@@ -32,11 +32,7 @@ fn the_audit_log_shows_only_reads_and_dry_runs() {
     let writes = writes(&app.argocd.admin);
     assert!(!writes.is_empty());
     for request in writes {
-        assert!(request.starts_with("patch "), "{request}");
-        assert_contains(
-            &request,
-            "?dryRun=All&force=true&fieldManager=argocd-controller",
-        );
+        assert_contains(&request, "dryRun=All");
     }
 }
 

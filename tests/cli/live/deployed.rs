@@ -121,7 +121,11 @@ impl Deployed {
     #[track_caller]
     pub fn patch_path(&self, path: &str, patch: &str) -> &Self {
         let patch = documents(&patch.replace("$NS", &self.name)).remove(0);
-        let (status, body) = self.server().send("PATCH", path, Some(&patch));
+        let (status, body) = self.server().send(
+            "PATCH",
+            &format!("{path}?fieldManager=someone"),
+            Some(&patch),
+        );
         assert_eq!(status, 200, "{body}");
         self
     }

@@ -21,15 +21,10 @@ fn ignore(app: &Deployed, rule: &str) {
 fn each_kind_of_rule_hides_the_field() {
     let app = scaled();
     app.report(&["--live"]).assert_code(1);
-    let entries = &app.server().get(&format!(
-        "/apis/apps/v1/namespaces/{}/deployments/web",
-        app.name
-    ))["metadata"];
-    let manager = &entries["managedFields"][0]["manager"];
     for rule in [
         "jsonPointers: [/spec/replicas]",
         "jqPathExpressions: ['.spec | select(.replicas) | .replicas']",
-        &format!("managedFieldsManagers: [{manager}]"),
+        "managedFieldsManagers: [someone]",
     ] {
         ignore(&app, rule);
         for mode in ["--live", "--server-side"] {

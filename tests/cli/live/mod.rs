@@ -1,7 +1,7 @@
 //! `--live` and `--server-side`, against real API servers.
 
 mod access;
-mod deployed;
+pub mod deployed;
 mod ignore_rules;
 mod origins;
 mod predictions;

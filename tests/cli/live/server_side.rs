@@ -39,9 +39,12 @@ fn a_refusal_is_a_finding_in_the_servers_words_beside_the_diff() {
         ["/spec/replicas: change", &format!("{IMAGE}: change")]
     );
 
-    let report = app
-        .edit(&deployment("web:1", "replica: 2"))
-        .report(&["--server-side"]);
+    app.edit(&deployment("web:1", "replica: 2"));
+    let report = app.report(&["--server-side"]);
+    assert_contains(report.finding("sync-differs"), "will drop spec.replica,");
+
+    app.configure("spec: {syncPolicy: {syncOptions: [ServerSideApply=true]}}");
+    let report = app.report(&["--server-side"]);
     assert_contains(
         report.finding("dry-run-rejected"),
         ".spec.replica: field not declared",

@@ -21,6 +21,8 @@ const QUICK_START: [&str; 2] = [
     "--watch-cache=false",
 ];
 
+const AS_ARGOCD: &str = "?fieldManager=argocd-controller";
+
 pub struct ApiServer {
     plane: ControlPlane,
     client: Client,
@@ -123,7 +125,8 @@ impl ApiServer {
         name
     }
 
-    /// Creates or replaces each document as it is written. Those with no namespace get `namespace`.
+    /// Creates or replaces each document as it is written, in the name of Argo CD's controller.
+    /// Those with no namespace get `namespace`.
     #[track_caller]
     pub fn store(&self, namespace: &str, yaml: &str) {
         for object in documents(yaml) {
@@ -136,12 +139,12 @@ impl ApiServer {
     pub fn store_object(&self, namespace: &str, object: &Value) -> String {
         let path = self.path_of(namespace, object);
         let (collection, _) = path.rsplit_once('/').unwrap();
-        let mut answer = self.send("POST", collection, Some(object));
+        let mut answer = self.send("POST", &format!("{collection}{AS_ARGOCD}"), Some(object));
         if answer.0 == 409 {
             let mut object = object.clone();
             let stored = self.get(&path);
             object["metadata"]["resourceVersion"] = stored["metadata"]["resourceVersion"].clone();
-            answer = self.send("PUT", &path, Some(&object));
+            answer = self.send("PUT", &format!("{path}{AS_ARGOCD}"), Some(&object));
         }
         assert!(answer.0 < 300, "cannot store {path}: {}", answer.1);
         if object["kind"] == "CustomResourceDefinition" {
@@ -190,7 +193,7 @@ impl ApiServer {
     }
 
     #[track_caller]
-    fn path_of(&self, namespace: &str, object: &Value) -> String {
+    pub fn path_of(&self, namespace: &str, object: &Value) -> String {
         let text = |pointer| object.pointer(pointer).and_then(Value::as_str);
         let (api_version, kind) = (text("/apiVersion").unwrap(), text("/kind").unwrap());
         let root = match api_version {

@@ -1,0 +1,52 @@
+//! When a change to an app reaches the cluster.
+
+use crate::argocd::{Application, Project};
+use crate::manifest::Resource;
+
+const SKIP_RECONCILE: &str = "argocd.argoproj.io/skip-reconcile";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Timing {
+    OnMerge,
+    /// The report does not depend on the clock, so it does not say whether a window is open.
+    InWindow,
+    #[default]
+    Manual,
+    Paused,
+}
+
+impl Timing {
+    /// `listed` is the Application as the cluster has it, where someone may have paused it.
+    pub fn of(app: &Application, project: Option<&Project>, listed: Option<&Resource>) -> Self {
+        if is_paused(&app.object) || listed.is_some_and(is_paused) {
+            Self::Paused
+        } else if app.automated_sync().is_none() {
+            Self::Manual
+        } else if project.is_some_and(|project| project.has_sync_window(app)) {
+            Self::InWindow
+        } else {
+            Self::OnMerge
+        }
+    }
+
+    pub fn is_automatic(self) -> bool {
+        matches!(self, Self::OnMerge | Self::InWindow)
+    }
+
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::OnMerge => "on merge (the app syncs by itself)",
+            Self::InWindow => "once the project's sync windows allow it (the app syncs by itself)",
+            Self::Manual => "at the next manual sync",
+            Self::Paused => "at the first sync after skip-reconcile is lifted",
+        }
+    }
+}
+
+/// Argo CD reads the value as Go reads a boolean.
+pub fn is_paused(app: &Resource) -> bool {
+    matches!(
+        app.annotation(SKIP_RECONCILE),
+        Some("1" | "t" | "T" | "true" | "TRUE" | "True")
+    )
+}

@@ -1,0 +1,69 @@
+//! The ways in which a merge of two valid objects is commonly invalid.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use crate::sync::schema::Type;
+use crate::sync::walk::{Next, Place};
+
+const HANDLERS: [&str; 5] = ["exec", "grpc", "httpGet", "sleep", "tcpSocket"];
+
+/// Each as a phrase, such as `spec.strategy has both Recreate and rollingUpdate`.
+pub fn find(object: &Value, ty: Type) -> Vec<String> {
+    let mut found = Vec::new();
+    Place::root(object, [], ty).walk(|place, path| {
+        let clash = place.ty.go_name().and_then(|name| clash(name, place.value));
+        found.extend(clash.map(|clash| format!("{path} has {clash}")));
+        let may_clash = place.ty.is_known() && place.ty.go_name() != Some("JSONSchemaProps");
+        if may_clash { Next::Descend } else { Next::Skip }
+    });
+    found
+}
+
+fn clash(go_name: &str, value: &Value) -> Option<String> {
+    let one_of = |excludes: &dyn Fn(&str) -> bool| {
+        let mut names = value.as_object()?.keys().filter(|name| excludes(name));
+        Some(format!("both {} and {}", names.next()?, names.next()?))
+    };
+    match go_name {
+        "DeploymentStrategy" | "StatefulSetUpdateStrategy" => {
+            let kind = value["type"].as_str().filter(|it| *it != "RollingUpdate")?;
+            (value.get("rollingUpdate")).map(|_| format!("both {kind} and rollingUpdate"))
+        }
+        "Volume" => one_of(&|name| name != "name"),
+        "EnvVar" => one_of(&|name| matches!(name, "value" | "valueFrom")),
+        "EnvVarSource" => one_of(&|_| true),
+        "Probe" | "LifecycleHandler" => one_of(&|name| HANDLERS.contains(&name)),
+        "PodDisruptionBudgetSpec" => {
+            one_of(&|name| matches!(name, "minAvailable" | "maxUnavailable"))
+        }
+        "Container" => repeated_port_name(value),
+        "ServiceSpec" => service(value),
+        _ => None,
+    }
+}
+
+fn service(spec: &Value) -> Option<String> {
+    let ports = spec["ports"].as_array().map_or(&[][..], Vec::as_slice);
+    let has_address = spec["type"] != "ExternalName" && spec["clusterIP"] != "None";
+    let mut numbers = HashSet::new();
+    let clash = match ports {
+        [] if has_address => "no ports",
+        [_, _, ..] if ports.iter().any(|port| port["name"].is_null()) => {
+            "several ports, one without a name"
+        }
+        _ if !(ports.iter()).all(|port| numbers.insert([&port["port"], &port["protocol"]])) => {
+            "one port twice"
+        }
+        _ => return repeated_port_name(spec),
+    };
+    Some(clash.to_owned())
+}
+
+fn repeated_port_name(holder: &Value) -> Option<String> {
+    let mut seen = HashSet::new();
+    let mut names = (holder["ports"].as_array()?.iter()).filter_map(|port| port["name"].as_str());
+    let repeated = names.find(|name| !seen.insert(*name))?;
+    Some(format!("two ports named {repeated}"))
+}
