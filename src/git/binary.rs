@@ -26,7 +26,7 @@ const SETTINGS: [&str; 9] = [
     "filter.lfs.clean=",
     "filter.lfs.process=",
     "filter.lfs.required=false",
-    "fetch.negotiationAlgorithm=noop",
+    "sparse.expectFilesOutsideOfPatterns=false",
     "fetch.writeCommitGraph=false",
     "maintenance.auto=false",
     "gc.auto=0",
@@ -34,6 +34,10 @@ const SETTINGS: [&str; 9] = [
 
 /// `git SUBCOMMAND` in `dir`, set up to leave the repository as it is.
 pub fn git(dir: &Path, subcommand: &str) -> Command {
+    git_with(dir, &[], subcommand)
+}
+
+pub fn git_with(dir: &Path, settings: &[&str], subcommand: &str) -> Command {
     let mut command = Command::new("git");
     for name in LOCATION_VARIABLES {
         command.env_remove(name);
@@ -42,7 +46,20 @@ pub fn git(dir: &Path, subcommand: &str) -> Command {
         .name(format!("git {subcommand}"))
         .current_dir(dir)
         .envs(VARIABLES)
-        .args(SETTINGS.iter().flat_map(|setting| ["-c", setting]))
+        .args(
+            SETTINGS
+                .iter()
+                .chain(settings)
+                .flat_map(|setting| ["-c", setting]),
+        )
         .arg(subcommand);
     command
+}
+
+/// A child cannot use the terminal, so ssh or a credential manager that asked there would hang.
+pub fn without_prompts(command: &mut Command) -> &mut Command {
+    if std::env::var_os("SSH_ASKPASS_REQUIRE").is_none() {
+        command.envs([("SSH_ASKPASS_REQUIRE", "force"), ("SSH_ASKPASS", "false")]);
+    }
+    command.env("GCM_INTERACTIVE", "never")
 }

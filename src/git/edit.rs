@@ -1,103 +1,63 @@
-//! Making snapshots in memory: from another with some paths changed, or from plain files.
+//! Making a snapshot in memory from another, with some paths changed.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::os::unix::fs::MetadataExt;
-use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use gix::ObjectId;
-use gix::objs::tree::EntryKind as Mode;
-use gix::objs::{Kind, compute_stream_hash};
-use gix::progress::Discard;
 
-use super::entry::Entry;
-use super::snapshot::{Snapshot, normalize};
-use super::store::{HASH, Store};
+use super::entry::{Entry, HASH};
+use super::paths;
+use super::snapshot::Snapshot;
+use super::stand_in::StandIn;
 use super::tree::Tree;
-use super::{names, paths};
-use crate::error::{Context, Error, Result};
-use crate::process::TempDir;
+use crate::error::{Error, ErrorKind, Result};
 
 const MAX_DEPTH: usize = 256;
-/// How much of a folder is held in memory.
-const HELD_BYTES: u64 = 8 << 20;
+/// Stands for the unknown files of a folder. Whatever would read a manifest there reads this.
+const UNKNOWN_FILES: &str = "(unreadable).yaml";
 
 /// What each path becomes; `None` removes it.
 pub type Edits = BTreeMap<String, Option<Entry>>;
 
 impl Snapshot {
-    /// Plain files, each a path and its content.
-    pub fn from_files(
-        files: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<[u8]>)>,
-    ) -> Result<Self> {
-        let empty = Self::empty(&Arc::default());
-        let mut edits = Edits::new();
-        for (path, content) in files {
-            let blob = empty.store.write(Kind::Blob, content.as_ref().to_vec())?;
-            edits.insert(normalize(path.as_ref())?, Some(Entry::file(blob, false)));
-        }
-        empty.edited(&edits)
-    }
-
-    /// As [`Self::from_directory`], for a `root` inside `folder`, which is kept while it is needed.
-    pub fn from_temporary(folder: TempDir, root: &Path) -> Result<Self> {
-        let snapshot = Self::from_directory(root)?;
-        if snapshot.store.has_stand_ins() {
-            snapshot.store.folder.get_or_init(|| folder);
-        }
-        Ok(snapshot)
-    }
-
-    /// A folder's files, symlinks and executable bits, without `.git`. What does not fit in a few
-    /// megabytes is read on demand, so a large folder must stay as it is.
-    pub fn from_directory(root: &Path) -> Result<Self> {
-        let empty = Self::empty(&Arc::default());
-        let mut edits = Edits::new();
-        let mut pending = vec![String::new()];
-        let mut room = HELD_BYTES;
-        while let Some(dir) = pending.pop() {
-            let on_disk = root.join(names::to_path(&dir));
-            let reading = |path: &Path| format!("cannot read {}", path.display());
-            for child in fs::read_dir(&on_disk).with_context(|| reading(&on_disk))? {
-                let child = child?;
-                let name = names::to_text(child.file_name().as_bytes());
-                if names::is_dot_git(&name) {
-                    continue;
-                }
-                let path = paths::join(&dir, &name);
-                if child.file_type()?.is_dir() {
-                    pending.push(path);
-                } else {
-                    let entry = load_within(&mut room, &empty.store, &child.path());
-                    edits.insert(path, entry.with_context(|| reading(&child.path()))?);
-                }
-            }
-        }
-        empty.edited(&edits)
-    }
-
-    pub(super) fn empty(store: &Arc<Store>) -> Self {
-        Self::new(store, ObjectId::empty_tree(HASH))
-    }
-
     /// The objects that `edits` name must be in the store that serves their path.
     pub(super) fn edited(&self, edits: &Edits) -> Result<Self> {
         if edits.is_empty() {
             return Ok(self.clone());
         }
-        if edits.keys().any(|p| p.matches('/').count() > MAX_DEPTH) {
-            let message = format!("folders are nested more than {MAX_DEPTH} deep");
-            return Err(Error::new(message));
+        let mut cut = Edits::new();
+        let mut kept = Vec::new();
+        for (path, edit) in edits {
+            match path.match_indices('/').nth(MAX_DEPTH) {
+                None => kept.push((path.as_str(), *edit)),
+                Some((end, _)) => {
+                    cut.extend([self.unreadable_folder(paths::parent(&path[..end]), too_deep())?])
+                }
+            }
         }
-        let edits: Vec<_> = edits.iter().map(|(p, e)| (p.as_str(), *e)).collect();
+        kept.extend(cut.iter().map(|(path, edit)| (path.as_str(), *edit)));
+        let is_scanned = self.inventory.get().is_some();
         Ok(Self {
-            root: self.edit_tree("", self.root, &edits)?,
-            symlinks: Arc::default(),
-            ..self.clone()
+            root: self.edit_tree("", self.root, &kept)?,
+            baseline: is_scanned
+                .then(|| Arc::new(self.afresh()))
+                .or(self.baseline.clone()),
+            inventory: Arc::default(),
+            ..self.afresh()
         })
+    }
+
+    /// The edit that fails whatever reads the manifests in `dir`, or all of it.
+    pub(super) fn unreadable_folder(
+        &self,
+        dir: &str,
+        error: Error,
+    ) -> Result<(String, Option<Entry>)> {
+        let blob = self.store_at(dir).add(StandIn::Unreadable(None, error))?;
+        Ok((
+            paths::join(dir, UNKNOWN_FILES),
+            Some(Entry::file(blob, false)),
+        ))
     }
 
     fn edit_tree(
@@ -131,36 +91,15 @@ impl Snapshot {
     }
 }
 
-/// As [`load`], but a file that does not fit in `room` stays on disk.
-fn load_within(room: &mut u64, store: &Store, path: &Path) -> Result<Option<Entry>> {
-    let metadata = fs::symlink_metadata(path)?;
-    let size = metadata.len();
-    if !metadata.is_file() || size <= *room {
-        *room = room.saturating_sub(size);
-        return load(store, path);
-    }
-    let mut file = fs::File::open(path)?;
-    let never = AtomicBool::new(false);
-    let blob = compute_stream_hash(HASH, Kind::Blob, &mut file, size, &mut Discard, &never)?;
-    store.add_stand_in(blob, path.to_owned());
-    Ok(Some(Entry::file(blob, is_executable(&metadata))))
+/// Whether a path only stands for the files of a folder that could not be read.
+pub fn is_placeholder(path: &str) -> bool {
+    path.rsplit('/').next() == Some(UNKNOWN_FILES)
 }
 
-/// Stores a file or symlink as it is on disk. Like git, leaves out sockets and the like.
-pub fn load(store: &Store, path: &Path) -> Result<Option<Entry>> {
-    let metadata = fs::symlink_metadata(path)?;
-    if metadata.is_symlink() {
-        let target = fs::read_link(path)?.into_os_string().into_vec();
-        let blob = store.write(Kind::Blob, target)?;
-        Ok(Some(Entry::new(Mode::Link, blob)))
-    } else if metadata.is_file() {
-        let blob = store.write(Kind::Blob, fs::read(path)?)?;
-        Ok(Some(Entry::file(blob, is_executable(&metadata))))
-    } else {
-        Ok(None)
-    }
-}
-
-pub fn is_executable(metadata: &fs::Metadata) -> bool {
-    metadata.mode() & 0o100 != 0
+fn too_deep() -> Error {
+    Error::new(format!(
+        "folders are nested deeper than the limit of {MAX_DEPTH}"
+    ))
+    .with_hint("remove them, or list them in .gitignore")
+    .with_kind(ErrorKind::Limit)
 }

@@ -5,6 +5,8 @@ use std::fmt;
 use gix::ObjectId;
 use gix::objs::tree::EntryKind as Mode;
 
+pub const HASH: gix::hash::Kind = gix::hash::Kind::Sha1;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum EntryKind {
     File,
@@ -57,6 +59,10 @@ impl Entry {
         }
     }
 
+    pub(super) fn with_object(self, object: ObjectId) -> Self {
+        Self::new(self.mode(), object)
+    }
+
     pub fn is_file(&self) -> bool {
         self.kind == EntryKind::File
     }
@@ -92,6 +98,6 @@ impl AsRef<[u8]> for ContentId {
 
 impl fmt::Debug for ContentId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&hex::encode(self.0))
+        f.write_str(&data_encoding::HEXLOWER.encode(&self.0))
     }
 }

@@ -11,6 +11,7 @@ use std::path::Path;
 
 use super::entry::{Entry, EntryKind};
 use super::snapshot::Snapshot;
+use super::stand_in::StandIn;
 use super::submodules::not_available;
 use super::symlinks::{is_out_of_bounds, out_of_bounds};
 use super::{names, paths};
@@ -39,7 +40,10 @@ impl Snapshot {
         for (path, entry) in &entries {
             let written = match entry.kind {
                 EntryKind::Directory | EntryKind::Submodule => writer.folder(path),
-                EntryKind::File => writer.file(path, &mut self.open(path, *entry)?, *entry),
+                EntryKind::File => match self.open(path, *entry)? {
+                    Some(mut content) => writer.file(path, &mut content, *entry),
+                    None => Ok(()),
+                },
                 EntryKind::Symlink => writer.link(path, &self.link_target(path, *entry)?),
             };
             written.with_context(|| format!("cannot write {path} in {}", destination.display()))?;
@@ -47,14 +51,22 @@ impl Snapshot {
         Ok(())
     }
 
-    /// A file that was left on disk may be too large to read whole.
-    fn open(&self, path: &str, file: Entry) -> Result<Box<dyn Read>> {
-        Ok(match self.store_at(path).stand_in(file.object()) {
-            Some(on_disk) => {
-                Box::new(fs::File::open(on_disk).with_context(|| format!("cannot read {path}"))?)
+    /// A file that was left on disk may be too large to read whole. It may also be gone by now,
+    /// as a build's files come and go.
+    fn open(&self, path: &str, file: Entry) -> Result<Option<Box<dyn Read>>> {
+        let Some(StandIn::OnDisk(on_disk)) = self.store_at(path).stand_in(file.object()) else {
+            return Ok(Some(Box::new(io::Cursor::new(self.content(path, file)?))));
+        };
+        match fs::File::open(on_disk) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                // The snapshot's ids no longer describe what the tool reads.
+                self.store.cache().freeze();
+                Ok(None)
             }
-            None => Box::new(io::Cursor::new(self.content(path, file)?)),
-        })
+            opened => Ok(Some(Box::new(
+                opened.with_context(|| format!("cannot read {path}"))?,
+            ))),
+        }
     }
 }
 

@@ -4,33 +4,57 @@
 //! immutable tree, whether it comes from a commit, the working tree or a merge. Whatever has to be
 //! created for that lives in memory; nothing is written to the checkout or to `.git`.
 //!
-//! gix does the work. The git binary is started only for reftable, a sparse index, and the objects
-//! that a partial clone lacks.
+//! gix does the work. The git binary is started only where gix falls short (reftable, files that
+//! git is told to overlook, another user's checkout) and to talk to a remote.
+//!
+//! Each file uses only those in the rows below its own, or before it in its row.
+//!
+//! | Files | Job |
+//! |---|---|
+//! | `status`, `worktree`, `mount`, `merge`, `pinned`, `sides` | From a clone to the trees to compare |
+//! | `refs`, `repository`, `remote`, `default_branch` | The clone and its remote |
+//! | `attributes`, `checkout` | A tree as Argo CD's checkout has it |
+//! | `snapshot`, `content`, `symlinks`, `inventory`, `edit`, `folder`, `submodules`, `read`, `export` | Trees |
+//! | `names`, `paths`, `entry`, `tree`, `binary`, `open`, `transfer`, `lfs`, `stand_in`, `store` | Objects |
 
+mod attributes;
 mod binary;
+mod checkout;
+mod content;
+mod default_branch;
 mod edit;
 mod entry;
 mod export;
+mod folder;
+mod inventory;
 mod lfs;
 mod merge;
+mod mount;
 mod names;
-mod partial;
+mod open;
 pub mod paths;
+mod pinned;
+mod read;
 mod refs;
+mod remote;
 mod repository;
 mod sides;
 mod snapshot;
+mod stand_in;
 mod status;
 mod store;
 mod submodules;
 mod symlinks;
 #[cfg(test)]
 mod tests;
+mod transfer;
 mod tree;
 mod worktree;
 
+pub use checkout::CheckoutSettings;
+pub use edit::is_placeholder;
 pub use entry::{ContentId, Entry, EntryKind};
 pub use repository::Repository;
-pub use sides::{Side, Sides};
+pub use sides::{Sides, Tip, Tip as Side};
 pub use snapshot::Snapshot;
 pub use submodules::{Submodule, not_available as submodule_not_available};

@@ -1,5 +1,6 @@
-//! The user's clone: its remotes, branches and revisions.
+//! The user's clone: its remotes, branches and commits.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -7,17 +8,12 @@ use gix::ObjectId;
 
 use super::refs::Refs;
 use super::snapshot::Snapshot;
-use super::store::{Store, open_options, open_repository};
-use super::submodules::Contents;
-use super::{names, paths};
+use super::store::Store;
+use super::{names, open, paths};
 use crate::argocd::repo_url;
 use crate::cache::Cache;
-use crate::error::{Context, Error, Result};
+use crate::error::{Error, Result};
 use crate::once::OnceMap;
-
-const USUAL_DEFAULT_BRANCHES: [&str; 2] = ["main", "master"];
-/// The shortest abbreviation that Argo CD takes for a commit.
-const MIN_COMMIT_LENGTH: usize = 7;
 
 /// A local clone; cheap to clone and to share between threads.
 #[derive(Clone)]
@@ -32,21 +28,34 @@ struct Inner {
     is_reftable: bool,
     /// `origin` first.
     remotes: Vec<String>,
-    remote_urls: Vec<String>,
-    default_branch: OnceLock<Result<Option<String>>>,
-    revisions: OnceMap<String, Result<Option<(String, Snapshot)>>>,
+    /// Each with the name of its remote.
+    remote_urls: Vec<(String, String)>,
     nested: OnceMap<PathBuf, Result<Repository>>,
+    memo: Memo,
+}
+
+/// What may have taken a question to the remote.
+#[derive(Default)]
+pub(super) struct Memo {
+    pub default_branch: OnceLock<Result<DefaultBranch>>,
+    /// By remote and revision.
+    pub revisions: OnceMap<(Option<String>, String), Result<Option<Commit>>>,
+}
+
+/// A commit's id and its files.
+type Commit = (String, Snapshot);
+
+#[derive(Clone)]
+pub(super) struct DefaultBranch {
+    pub name: Option<String>,
+    /// If the name is a guess, the other branches that it could be.
+    pub rivals: BTreeSet<String>,
 }
 
 impl Repository {
     /// Finds the repository that holds `dir`.
     pub fn discover(dir: &Path) -> Result<Self> {
-        let hint = "run this in a checkout of the GitOps repository, or name one with -C";
-        let opening = || format!("cannot open a git repository at {}", dir.display());
-        let found = dir.canonicalize().with_context(opening).and_then(|dir| {
-            gix::discover_opts(dir, Default::default(), open_options()).with_context(opening)
-        });
-        Self::new(found.map_err(|error| error.with_hint(hint))?)
+        Self::new(open::discover(dir)?)
     }
 
     fn new(repository: gix::Repository) -> Result<Self> {
@@ -64,8 +73,7 @@ impl Repository {
             is_reftable: ref_storage.is_some_and(|format| format == "reftable"),
             remote_urls: remote_urls(&repository, &remotes),
             remotes,
-            default_branch: OnceLock::new(),
-            revisions: OnceMap::default(),
+            memo: Memo::default(),
             nested: OnceMap::default(),
             store: Arc::new(Store::new(repository)?),
         })))
@@ -84,13 +92,25 @@ impl Repository {
 
     /// Every remote's URLs, `origin` first: as written and after `insteadOf`, without passwords.
     pub fn remote_urls(&self) -> Vec<String> {
-        self.0.remote_urls.clone()
+        self.0
+            .remote_urls
+            .iter()
+            .map(|(url, _)| url.clone())
+            .collect()
     }
 
-    /// The name of the remote's default branch, or else `main` or `master` where one exists.
-    pub fn default_branch(&self) -> Result<Option<String>> {
-        let find = || self.find_default_branch();
-        self.0.default_branch.get_or_init(find).clone()
+    /// The remote with this URL, or else the main one, of which the URL may be a mirror.
+    pub(super) fn remote_for(&self, url: &str) -> Option<&str> {
+        let identity = repo_url::identity(url);
+        let mut known = self.0.remote_urls.iter();
+        let same = known.find(|(other, _)| repo_url::identity(other) == identity);
+        same.map(|(_, remote)| remote)
+            .or(self.remotes().first())
+            .map(String::as_str)
+    }
+
+    pub(super) fn main_remote(&self) -> &str {
+        self.remotes().first().map_or("origin", String::as_str)
     }
 
     /// `None` on a detached HEAD.
@@ -104,73 +124,13 @@ impl Repository {
         Ok(self.refs().head()?.map(|commit| commit.to_string()))
     }
 
-    /// The commit and files that an app's `targetRevision` names, if this clone has them.
-    ///
-    /// Argo CD reads the remote, so a remote-tracking branch wins over a local one, and `HEAD`
-    /// or nothing means the default branch.
-    pub fn revision(&self, revision: &str) -> Result<Option<(String, Snapshot)>> {
-        self.0.revisions.get_or_compute(revision.to_owned(), || {
-            let commit = self.find_revision(revision)?;
-            let with_files = |commit: ObjectId| Ok((commit.to_string(), self.snapshot(commit)?));
-            commit.map(with_files).transpose()
-        })
-    }
-
-    pub fn tags(&self) -> Result<Vec<String>> {
-        self.refs().names("refs/tags/")
-    }
-
     /// Branches, remote-tracking branches and tags, as a user would type them.
     pub fn ref_names(&self) -> Result<Vec<String>> {
         let mut names = self.refs().names("refs/heads/")?;
         names.extend(self.refs().names("refs/remotes/")?);
         names.retain(|name| !name.ends_with("/HEAD"));
-        names.extend(self.tags()?);
+        names.extend(self.refs().names("refs/tags/")?);
         Ok(names)
-    }
-
-    fn find_default_branch(&self) -> Result<Option<String>> {
-        for remote in self.remotes() {
-            let prefix = format!("refs/remotes/{remote}/");
-            let target = self.refs().symbolic_target(&format!("{prefix}HEAD"))?;
-            // The pointer outlives a branch that the remote has renamed.
-            if let Some(name) = target.as_ref().and_then(|t| t.strip_prefix(&prefix))
-                && self.branch(name)?.is_some()
-            {
-                return Ok(Some(name.to_owned()));
-            }
-        }
-        for name in USUAL_DEFAULT_BRANCHES {
-            if self.branch(name)?.is_some() {
-                return Ok(Some(name.to_owned()));
-            }
-        }
-        Ok(None)
-    }
-
-    fn find_revision(&self, revision: &str) -> Result<Option<ObjectId>> {
-        let branch_tip = |name: &str| Ok(self.branch(name)?.map(|(_, commit)| commit));
-        if matches!(revision, "" | "HEAD") {
-            return self.default_branch()?.map_or(Ok(None), |b| branch_tip(&b));
-        }
-        if let Some(branch) = revision.strip_prefix("refs/heads/") {
-            return branch_tip(branch);
-        }
-        if revision.starts_with("refs/") {
-            return self.refs().commit(revision);
-        }
-        let tag = format!("refs/tags/{revision}");
-        let remote_branches =
-            (self.remotes().iter()).map(|r| format!("refs/remotes/{r}/{revision}"));
-        for name in remote_branches.chain([tag, format!("refs/heads/{revision}")]) {
-            if let Some(commit) = self.refs().commit(&name)? {
-                return Ok(Some(commit));
-            }
-        }
-        if revision.len() >= MIN_COMMIT_LENGTH && revision.bytes().all(|b| b.is_ascii_hexdigit()) {
-            return self.refs().parse(revision);
-        }
-        Ok(None)
     }
 
     /// A branch's label and tip: a remote's copy if there is one, or else the local one.
@@ -185,12 +145,7 @@ impl Repository {
         Ok(commit.map(|commit| (name.to_owned(), commit)))
     }
 
-    /// A commit's files, with submodules mounted.
-    pub(super) fn snapshot(&self, commit: ObjectId) -> Result<Snapshot> {
-        self.mount_submodules(self.tree(commit)?, Contents::Committed)
-    }
-
-    /// A commit's files, with submodules as pointers.
+    /// A commit's files as they are committed.
     pub(super) fn tree(&self, commit: ObjectId) -> Result<Snapshot> {
         Ok(Snapshot::new(self.store(), self.store().tree_of(commit)?))
     }
@@ -199,9 +154,18 @@ impl Repository {
         commit.map_or_else(|| Ok(Snapshot::empty(self.store())), |id| self.tree(id))
     }
 
+    /// The repository that is checked out at `path` in the working tree.
+    pub(super) fn nested_at(&self, path: &str) -> Result<Option<Self>> {
+        let dir = self.root().join(names::to_path(path));
+        if !dir.join(".git").exists() {
+            return Ok(None);
+        }
+        self.open_nested(dir).map(Some)
+    }
+
     pub(super) fn open_nested(&self, dir: PathBuf) -> Result<Self> {
         self.0.nested.get_or_compute(dir.clone(), || {
-            Ok(Self::new(open_repository(&dir)?)?.with_cache(&self.store().cache()))
+            Ok(Self::new(open::open(&dir)?)?.with_cache(&self.store().cache()))
         })
     }
 
@@ -238,6 +202,10 @@ impl Repository {
         &self.0.remotes
     }
 
+    pub(super) fn memo(&self) -> &Memo {
+        &self.0.memo
+    }
+
     pub(super) fn store(&self) -> &Arc<Store> {
         &self.0.store
     }
@@ -251,7 +219,7 @@ impl Repository {
     }
 }
 
-fn remote_urls(repository: &gix::Repository, remotes: &[String]) -> Vec<String> {
+fn remote_urls(repository: &gix::Repository, remotes: &[String]) -> Vec<(String, String)> {
     let config = repository.config_snapshot();
     let mut urls = Vec::new();
     for name in remotes {
@@ -266,8 +234,8 @@ fn remote_urls(repository: &gix::Repository, remotes: &[String]) -> Vec<String> 
         for url in written.chain(rewritten) {
             // CI systems put a token in the remote's URL, as its password or as its user name.
             let url = repo_url::without_credentials(&url.to_string());
-            if !urls.contains(&url) {
-                urls.push(url);
+            if urls.iter().all(|(known, _)| *known != url) {
+                urls.push((url, name.clone()));
             }
         }
     }

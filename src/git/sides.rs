@@ -6,9 +6,10 @@ use gix::ObjectId;
 
 use super::entry::EntryKind;
 use super::merge::Merge;
+use super::mount::Contents;
 use super::repository::Repository;
-use super::snapshot::Snapshot;
-use super::submodules::{Contents, HOW_TO_GET};
+use super::snapshot::{Change, Snapshot};
+use super::submodules::HOW_TO_GET;
 use crate::error::{Context, Error, Result};
 use crate::report::{Hides, Warning, WarningCode};
 use crate::wording;
@@ -16,8 +17,9 @@ use crate::wording;
 const WORKING_TREE: &str = "working tree";
 const CONFLICTS_NAMED: usize = 5;
 
+/// One end of the comparison, with its files.
 #[derive(Clone, Debug)]
-pub struct Side {
+pub struct Tip {
     /// What the report calls it: `origin/main`, `working tree`, or the revision as typed.
     pub label: String,
     /// `None` for the working tree.
@@ -27,8 +29,8 @@ pub struct Side {
 
 #[derive(Clone, Debug)]
 pub struct Sides {
-    pub base: Side,
-    pub target: Side,
+    pub base: Tip,
+    pub target: Tip,
     /// The branch that the base names, without its remote; `None` for a commit or tag.
     pub base_branch: Option<String>,
     /// The `--target` branch, or else the one that is checked out.
@@ -38,7 +40,7 @@ pub struct Sides {
 }
 
 /// One end of the comparison as the user named it, before merging and mounting.
-struct Tip {
+struct Named {
     label: String,
     branch: Option<String>,
     /// For the working tree, HEAD.
@@ -47,15 +49,21 @@ struct Tip {
     contents: Contents,
 }
 
-impl Side {
-    /// The base's own tip, without looking at the target. `None` is the default branch.
+impl Tip {
+    /// The base's files as they are committed, without looking at the target. `None` is
+    /// the default branch.
     pub fn base(repository: &Repository, revision: Option<&str>) -> Result<Self> {
-        Tip::base(repository, revision)?.into_side(repository)
+        let base = Named::base(repository, revision)?;
+        Ok(Self {
+            label: base.label,
+            commit: base.commit.map(|commit| commit.to_string()),
+            snapshot: base.tree,
+        })
     }
 
     /// The target by itself, for commands that need no base. `None` is the working tree.
     pub fn target(repository: &Repository, revision: Option<&str>) -> Result<Self> {
-        Tip::target(repository, revision)?.into_side(repository)
+        Named::target(repository, revision)?.into_tip(repository)
     }
 }
 
@@ -70,14 +78,23 @@ impl Sides {
         target: Option<&str>,
         no_merge: bool,
     ) -> Result<Self> {
-        let mut base = Tip::base(repository, base)?;
-        let mut target = Tip::target(repository, target)?;
+        let is_base_named = base.is_some();
+        let mut base = Named::base(repository, base)?;
+        let mut target = Named::target(repository, target)?;
         let mut warnings = Vec::from_iter(reconcile(repository, &mut base, &mut target, no_merge)?);
 
         let (base_branch, target_branch) = (base.branch.take(), target.branch.take());
-        let (base, mut target) = (base.into_side(repository)?, target.into_side(repository)?);
-        warnings.extend(unseen_submodule_changes(&base.snapshot, &target.snapshot)?);
-        target.snapshot.baseline = Some(Arc::new(base.snapshot.clone()));
+        if !is_base_named || base_branch.is_some() {
+            warnings.extend(
+                repository.doubt_of_default(base_branch.as_deref().filter(|_| is_base_named))?,
+            );
+        }
+        target.tree.baseline = Some(Arc::new(base.tree.clone()));
+        let (mut base, mut target) = (base.into_tip(repository)?, target.into_tip(repository)?);
+        let changes = base.snapshot.changes(&target.snapshot)?;
+        warnings.extend(changes.iter().filter_map(unseen_submodule_change));
+        base.snapshot = base.snapshot.doubting_filters(&changes)?;
+        target.snapshot = target.snapshot.doubting_filters(&changes)?;
         Ok(Self {
             base,
             target,
@@ -91,8 +108,8 @@ impl Sides {
 /// Takes the base's own progress out of the comparison, by moving one tip. Returns a warning.
 fn reconcile(
     repository: &Repository,
-    base: &mut Tip,
-    target: &mut Tip,
+    base: &mut Named,
+    target: &mut Named,
     no_merge: bool,
 ) -> Result<Option<Warning>> {
     let (Some(base_commit), Some(target_commit)) = (base.commit, target.commit) else {
@@ -130,14 +147,19 @@ fn reconcile(
     Ok(warning)
 }
 
-impl Tip {
+impl Named {
     fn base(repository: &Repository, revision: Option<&str>) -> Result<Self> {
         if let Some(revision) = revision {
             return Self::named(repository, revision, "--base");
         }
-        if let Some(name) = repository.default_branch()?
-            && let Some((label, commit)) = repository.branch(&name)?
-        {
+        if let Some(name) = repository.default_branch()? {
+            let Some((label, commit)) = repository.branch(&name)? else {
+                let fetch = fetch_command(repository, &name);
+                return Err(Error::new(format!(
+                    "the default branch, {name}, is not in this clone"
+                ))
+                .with_hint(format!("run `{fetch}`, or name another base with --base")));
+            };
             return Self::at(repository, label, Some(name), commit);
         }
         if repository.refs().head()?.is_none() {
@@ -206,12 +228,12 @@ impl Tip {
         })
     }
 
-    fn into_side(self, repository: &Repository) -> Result<Side> {
+    fn into_tip(self, repository: &Repository) -> Result<Tip> {
         let commit = self.commit.filter(|_| self.contents == Contents::Committed);
-        Ok(Side {
+        Ok(Tip {
             label: self.label,
             commit: commit.map(|commit| commit.to_string()),
-            snapshot: repository.mount_submodules(self.tree, self.contents)?,
+            snapshot: repository.check_out(&self.tree, self.contents)?,
         })
     }
 }
@@ -241,23 +263,16 @@ fn without_remote<'a>(repository: &Repository, name: &'a str) -> Option<&'a str>
     remotes.find_map(|remote| name.strip_prefix(remote.as_str())?.strip_prefix('/'))
 }
 
-fn unseen_submodule_changes(base: &Snapshot, target: &Snapshot) -> Result<Vec<Warning>> {
-    let mut warnings = Vec::new();
-    for change in base.changes(target)? {
-        let mut versions = [change.old, change.new].into_iter().flatten();
-        if versions.any(|entry| entry.kind == EntryKind::Submodule) {
-            let message = format!(
-                "the submodule {} changes, but its commit is not in this clone",
-                change.path
-            );
-            let warning = Warning::new(WarningCode::Submodule, message).with_hint(HOW_TO_GET);
-            warnings.push(warning.hiding(Hides::Differences).at(change.path));
-        }
-    }
-    Ok(warnings)
+fn unseen_submodule_change(change: &Change) -> Option<Warning> {
+    let mut versions = [change.old, change.new].into_iter().flatten();
+    versions.find(|entry| entry.kind == EntryKind::Submodule)?;
+    let path = &change.path;
+    let message = format!("the submodule {path} changes, but its commit is not in this clone");
+    let warning = Warning::new(WarningCode::Submodule, message).with_hint(HOW_TO_GET);
+    Some(warning.hiding(Hides::Differences).at(path))
 }
 
-fn conflict_warning(base: &Tip, target: &Tip, paths: &[String]) -> Warning {
+fn conflict_warning(base: &Named, target: &Named, paths: &[String]) -> Warning {
     let named = wording::list(paths, CONFLICTS_NAMED);
     let (base, target) = (&base.label, &target.label);
     let message = format!(
@@ -273,12 +288,12 @@ fn no_commits() -> Error {
         .with_hint("commit the starting point first, or use `render` to see the manifests")
 }
 
-fn no_merge_base(repository: &Repository, base: &Tip, target: &Tip) -> Error {
+fn no_merge_base(repository: &Repository, base: &Named, target: &Named) -> Error {
     let message = format!("{} and {} have no merge base", base.label, target.label);
     if repository.is_shallow() {
         Error::new(format!("{message} in this shallow clone")).with_hint(format!(
             "deepen it with `git fetch --unshallow {}` (in GitHub Actions, set `fetch-depth: 0`)",
-            main_remote(repository)
+            repository.main_remote()
         ))
     } else {
         Error::new(format!("{message}: their histories are unrelated"))
@@ -288,7 +303,7 @@ fn no_merge_base(repository: &Repository, base: &Tip, target: &Tip) -> Error {
 
 /// Spells out the refspec, since a single-branch clone would not keep the branch otherwise.
 fn fetch_command(repository: &Repository, revision: &str) -> String {
-    let remote = main_remote(repository);
+    let remote = repository.main_remote();
     let deepen = if repository.is_shallow() {
         " --unshallow"
     } else {
@@ -299,11 +314,4 @@ fn fetch_command(repository: &Repository, revision: &str) -> String {
         return format!("git fetch{deepen} {remote}");
     }
     format!("git fetch{deepen} {remote} {revision}:refs/remotes/{remote}/{revision}")
-}
-
-fn main_remote(repository: &Repository) -> &str {
-    repository
-        .remotes()
-        .first()
-        .map_or("origin", String::as_str)
 }

@@ -1,24 +1,21 @@
-//! An immutable tree of files, and the ways to read it.
+//! An immutable tree of files: its entries, and how two trees differ.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
-use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use gix::ObjectId;
+use serde::{Deserialize, Serialize};
 
-use super::entry::{ContentId, Entry, EntryKind};
-use super::lfs::Pointer;
+use super::entry::{ContentId, Entry, EntryKind, HASH};
 use super::paths;
-use super::store::{Store, open_repository};
-use super::submodules::not_available;
-use super::symlinks::Symlinks;
+use super::store::Store;
 use super::tree::Tree;
-use crate::error::{Context, Error, Result};
-use crate::report::{Warning, WarningCode};
+use crate::error::{Error, ErrorKind, Result};
+use crate::once::OnceMap;
+use crate::report::Warning;
 
 const MAX_ENTRIES: usize = 2_000_000;
-const MAX_FILE_BYTES: u64 = 256 << 20;
 const MAX_PATH_BYTES: usize = 200_000_000;
 
 /// A tree of files; cheap to clone and to share between threads.
@@ -31,9 +28,29 @@ pub struct Snapshot {
     pub(super) root: ObjectId,
     /// Where the objects below each mounted submodule are, outer ones first.
     pub(super) mounts: Arc<[(String, Arc<Store>)]>,
-    /// A similar snapshot, whose symlink scan only has to be brought up to date.
+    /// A similar snapshot, whose inventory only has to be brought up to date.
     pub(super) baseline: Option<Arc<Snapshot>>,
-    pub(super) symlinks: Arc<OnceLock<Result<Symlinks>>>,
+    pub(super) inventory: Arc<OnceLock<Result<Inventory>>>,
+    /// The files that have a `filter` attribute.
+    pub(super) filters: Arc<BTreeMap<String, Filter>>,
+    /// The same files under other settings of Argo CD: LFS, and submodules.
+    pub(super) variants: Arc<OnceMap<(Option<bool>, bool), Result<Snapshot>>>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Inventory {
+    /// Each with its target.
+    pub symlinks: BTreeMap<String, String>,
+    pub attribute_files: BTreeSet<String>,
+    /// Those that are not mounted.
+    pub submodules: BTreeSet<String>,
+}
+
+#[derive(Clone)]
+pub(super) enum Filter {
+    /// With the file as it is committed.
+    Lfs(Entry),
+    Other(String),
 }
 
 /// A path that differs, with what it is on each side. Never a directory.
@@ -50,15 +67,22 @@ impl Snapshot {
             root,
             mounts: Arc::default(),
             baseline: None,
-            symlinks: Arc::default(),
+            inventory: Arc::default(),
+            filters: Arc::default(),
+            variants: Arc::default(),
         }
     }
 
-    /// A commit (a full id) of the repository in `git_dir`, which must outlive the snapshot.
-    pub fn from_bare(git_dir: &Path, commit: &str) -> Result<Self> {
-        let store = Arc::new(Store::new(open_repository(git_dir)?)?);
-        let commit = ObjectId::from_hex(commit.as_bytes())?;
-        Ok(Self::new(&store, store.tree_of(commit)?))
+    pub(super) fn empty(store: &Arc<Store>) -> Self {
+        Self::new(store, ObjectId::empty_tree(HASH))
+    }
+
+    /// A copy that one of this snapshot's variants can hold without holding itself.
+    pub(super) fn afresh(&self) -> Self {
+        Self {
+            variants: Arc::default(),
+            ..self.clone()
+        }
     }
 
     /// Covers every path and all content.
@@ -85,36 +109,6 @@ impl Snapshot {
             }
         }
         Ok(Some(entry))
-    }
-
-    /// A file's content, following symlinks.
-    pub fn read(&self, path: &str) -> Result<Vec<u8>> {
-        let (real_path, entry) = self.require(path, EntryKind::File)?;
-        self.prefetch_around(&real_path, entry)?;
-        self.content(&real_path, entry)
-    }
-
-    /// The names in a directory, in byte order. Symlinks are followed to reach it.
-    pub fn list(&self, dir: &str) -> Result<Vec<(String, Entry)>> {
-        let (dir, entry) = self.require(dir, EntryKind::Directory)?;
-        Ok(self.tree_at(&dir, entry)?.entries().to_vec())
-    }
-
-    /// Everything below a directory, as paths that start with `dir`: each folder in byte order,
-    /// and before what it holds. Symlinks are followed to reach `dir`, and not below it.
-    pub fn walk(&self, dir: &str) -> Result<Vec<(String, Entry)>> {
-        let (real_dir, _) = self.require(dir, EntryKind::Directory)?;
-        let dir = normalize(dir)?;
-        let mut found = self.descendants(&real_dir)?;
-        for (path, entry) in &mut found {
-            if entry.kind == EntryKind::Submodule {
-                self.warn_of_submodule(path);
-            }
-            if dir != real_dir {
-                *path = paths::join(&dir, path[real_dir.len()..].trim_start_matches('/'));
-            }
-        }
-        Ok(found)
     }
 
     /// The files, symlinks and submodules that differ, sorted. A rename gives both its paths.
@@ -153,7 +147,7 @@ impl Snapshot {
         Ok(changes)
     }
 
-    /// As [`Self::walk`], for a path that is already normal and free of symlinks.
+    /// Everything below a path that is already normal and free of symlinks.
     pub(super) fn descendants(&self, dir: &str) -> Result<Vec<(String, Entry)>> {
         let mut found = Vec::new();
         let mut budget = Budget::default();
@@ -169,29 +163,6 @@ impl Snapshot {
             }
         }
         Ok(found)
-    }
-
-    pub(super) fn content(&self, path: &str, file: Entry) -> Result<Vec<u8>> {
-        let store = self.store_at(path);
-        let reading = || format!("cannot read {path}");
-        if let Some(on_disk) = store.stand_in(file.object()) {
-            return read_on_disk(&on_disk).with_context(reading);
-        }
-        let blob = store.read(file.object()).with_context(reading)?;
-        let Some((pointer, lfs_dir)) = Pointer::parse(&blob).zip(store.lfs_dir.as_ref()) else {
-            return Ok(blob);
-        };
-        Ok(pointer.load(lfs_dir).unwrap_or_else(|| {
-            // The file keeps its id once it is downloaded, so nothing made from this may be kept.
-            self.store.cache().freeze();
-            let message = format!(
-                "{path} was read as a Git LFS pointer, because its content is not downloaded"
-            );
-            let warning = Warning::new(WarningCode::LfsPointer, message).at(path);
-            self.store
-                .warn(warning.with_hint("`git lfs fetch --all` gets it"));
-            blob
-        }))
     }
 
     pub(super) fn tree_at(&self, path: &str, dir: Entry) -> Result<Arc<Tree>> {
@@ -215,30 +186,12 @@ impl Snapshot {
             _ => Ok(Arc::default()),
         }
     }
-
-    fn require(&self, path: &str, kind: EntryKind) -> Result<(String, Entry)> {
-        let resolved = self.resolve(path)?;
-        match resolved.entry {
-            Some(entry) if entry.kind == kind => Ok((resolved.path, entry)),
-            Some(entry) if entry.kind == EntryKind::Submodule => Err(not_available(path)),
-            Some(entry) if entry.is_dir() => Err(Error::new(format!("{path} is a directory"))),
-            Some(_) => Err(Error::new(format!("{path} is not a directory"))),
-            None => Err(Error::new(format!("{path} does not exist"))),
-        }
-    }
 }
 
 impl fmt::Debug for Snapshot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Snapshot({})", self.root)
     }
-}
-
-fn read_on_disk(file: &Path) -> Result<Vec<u8>> {
-    if std::fs::metadata(file)?.len() > MAX_FILE_BYTES {
-        return Err(Error::new("it is larger than the limit of 256 MB"));
-    }
-    Ok(std::fs::read(file)?)
 }
 
 pub(super) fn normalize(path: &str) -> Result<String> {
@@ -264,7 +217,8 @@ impl Budget {
             return Err(Error::new(format!(
                 "the tree is too large: the limit is {MAX_ENTRIES} files and folders, \
                  with {MAX_PATH_BYTES} bytes of paths"
-            )));
+            ))
+            .with_kind(ErrorKind::Limit));
         }
         Ok(path)
     }

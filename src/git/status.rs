@@ -1,13 +1,18 @@
 //! Which paths of the working tree may differ from HEAD.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::ControlFlow;
 use std::path::Path;
+use std::sync::atomic::AtomicBool;
 
 use gix::ObjectId;
 use gix::bstr::ByteSlice;
-use gix::index::entry::Stage;
+use gix::dir::EntryRef;
+use gix::dir::walk::{Action, Delegate, ForDeletionMode};
+use gix::index::entry::{Flags, Stage};
 use gix::objs::tree::EntryMode;
 use gix::status::index_worktree::iter::Summary;
+use rustix::fs::{Access, AtFlags, CWD};
 
 use super::binary::git;
 use super::edit::Edits;
@@ -23,14 +28,80 @@ pub struct Status {
     pub edits: Edits,
     /// Modified, conflicted and untracked paths, whose content has to be read from disk.
     pub to_read: Vec<String>,
+    /// Whether the search met folders that it could not read.
+    has_skipped: bool,
+    /// Those folders, each with the reason.
+    pub unreadable: Vec<(String, std::io::Error)>,
 }
 
 impl Status {
+    pub fn of(
+        repository: &gix::Repository,
+        root: &Path,
+        head: &Snapshot,
+        is_reftable: bool,
+    ) -> Result<Self> {
+        let index = repository.index_or_empty().ok();
+        let is_plain = |index: &gix::worktree::Index| !index.entries().iter().any(is_overlooked);
+        let mut status = if index.as_ref().is_some_and(is_plain) && !is_reftable {
+            Self::from_gix(repository, head).or_else(|error| {
+                log::debug!("asking git for the status, because gix failed: {error}");
+                Self::from_binary(root)
+            })?
+        } else {
+            Self::from_binary(root)?
+        };
+        let Some(index) = index else {
+            return Ok(status);
+        };
+        let is_sparse = repository.config_snapshot().boolean("core.sparseCheckout") == Some(true);
+        for entry in index
+            .entries()
+            .iter()
+            .filter(|it| is_overlooked(it) && !it.mode.is_sparse())
+        {
+            let path = names::to_text(entry.path(&index));
+            let may_be_absent = is_sparse && entry.flags.contains(Flags::SKIP_WORKTREE);
+            if !may_be_absent || root.join(names::to_path(&path)).symlink_metadata().is_ok() {
+                status.to_read.push(path);
+            }
+        }
+        if status.has_skipped {
+            status.add_unreadable(repository, root, &index)?;
+        }
+        Ok(status)
+    }
+
+    /// Neither gix nor git says which folders it skipped, or reports the tracked files in them.
+    fn add_unreadable(
+        &mut self,
+        repository: &gix::Repository,
+        root: &Path,
+        index: &gix::index::State,
+    ) -> Result<()> {
+        let mut search = UnreadableFolders {
+            root,
+            found: &mut self.unreadable,
+        };
+        let (options, never) = (repository.dirwalk_options()?, AtomicBool::new(false));
+        repository.dirwalk(index, None::<&str>, &never, options, &mut search)?;
+        for (dir, _) in &self.unreadable {
+            let prefix = names::to_bytes(&format!("{dir}/"));
+            let tracked = index.prefixed_entries(prefix.as_bstr()).unwrap_or_default();
+            let tracked = tracked
+                .iter()
+                .filter(|entry| !entry.flags.contains(Flags::SKIP_WORKTREE));
+            self.to_read
+                .extend(tracked.map(|entry| names::to_text(entry.path(index))));
+        }
+        Ok(())
+    }
+
     pub fn from_gix(repository: &gix::Repository, head: &Snapshot) -> Result<Self> {
         let index = repository.index_or_empty()?;
         let mut status = Self {
             edits: staged_edits(&index, head)?,
-            to_read: Vec::new(),
+            ..Self::default()
         };
         let submodules = gix::status::Submodule::Given {
             ignore: gix::submodule::config::Ignore::All,
@@ -38,14 +109,14 @@ impl Status {
         };
         // The search for untracked files is the longer job and has one thread, so it gets a core.
         let stat_threads = (parallel::cpus() - 1).max(1);
-        let items = repository
+        let mut items = repository
             .status(gix::utils::progress::Discard)?
             .untracked_files(gix::status::UntrackedFiles::Files)
             .index_worktree_submodules(submodules)
             .index_worktree_rewrites(None)
             .index_worktree_options_mut(|options| options.thread_limit = Some(stat_threads))
             .into_index_worktree_iter(None)?;
-        for item in items {
+        for item in items.by_ref() {
             let item = item?;
             let path = names::to_text(item.rela_path());
             match item.summary() {
@@ -54,15 +125,22 @@ impl Status {
                 Some(_) => status.to_read.push(path),
             }
         }
+        let walk = items
+            .into_outcome()
+            .and_then(|it| it.index_worktree.dirwalk);
+        status.has_skipped = walk.is_none_or(|walk| walk.read_dir_errors > 0);
         Ok(status)
     }
 
-    pub fn from_binary(root: &Path) -> Result<Self> {
+    fn from_binary(root: &Path) -> Result<Self> {
         let output = git(root, "status")
             .args(["--porcelain=v2", "-z", "--no-renames"])
             .args(["--untracked-files=all", "--ignore-submodules=dirty"])
             .run_checked()?;
-        let mut status = Self::default();
+        let mut status = Self {
+            has_skipped: !output.stderr.is_empty(),
+            ..Self::default()
+        };
         for record in output.stdout.split_str("\0").map(names::to_text) {
             status
                 .add_record(&record)
@@ -91,6 +169,45 @@ impl Status {
             _ => return None,
         }
         Some(())
+    }
+}
+
+/// Whether git is told not to look at the file, by hand or by a sparse checkout.
+fn is_overlooked(entry: &gix::index::Entry) -> bool {
+    entry
+        .flags
+        .intersects(Flags::ASSUME_VALID | Flags::SKIP_WORKTREE)
+}
+
+struct UnreadableFolders<'a> {
+    root: &'a Path,
+    found: &'a mut Vec<(String, std::io::Error)>,
+}
+
+impl Delegate for UnreadableFolders<'_> {
+    fn emit(&mut self, _: EntryRef<'_>, _: Option<gix::dir::entry::Status>) -> Action {
+        ControlFlow::Continue(())
+    }
+
+    fn can_recurse(
+        &mut self,
+        entry: EntryRef<'_>,
+        mode: Option<ForDeletionMode>,
+        is_root: bool,
+    ) -> bool {
+        if !(entry.status).can_recurse(entry.disk_kind, entry.pathspec_match, mode, is_root) {
+            return false;
+        }
+        let dir = names::to_text(&entry.rela_path);
+        let (on_disk, rights) = (
+            self.root.join(names::to_path(&dir)),
+            Access::READ_OK | Access::EXEC_OK,
+        );
+        let access = rustix::fs::accessat(CWD, on_disk, rights, AtFlags::EACCESS);
+        if let Some(error) = access.err().filter(|it| *it != rustix::io::Errno::NOENT) {
+            self.found.push((dir, error.into()));
+        }
+        access.is_ok()
     }
 }
 

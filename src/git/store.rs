@@ -1,21 +1,34 @@
 //! Git objects: a repository's own, under those that exist only in this process.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::{Path, PathBuf};
+use std::fmt::Debug;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
 use gix::ObjectId;
-use gix::objs::Kind;
+use gix::objs::{CommitRefIter, Kind};
 
-use super::partial::Promisor;
+use super::entry::HASH;
+use super::lfs;
+use super::open::drop_writing_drivers;
+use super::stand_in::StandIn;
+use super::transfer::{Transfer, Wanted};
 use super::tree::Tree;
-use crate::cache::Cache;
-use crate::error::{Context, Error, Result};
+use crate::cache::{Cache, Key};
+use crate::error::{Context, Error, ErrorKind, Result};
 use crate::once::lock;
 use crate::process::TempDir;
 use crate::report::Warning;
 
-pub const HASH: gix::hash::Kind = gix::hash::Kind::Sha1;
+pub const MAX_FILE_MB: u64 = 256;
+
+/// The remote that has promised a partial clone its absent objects.
+pub struct Promisor {
+    transfer: Transfer,
+    pub fetches: AtomicUsize,
+    /// Held during a fetch. A remote that has failed is not asked again for every file.
+    failure: Mutex<Option<Error>>,
+}
 
 #[derive(Default)]
 pub struct Store {
@@ -23,23 +36,27 @@ pub struct Store {
     /// Handles are for one thread at a time, and worth keeping for their open packs.
     idle_handles: Mutex<Vec<gix::Repository>>,
     memory: Mutex<HashMap<ObjectId, (Kind, Vec<u8>)>>,
-    /// Blobs that stand for a file too large to hold, or for an LFS object in the checkout.
-    stand_ins: Mutex<HashMap<ObjectId, PathBuf>>,
-    /// Where the stand-ins are, if nobody else keeps it.
+    stand_ins: Mutex<HashMap<ObjectId, StandIn>>,
+    /// Where the files on disk are, if nobody else keeps it.
     pub folder: OnceLock<TempDir>,
     trees: RwLock<gix::hashtable::HashMap<ObjectId, Arc<Tree>>>,
     warnings: Mutex<BTreeSet<Warning>>,
     pub promisor: Option<Promisor>,
-    pub lfs_dir: Option<PathBuf>,
+    pub lfs: lfs::Objects,
     pub cache: OnceLock<Cache>,
 }
 
 impl Store {
     pub fn new(mut repository: gix::Repository) -> Result<Self> {
+        let lfs = lfs::Objects::of(&repository);
         drop_writing_drivers(&mut repository)?;
         Ok(Self {
-            promisor: Promisor::of(&repository),
-            lfs_dir: Some(super::lfs::objects_dir(&repository)),
+            promisor: Transfer::with_promisor(&repository).map(|transfer| Promisor {
+                transfer,
+                fetches: AtomicUsize::new(0),
+                failure: Mutex::default(),
+            }),
+            lfs,
             repository: Some(repository.into_sync()),
             ..Self::default()
         })
@@ -84,7 +101,22 @@ impl Store {
         if let Some((_, data)) = lock(&self.memory).get(&id) {
             return Ok(Some(data.clone()));
         }
-        self.with_repository(|handle| Ok(handle.try_find_object(id)?.map(|o| o.detach().data)))
+        let found = self.with_repository(|it| Ok(it.try_find_object(id)?.map(|o| o.detach().data)));
+        found.map_err(|error| match self.size_on_disk(id) {
+            Some(size) if size >= MAX_FILE_MB << 20 => too_large(MAX_FILE_MB),
+            _ => error.with_kind(ErrorKind::Unavailable),
+        })
+    }
+
+    fn size_on_disk(&self, id: ObjectId) -> Option<u64> {
+        self.with_repository(|handle| Ok(handle.find_header(id)?.size()))
+            .ok()
+    }
+
+    /// An object's bytes, unless it has more than `limit`.
+    pub fn read_small(&self, id: ObjectId, limit: u64) -> Result<Option<Vec<u8>>> {
+        let is_large = self.size_on_disk(id).is_some_and(|size| size > limit);
+        (!is_large).then(|| self.read(id)).transpose()
     }
 
     /// An object's bytes, fetched if this is a partial clone that lacks them.
@@ -96,6 +128,7 @@ impl Store {
         self.find(id)?.ok_or_else(|| {
             Error::new(format!("the git object {id} is missing"))
                 .with_hint("check the clone with `git fsck`, or clone it again")
+                .with_kind(ErrorKind::Unavailable)
         })
     }
 
@@ -130,20 +163,96 @@ impl Store {
     }
 
     pub fn tree_of(&self, commit: ObjectId) -> Result<ObjectId> {
-        self.with_repository(|handle| Ok(handle.find_commit(commit)?.tree_id()?.detach()))
+        let tree_of = |data: Vec<u8>| Ok(CommitRefIter::from_bytes(&data, HASH).tree_id()?);
+        (self.read(commit).and_then(tree_of))
             .with_context(|| format!("cannot read the commit {commit}"))
     }
 
-    pub fn add_stand_in(&self, blob: ObjectId, file: PathBuf) {
-        lock(&self.stand_ins).insert(blob, file);
+    /// Gives a stand-in its blob.
+    pub fn add(&self, stand_in: StandIn) -> Result<ObjectId> {
+        self.add_as(&stand_in.clone(), stand_in)
+    }
+
+    /// The same, for one whose content changes whenever `version` does.
+    pub fn add_as(&self, version: &dyn Debug, stand_in: StandIn) -> Result<ObjectId> {
+        // The NUL makes a merge treat it as binary.
+        let blob = self.write(Kind::Blob, format!("\0{version:?}").into_bytes())?;
+        self.add_at(blob, stand_in);
+        Ok(blob)
+    }
+
+    pub fn add_at(&self, blob: ObjectId, stand_in: StandIn) {
+        lock(&self.stand_ins).insert(blob, stand_in);
     }
 
     pub fn has_stand_ins(&self) -> bool {
         !lock(&self.stand_ins).is_empty()
     }
 
-    pub fn stand_in(&self, blob: ObjectId) -> Option<PathBuf> {
+    pub fn stand_in(&self, blob: ObjectId) -> Option<StandIn> {
         lock(&self.stand_ins).get(&blob).cloned()
+    }
+
+    /// The git object that reading `blob` takes.
+    pub fn blob_behind(&self, blob: ObjectId) -> ObjectId {
+        match self.stand_in(blob) {
+            Some(StandIn::Converted(inner, _) | StandIn::Doubted(inner, _)) => {
+                self.blob_behind(inner)
+            }
+            _ => blob,
+        }
+    }
+
+    /// Fetches, in one request, those of `ids` that a partial clone lacks.
+    pub fn prefetch(&self, ids: impl IntoIterator<Item = ObjectId>) -> Result<()> {
+        let Some(promisor) = &self.promisor else {
+            return Ok(());
+        };
+        let ids: BTreeSet<_> = ids.into_iter().filter(|id| !self.is_at_hand(*id)).collect();
+        if ids.is_empty() {
+            return Ok(());
+        }
+        let mut failure = lock(&promisor.failure);
+        // Another thread may have fetched some while this one waited.
+        let absent: Vec<_> = ids.into_iter().filter(|id| !self.contains(*id)).collect();
+        if absent.is_empty() {
+            return Ok(());
+        }
+        if failure.is_none() {
+            *failure = self.fetch(promisor, &absent).err();
+        }
+        let remote = &promisor.transfer.remote;
+        failure.clone().map_or(Ok(()), |error| {
+            Err(error
+                .context("cannot fetch the files that this partial clone lacks")
+                .or_hint(format!(
+                    "check that `git fetch {remote}` works without a prompt, or clone without --filter"
+                )))
+        })
+    }
+
+    fn fetch(&self, promisor: &Promisor, ids: &[ObjectId]) -> Result<()> {
+        log::info!(
+            "fetching {} objects from {}",
+            ids.len(),
+            promisor.transfer.remote
+        );
+        promisor.fetches.fetch_add(1, Ordering::Relaxed);
+        for (kind, data) in promisor.transfer.fetch(Wanted::Objects(ids))? {
+            let id = gix::objs::compute_hash(HASH, kind, &data)?;
+            self.cache().put(&cache_key(kind, id), &data);
+            lock(&self.memory).insert(id, (kind, data));
+        }
+        Ok(())
+    }
+
+    /// Whether the object is here, once an earlier run's copy is taken from the cache.
+    pub fn is_at_hand(&self, id: ObjectId) -> bool {
+        self.contains(id)
+            || [Kind::Blob, Kind::Tree].into_iter().any(|kind| {
+                let cached = self.cache().get(&cache_key(kind, id));
+                cached.is_some_and(|data| self.write(kind, data) == Ok(id))
+            })
     }
 
     pub fn cache(&self) -> Cache {
@@ -159,38 +268,11 @@ impl Store {
     }
 }
 
-pub fn open_options() -> gix::open::Options {
-    gix::open::Options::default().config_overrides([
-        // A small commit can hold a blob that inflates to more than the machine's memory.
-        "gitoxide.objects.allocLimit=256m",
-        // Like git, do not hash the whole index on every read.
-        "index.skipHash=true",
-        // Otherwise every file written in the same second as the index is hashed on every run.
-        "gitoxide.core.useNsec=true",
-        // These would hide new files, and refuse some over their line endings.
-        "status.showUntrackedFiles=all",
-        "core.safecrlf=false",
-    ])
+fn cache_key(kind: Kind, id: ObjectId) -> Key {
+    let mut key = Key::builder("git object");
+    key.add(kind.as_bytes()).add(id.as_slice()).finish()
 }
 
-pub fn open_repository(path: &Path) -> Result<gix::Repository> {
-    gix::open_opts(path, open_options())
-        .with_context(|| format!("cannot open the git repository {}", path.display()))
-}
-
-/// Forgets, in memory, the configured programs that would write to the repository.
-fn drop_writing_drivers(repository: &mut gix::Repository) -> Result<()> {
-    let mut config = repository.config_snapshot_mut();
-    // The LFS filter stores what it cleans under `.git`. Merge drivers put files in the checkout,
-    // and git hosts merge without them.
-    while config.remove_section("filter", "lfs").is_some() {}
-    let drivers: Vec<_> = (config.sections_by_name("merge").into_iter().flatten())
-        .filter(|section| section.header().subsection_name().is_some())
-        .map(|section| section.id())
-        .collect();
-    for driver in drivers {
-        config.remove_section_by_id(driver);
-    }
-    config.commit()?;
-    Ok(())
+pub fn too_large(limit_mb: u64) -> Error {
+    Error::new(format!("it is larger than the limit of {limit_mb} MB")).with_kind(ErrorKind::Limit)
 }

@@ -1,18 +1,12 @@
-//! Following symlinks, and finding those that leave the tree.
-
-use std::collections::BTreeMap;
+//! Following symlinks.
 
 use super::entry::{Entry, EntryKind};
 use super::snapshot::{Snapshot, outside_root};
 use super::{names, paths};
-use crate::cache::Key;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 
 /// Linux's limit for one path.
 const MAX_LINKS: usize = 40;
-
-/// Each symlink's path and target.
-pub type Symlinks = BTreeMap<String, String>;
 
 /// Where a path leads.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -70,68 +64,8 @@ impl Snapshot {
         })
     }
 
-    /// The symlinks at or below `dir`, which must itself hold no symlink.
-    pub fn symlinks_under(&self, dir: &str) -> Result<Vec<String>> {
-        let dir = super::snapshot::normalize(dir)?;
-        let candidates = self.symlinks()?.range(dir.clone()..).map(|(path, _)| path);
-        Ok(candidates
-            .take_while(|path| path.starts_with(&dir))
-            .filter(|path| paths::is_within(path, &dir))
-            .cloned()
-            .collect())
-    }
-
-    /// The symlinks for which Argo CD refuses a whole repository: those that are absolute or
-    /// step above the root, even to return.
-    pub fn out_of_bounds_symlinks(&self) -> Result<Vec<String>> {
-        Ok((self.symlinks()?.iter())
-            .filter(|(path, target)| is_out_of_bounds(path, target))
-            .map(|(path, _)| path.clone())
-            .collect())
-    }
-
     pub(super) fn link_target(&self, path: &str, link: Entry) -> Result<String> {
-        Ok(names::to_text(&self.store_at(path).read(link.object())?))
-    }
-
-    fn symlinks(&self) -> Result<&Symlinks> {
-        let scan = self.symlinks.get_or_init(|| match &self.baseline {
-            Some(baseline) => self.update_scan(baseline),
-            None => self.cached_scan(),
-        });
-        scan.as_ref().map_err(Error::clone)
-    }
-
-    fn cached_scan(&self) -> Result<Symlinks> {
-        let cache = self.store.cache();
-        let key = Key::builder("symlinks").add(self.id()).finish();
-        let cached = cache.get(&key);
-        if let Some(links) = cached.and_then(|json| serde_json::from_slice(&json).ok()) {
-            return Ok(links);
-        }
-        let links = self.read_links(self.descendants("")?)?;
-        cache.put(&key, &serde_json::to_vec(&links)?);
-        Ok(links)
-    }
-
-    fn update_scan(&self, baseline: &Self) -> Result<Symlinks> {
-        let mut links = baseline.symlinks()?.clone();
-        let mut changed = Vec::new();
-        for change in baseline.changes(self)? {
-            links.remove(&change.path);
-            changed.extend(change.new.map(|entry| (change.path, entry)));
-        }
-        links.extend(self.read_links(changed)?);
-        Ok(links)
-    }
-
-    fn read_links(&self, mut entries: Vec<(String, Entry)>) -> Result<Symlinks> {
-        entries.retain(|(_, entry)| entry.kind == EntryKind::Symlink);
-        self.prefetch(&entries)?;
-        entries
-            .into_iter()
-            .map(|(path, link)| self.link_target(&path, link).map(|target| (path, target)))
-            .collect()
+        Ok(names::to_text(&self.content(path, link)?))
     }
 }
 
@@ -142,10 +76,20 @@ pub fn is_out_of_bounds(link: &str, target: &str) -> bool {
 fn check_link(path: &str, links: &[String], target: &str) -> Result<()> {
     if target.starts_with('/') {
         Err(escape(path, links))
-    } else if links.len() > MAX_LINKS {
+    } else if links.len() <= MAX_LINKS {
+        Ok(())
+    } else if links
+        .iter()
+        .filter(|link| Some(*link) == links.last())
+        .count()
+        > 1
+    {
         Err(Error::new(format!("{path} is a loop of symlinks")))
     } else {
-        Ok(())
+        let message = format!("the way to {path} passes the limit of {MAX_LINKS} symlinks");
+        Err(Error::new(message)
+            .with_hint("point the first link at the file itself")
+            .with_kind(ErrorKind::Limit))
     }
 }
 

@@ -2,9 +2,8 @@
 
 use gix::objs::{TreeRefIter, WriteTo};
 
-use super::entry::Entry;
+use super::entry::{Entry, HASH};
 use super::names;
-use super::store::HASH;
 use crate::error::{Error, Result};
 
 /// Names are valid, distinct and sorted, which lookups and `export` rely on.

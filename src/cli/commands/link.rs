@@ -6,6 +6,7 @@ use std::{env, fs};
 use crate::cli::args::LinkArgs;
 use crate::cli::console;
 use crate::cli::exit::Exit;
+use crate::cli::parse::program_name;
 use crate::error::{Context, Error, Result};
 use crate::output;
 
@@ -64,6 +65,20 @@ pub fn run(args: &LinkArgs) -> Result<Exit> {
     }
     let message = format!("left another program alone: {}", taken.join(", "));
     Err(Error::new(message).with_hint("move it away, or choose another folder with --dir"))
+}
+
+/// Call it before printing JSON. After any exit code but 0, `argocd` adds `Error: exit status N`
+/// to its plugin's standard output, so that is refused instead.
+pub fn check_json_survives(exit: Exit) -> Result<()> {
+    if exit == Exit::Success || program_name() != "argocd diff" {
+        return Ok(());
+    }
+    let message = format!(
+        "argocd would spoil the JSON: it adds a line to standard output after exit code {}",
+        exit as u8
+    );
+    Err(Error::new(message)
+        .with_hint("write the report with --file json:PATH, or run this as `kubectl argocd-diff`"))
 }
 
 fn create(link: &Path, folder: &Path, program: &Path) -> std::io::Result<()> {

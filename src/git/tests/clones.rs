@@ -2,7 +2,7 @@ use super::sides::DIVERGED;
 use super::{Sandbox, changed, text};
 use crate::cache::Cache;
 use crate::git::refs::Refs;
-use crate::git::{EntryKind, Sides, Snapshot};
+use crate::git::{CheckoutSettings, EntryKind, Sides, Snapshot};
 use crate::process::TempDir;
 
 const MERGED: &str = "A\nb\nc\nd\nE\n";
@@ -147,6 +147,26 @@ fn a_submodule_shows_its_commits_and_its_uncommitted_files() {
     assert_eq!(text(&sides.base.snapshot, "vendor/lib/chart/values"), "1");
     assert_eq!(text(&sides.target.snapshot, "vendor/lib/chart/values"), "2");
     assert!(sides.warnings.is_empty());
+}
+
+#[test]
+fn submodules_are_empty_where_argo_cd_has_them_switched_off() {
+    let settings = CheckoutSettings {
+        lfs: None,
+        submodules: false,
+    };
+    for checkout in ["repo", "clone"] {
+        let script = format!("{WITH_SUBMODULE}; git clone -q . ../clone");
+        let sandbox = Sandbox::new(&script).enter(checkout);
+        let files = sandbox
+            .sides()
+            .target
+            .snapshot
+            .with_settings(settings)
+            .unwrap();
+        assert_eq!(files.list("vendor/lib").unwrap(), []);
+        assert_eq!(files.submodules().unwrap(), []);
+    }
 }
 
 #[test]

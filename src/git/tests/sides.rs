@@ -154,7 +154,7 @@ fn pinned_revisions_are_read_as_the_remote_has_them() {
         ("../../HEAD", None),
         (&"0123456789".repeat(4), None),
     ] {
-        let found = repository.revision(revision).unwrap();
+        let found = repository.revision_at("", revision).unwrap();
         let content = found.map(|(_, snapshot)| text(&snapshot, "v"));
         assert_eq!(content.as_deref(), expected, "{revision}");
     }

@@ -121,6 +121,31 @@ fn export_never_writes_through_a_link_in_the_destination() {
 }
 
 #[test]
+fn files_are_what_git_checks_out() {
+    let sandbox = Sandbox::new(
+        r#"for name in plain a.crlf a.id a.auto a.raw a.macro sub/a.crlf sub/deep/b; do
+            put $name 'a\n$Id$\n'
+        done
+        put mixed.crlf 'a\r\nb\n'; put mixed.auto 'a\r\nb\n'; put a.wide 'caf\303\251\n'; commit
+        put .gitattributes '[attr]dos text eol=crlf ident\n*.crlf eol=crlf\n*.id ident\n*.macro dos
+            *.auto text=auto eol=crlf\n*.raw binary eol=crlf\n*.wide working-tree-encoding=UTF-16LE-BOM\n'
+        put sub/.gitattributes '*.crlf eol=lf\n/deep/* text eol=crlf\n'
+        git add .gitattributes sub/.gitattributes; git commit -qm attributes; git clone -q . ../clone"#,
+    );
+    let ours = Snapshot::from_bare(&sandbox.checkout, &sandbox.sh("git rev-parse HEAD")).unwrap();
+    assert_eq!(text(&ours, "a.crlf"), "a\r\n$Id$\r\n");
+    for (path, _) in ours
+        .walk("")
+        .unwrap()
+        .iter()
+        .filter(|(_, entry)| entry.is_file())
+    {
+        let theirs = fs::read(sandbox.dir.path().join("clone").join(path)).unwrap();
+        assert_eq!(ours.read(path).unwrap(), theirs, "{path}");
+    }
+}
+
+#[test]
 fn trees_that_git_would_not_check_out_are_refused() {
     for listing in [
         r"040000 tree $inner\t..\n",
@@ -132,9 +157,9 @@ fn trees_that_git_would_not_check_out_are_refused() {
             r#"inner=$(git write-tree); blob=$(git rev-parse HEAD:file)
             git commit-tree -m bad "$(printf "{listing}" | git mktree)""#
         ));
-        let snapshot = Snapshot::from_bare(&sandbox.checkout, &commit).unwrap();
         let before = sandbox.files();
-        let outcome = snapshot.export([""], &sandbox.dir.path().join("out"));
+        let outcome = Snapshot::from_bare(&sandbox.checkout, &commit)
+            .and_then(|snapshot| snapshot.export([""], &sandbox.dir.path().join("out")));
         assert!(
             outcome.unwrap_err().message.contains("git tree"),
             "{listing}"
@@ -151,7 +176,6 @@ fn a_tree_that_multiplies_itself_is_refused() {
             tree=$(printf "040000 tree $tree\t$name%s\n" a b | git mktree)
         done
         git commit-tree -m huge $tree"#);
-    let snapshot = Snapshot::from_bare(&sandbox.checkout, &commit).unwrap();
-    let error = snapshot.walk("").unwrap_err();
+    let error = Snapshot::from_bare(&sandbox.checkout, &commit).unwrap_err();
     assert!(error.message.contains("too large"), "{error}");
 }

@@ -1,6 +1,7 @@
 use super::{Sandbox, changed, text};
 use crate::git::status::Status;
-use crate::git::{Side, names};
+use crate::git::{CheckoutSettings, Tip, names};
+use crate::report::WarningCode;
 
 const START: &str = "
     for name in edited staged both deleted unstaged moved mode to-link to-dir forgotten \
@@ -60,7 +61,9 @@ fn line_endings_and_clean_filters_apply() {
         put same.yaml 'a\r\n'; put new.yaml 'b\r\n'; put x.up quiet; put raw.bin 'c\r\n'",
     );
     assert_eq!(changed(&sandbox.sides()), ["new.yaml", "raw.bin", "x.up"]);
-    sandbox.assert_target_is_tree_after("git -c core.safecrlf=false add -A");
+    let ours = Tip::target(&sandbox.repository(), None).unwrap().snapshot;
+    let theirs = sandbox.sh("git -c core.safecrlf=false add -A; git write-tree");
+    assert_eq!(ours.root.to_string(), theirs);
 }
 
 #[test]
@@ -109,7 +112,7 @@ fn a_large_file_is_read_only_on_demand() {
 #[test]
 fn can_be_read_before_the_first_commit() {
     let sandbox = Sandbox::new("put staged 1; git add staged; put new 2");
-    let side = Side::target(&sandbox.repository(), None).unwrap();
+    let side = Tip::target(&sandbox.repository(), None).unwrap();
     assert_eq!(side.snapshot.list("").unwrap().len(), 2);
     let error = sandbox.resolve(None, None, false).unwrap_err();
     assert!(error.message.contains("no commits"), "{error}");
@@ -125,18 +128,40 @@ fn lfs_pointers_give_their_content_without_running_the_filter() {
     ));
     let absent = sandbox.sides().base.snapshot;
     assert!(text(&absent, "a.bin").starts_with("version "));
-    assert!(
-        absent.warnings()[0]
-            .message
-            .contains("a.bin was read as a Git LFS pointer")
-    );
+    assert_eq!(absent.warnings()[0].code, WarningCode::LfsPointer);
 
     sandbox.sh(&format!("put .git/lfs/objects/2c/f2/{digest} hello"));
-    assert_eq!(text(&sandbox.sides().base.snapshot, "a.bin"), "hello");
+    let present = sandbox.sides().base.snapshot;
+    assert_eq!(text(&present, "a.bin"), "hello");
+    assert_ne!(present.id(), absent.id());
 
     sandbox.sh("put a.bin hello");
     assert_eq!(changed(&sandbox.sides()), [""; 0]);
 
     sandbox.sh("put a.bin goodbye");
-    assert_eq!(text(&sandbox.sides().target.snapshot, "a.bin"), "goodbye");
+    let edited = sandbox.sides().target.snapshot;
+    let read_with = |lfs| {
+        let settings = CheckoutSettings {
+            lfs,
+            submodules: true,
+        };
+        text(&edited.with_settings(settings).unwrap(), "a.bin")
+    };
+    assert!(read_with(Some(false)).ends_with("size 7\n"));
+    assert_eq!(read_with(Some(true)), "goodbye");
+    assert_eq!(edited.warnings(), []);
+    assert_eq!(read_with(None), "goodbye");
+    assert_eq!(edited.warnings()[0].code, WarningCode::AssumedSettings);
+}
+
+#[test]
+fn a_file_that_vanishes_after_it_was_listed_is_left_out() {
+    let sandbox = Sandbox::new("commit; put kept 1; truncate -s 20M dump.json");
+    let target = sandbox.sides().target.snapshot;
+    sandbox.sh("rm dump.json");
+    assert_eq!(target.peek("dump.json").unwrap(), b"");
+    target
+        .export([""], &sandbox.dir.path().join("out"))
+        .unwrap();
+    assert_eq!(sandbox.sh("ls ../out"), "kept");
 }

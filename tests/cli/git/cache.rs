@@ -4,7 +4,7 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
-use super::{edited_chart, everything_in, values, wrap_helm};
+use super::{edited_chart, everything_in, unprivileged, values, wrap_helm};
 use crate::support::sandbox::BINARY;
 use crate::support::{Report, Sandbox, application, assert_contains, wait_until};
 
@@ -18,11 +18,12 @@ fn counting_helm(names: &[&str]) -> Sandbox {
     sandbox
 }
 
-/// The helm commands that have run since the last call.
+/// The helm commands that have run since the last call. A wrapper is asked its version each time.
 fn started(sandbox: &Sandbox) -> Vec<String> {
     let log = sandbox.read("started");
     sandbox.write("started", "");
-    log.lines().map(str::to_owned).collect()
+    let commands = log.lines().filter(|command| *command != "version");
+    commands.map(str::to_owned).collect()
 }
 
 fn cache_files(sandbox: &Sandbox) -> Vec<PathBuf> {
@@ -42,7 +43,7 @@ fn only_what_has_changed_since_the_last_run_is_rendered() {
     let sandbox = counting_helm(&["web"]);
     let cold = sandbox.report(&[]);
     assert_right(&cold);
-    assert_eq!(started(&sandbox), ["version", "template", "template"]);
+    assert_eq!(started(&sandbox), ["template", "template"]);
 
     assert_eq!(sandbox.report(&[]).json, cold.json);
     assert_eq!(started(&sandbox), [""; 0]);
@@ -80,7 +81,7 @@ fn identical_renders_happen_once_even_with_no_cache() {
     }
     repo.commit().write("chart/values.yaml", "value: newer");
     assert_eq!(sandbox.report(&["--no-cache"]).changes().len(), 3);
-    assert_eq!(started(&sandbox), ["version", "template", "template"]);
+    assert_eq!(started(&sandbox), ["template", "template"]);
 }
 
 #[test]
@@ -92,7 +93,7 @@ fn no_cache_neither_writes_nor_reads_it() {
     sandbox.report(&[]);
     started(&sandbox);
     assert_right(&sandbox.report(&["--no-cache"]));
-    assert_eq!(started(&sandbox), ["version", "template", "template"]);
+    assert_eq!(started(&sandbox), ["template", "template"]);
 }
 
 #[test]
@@ -167,12 +168,7 @@ fn a_read_only_cache_is_still_read() {
     fs::set_permissions(store, Permissions::from_mode(0o500)).unwrap();
 
     sandbox.repo.write("chart/values.yaml", "value: newer");
-    // Root gives up its right to ignore modes.
-    let command = match rustix::process::geteuid().is_root() {
-        true => sandbox.program("setpriv", &["--bounding-set=-dac_override", BINARY]),
-        false => sandbox.command(&[]),
-    };
-    let report = command.report();
+    let report = unprivileged(&sandbox).report();
     fs::set_permissions(store, Permissions::from_mode(0o700)).unwrap();
     assert_eq!(values(&report), ["web: old -> newer"]);
     assert_eq!(started(&sandbox), ["template"]);

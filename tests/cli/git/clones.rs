@@ -1,10 +1,8 @@
 //! Every kind of clone gives the same answer, and none is written to.
 
-use sha2::{Digest, Sha256};
-
 use super::history::{TOPIC_CHANGE, diverged};
 use super::{add_app, report_in, set_value, values, without_cluster};
-use crate::support::{REPO_URL, Repo, Sandbox, application, assert_contains, config_map, tools};
+use crate::support::{REPO_URL, Repo, Sandbox, application, assert_contains, tools};
 
 /// Clones the sandbox's repository with `topic` checked out.
 fn clone(sandbox: &Sandbox, options: &[&str]) -> Repo {
@@ -131,40 +129,25 @@ fn a_submodule_that_is_not_cloned_fails_the_apps_in_it() {
     assert_contains(&report.errors(), "git submodule update");
 }
 
-/// Commits a pointer to `content`, and returns where git-lfs would keep the content.
-fn commit_lfs_pointer(repo: &Repo, path: &str, content: &str) -> String {
-    let id = hex::encode(Sha256::digest(content));
-    let size = content.len();
-    let pointer =
-        format!("version https://git-lfs.github.com/spec/v1\noid sha256:{id}\nsize {size}\n");
-    repo.write(path, pointer).commit();
-    format!(".git/lfs/objects/{}/{}/{id}", &id[..2], &id[2..4])
+#[test]
+fn a_submodule_that_git_would_not_update_is_an_empty_folder() {
+    let sandbox = moved_submodule();
+    let repo = &sandbox.repo;
+    repo.git(&[
+        "config",
+        "--file=.gitmodules",
+        "submodule.vendor.update",
+        "none",
+    ]);
+    let report = report_in(&sandbox, repo.root(), &[]);
+    assert_contains(&report.assert_code(2).errors(), "vendor/web does not exist");
 }
 
 #[test]
-fn lfs_content_is_used_once_it_is_downloaded_and_missed_aloud_until_then() {
-    let sandbox = without_cluster();
-    let repo = &sandbox.repo;
-    let template = config_map("web", r#"{{ .Files.Get "large.txt" | trunc 7 }}"#);
-    repo.write(".gitattributes", "large.txt filter=lfs -text\n")
-        .write("apps/web.yaml", application("web", "web"))
-        .write(
-            "web/Chart.yaml",
-            "{apiVersion: v2, name: web, version: 1.0.0}",
-        )
-        .write("web/templates/map.yaml", template);
-    let old = commit_lfs_pointer(repo, "web/large.txt", "old");
-    let new = commit_lfs_pointer(repo.branch("topic"), "web/large.txt", "new");
-
-    for _cold_then_warm in 0..2 {
-        let report = report_in(&sandbox, repo.root(), &[]);
-        assert_contains(&report.warnings(), "web/large.txt");
-    }
-
-    repo.write(&old, "old")
-        .write(&new, "new")
-        .write("web/large.txt", "new");
-    let report = report_in(&sandbox, repo.root(), &[]);
-    assert_eq!(values(&report), ["web: old -> new"]);
-    assert_eq!(report.warnings(), "");
+fn another_clone_inside_the_checkout_changes_nothing() {
+    let sandbox = super::two_apps();
+    Repo::init(sandbox.path("repo/tools"))
+        .write("a.yaml", "")
+        .commit();
+    assert_eq!(sandbox.report(&[]).assert_code(0).warnings(), "");
 }

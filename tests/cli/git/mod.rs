@@ -1,16 +1,21 @@
 //! Selection, the kinds of clone that people work in, the cache, and signals.
 
 mod cache;
+mod checkout;
 mod clones;
 mod history;
+mod machines;
+mod remotes;
 mod selection;
 mod signals;
+mod working_tree;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 
-use crate::support::{Repo, Report, Sandbox, application, config_map, tools};
+use crate::support::sandbox::BINARY;
+use crate::support::{Cmd, Repo, Report, Sandbox, application, config_map, tools};
 
 /// A sandbox whose runs take their apps from the repository.
 fn without_cluster() -> Sandbox {
@@ -27,6 +32,26 @@ fn add_app(repo: &Repo, name: &str, value: &str) {
 
 fn set_value(repo: &Repo, name: &str, value: &str) {
     repo.write(&format!("{name}/map.yaml"), config_map(name, value));
+}
+
+/// The committed apps `web` and `db`, whose values are `old`.
+fn two_apps() -> Sandbox {
+    let sandbox = without_cluster();
+    add_app(&sandbox.repo, "web", "old");
+    add_app(&sandbox.repo, "db", "old");
+    sandbox.repo.commit();
+    sandbox
+}
+
+const WEB_CHANGE: [&str; 1] = ["web: old -> new"];
+
+/// The binary, for which the modes of files count even if root runs it.
+fn unprivileged(sandbox: &Sandbox) -> Cmd {
+    let without_rights = "--bounding-set=-dac_override,-dac_read_search";
+    match rustix::process::geteuid().is_root() {
+        true => sandbox.program("setpriv", &[without_rights, BINARY]),
+        false => sandbox.command(&[]),
+    }
 }
 
 /// Commits a chart with one app for each of `names`, then edits its value from `old` to `new`.
@@ -51,6 +76,7 @@ fn edited_chart(names: &[&str]) -> Sandbox {
 /// Puts a script before the real helm that runs `prelude` first.
 fn wrap_helm(sandbox: &Sandbox, prelude: &str) {
     let helm = tools::path("helm");
+    sandbox.set_env("ARGOCD_DIFF_HELM_ENGINE", "binary");
     sandbox.script(
         "helm",
         &format!("{prelude}\nexec '{}' \"$@\"", helm.display()),

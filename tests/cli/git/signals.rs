@@ -5,7 +5,8 @@ use std::fs;
 use rustix::process::Signal;
 
 use super::{edited_chart, values, wrap_helm};
-use crate::support::{Sandbox, assert_contains, wait_until};
+use crate::support::sandbox::BINARY;
+use crate::support::{Report, Sandbox, assert_contains, wait_until};
 
 /// Makes `helm template` deaf to polite signals, start a child and wait. Both note their ids.
 fn hang_helm(sandbox: &Sandbox) {
@@ -50,6 +51,19 @@ fn a_signal_stops_every_child_and_removes_temporary_files() {
         wait_for_hung_processes_to_end(&sandbox);
         assert_eq!(temporary_files(&sandbox), 0);
     }
+}
+
+#[test]
+fn a_run_under_nohup_outlives_a_hangup() {
+    let sandbox = edited_chart(&["web"]);
+    let (started, gate) = (sandbox.path("started"), sandbox.path("gate"));
+    let wait = format!("touch {started:?}; until [ -e {gate:?} ]; do sleep 0.05; done");
+    wrap_helm(&sandbox, &wait);
+    let run = sandbox.program("nohup", &[BINARY, "-o", "json"]).spawn();
+    wait_until("helm starts", || started.exists());
+    run.signal(Signal::HUP);
+    sandbox.write("gate", "");
+    assert_eq!(values(&Report::parse(run.wait())), ["web: old -> new"]);
 }
 
 #[test]

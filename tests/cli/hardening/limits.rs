@@ -164,7 +164,24 @@ fn jsonnet_that_grows_without_end_is_stopped() {
     let sandbox = web();
     let program = "local grow(text) = if text == '' then 0 else grow(text + text); grow('a')";
     sandbox.repo.write("web/main.jsonnet", program);
-    assert_app_fails(&capped(&sandbox, &[]), "web", "grows without bound");
+    assert_app_fails(&capped(&sandbox, &[]), "web", "memory limit of 768 MB");
+}
+
+#[test]
+fn a_chain_of_symlinks_past_the_limit_is_not_called_a_loop() {
+    let sandbox = web();
+    let repo = &sandbox.repo;
+    repo.write("links/0", config_map("linked", "1"));
+    for number in 1..=40 {
+        repo.symlink(&format!("links/{number}"), &(number - 1).to_string());
+    }
+    repo.symlink("web/linked.yaml", "../links/39");
+    assert_eq!(
+        capped(&sandbox, &[]).changes(),
+        ["web: added ConfigMap/linked"]
+    );
+    repo.symlink("web/linked.yaml", "../links/40");
+    assert_app_fails(&capped(&sandbox, &[]), "web", "limit of 40 symlinks");
 }
 
 #[test]

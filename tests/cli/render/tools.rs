@@ -84,3 +84,42 @@ fn an_apps_kustomize_version_takes_its_binary_from_the_flag_and_never_from_argoc
     );
     project.assert_failures(&report, &[("unknown", "v6 is not registered")]);
 }
+
+#[test]
+fn a_tool_that_is_swapped_behind_its_wrapper_renders_anew() {
+    let project = Project::new();
+    project.chart(
+        "chart",
+        &config_map("chart", "{{ .Capabilities.HelmVersion.Version }}"),
+    );
+    project.app("chart", "path: chart").commit();
+    let choice = project.write("choice", "");
+    let wrapper = project.script("helm", &format!(r#"exec "$(cat {choice:?})" "$@""#));
+    for (tool, series) in [("helm", "v3."), ("helm4", "v4.")] {
+        project.write("choice", tools::path(tool).to_str().unwrap());
+        let rendered = project.render("chart", &["--helm", &wrapper]);
+        assert_contains(rendered[0]["data"]["value"].as_str().unwrap(), series);
+    }
+}
+
+#[test]
+fn helm_4_beside_an_older_kustomize_is_named_as_the_cause() {
+    let project = Project::new();
+    project.chart("web/charts/c", &config_map("c", "1"));
+    project.files(&[
+        ("web/kustomization.yaml", "helmCharts: [{name: c}]"),
+        ("web/charts/c/values.yaml", ""),
+    ]);
+    project.app("web", "path: web").commit();
+    // The one in kubectl 1.34 is 5.7.1.
+    project.only_tools(&["kubectl"]);
+    let helm = tools::path("helm4");
+    let flags = [
+        "--all",
+        "--kustomize-enable-helm",
+        "--helm",
+        helm.to_str().unwrap(),
+    ];
+    let cause = "cannot render helmCharts with Helm 4";
+    project.assert_failures(&project.preview(&flags), &[("web", cause)]);
+}
