@@ -1,7 +1,8 @@
 //! Outputs by the key of their inputs: shared within a run, and cached between runs.
 
+use std::cell::Cell;
 use std::collections::{HashMap, VecDeque};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 use std::thread;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -57,20 +58,43 @@ impl Store {
         attempt: Attempt,
         render: impl Fn() -> Result<Output>,
     ) -> Result<Arc<Output>> {
-        let render = || {
+        let first_made_at = Cell::new(None);
+        self.outputs(key, keep, attempt, &first_made_at, |attempt| {
+            if attempt == Attempt::Second {
+                first_made_at.get().into_iter().for_each(await_next_second);
+            }
             let mut output = render()?;
             output.traits.made_at = output.traits.reads_clock.then(SystemTime::now);
             Ok(output)
-        };
-        let first = self.once(key, keep, &render)?;
+        })
+    }
+
+    /// As [`Self::output`], for a renderer that can be told to vary, so that nothing is waited for.
+    pub fn varied_output(
+        &self,
+        key: Key,
+        keep: Keep,
+        attempt: Attempt,
+        render: impl Fn(Attempt) -> Result<Output>,
+    ) -> Result<Arc<Output>> {
+        self.outputs(key, keep, attempt, &Cell::default(), render)
+    }
+
+    fn outputs(
+        &self,
+        key: Key,
+        keep: Keep,
+        attempt: Attempt,
+        first_made_at: &Cell<Option<SystemTime>>,
+        render: impl Fn(Attempt) -> Result<Output>,
+    ) -> Result<Arc<Output>> {
+        let first = self.once(key, keep, &|| render(Attempt::First))?;
         if attempt == Attempt::First || !first.traits.may_vary {
             return Ok(first);
         }
-        let render_later = || {
-            first.traits.made_at.into_iter().for_each(await_next_second);
-            render()
-        };
-        self.once(Key::builder("again").add(key).finish(), keep, &render_later)
+        first_made_at.set(first.traits.made_at);
+        let again = Key::builder("again").add(key).finish();
+        self.once(again, keep, &|| render(Attempt::Second))
     }
 
     fn once(
@@ -85,7 +109,7 @@ impl Store {
                 Keep::AcrossRuns => self.cached(&key, render)?,
                 Keep::ThisRun => render()?,
             };
-            lock(&self.recent).remember(key, output.text.len());
+            lock(&self.recent).remember(key, output.size());
             Ok(Arc::new(output))
         };
         slot.get_or_init(fill).clone()
@@ -96,11 +120,9 @@ impl Store {
             return Ok(output);
         }
         let output = render()?;
-        let entry = format!(
-            "{}\n{}",
-            serde_json::to_string(&output.traits)?,
-            output.text
-        );
+        let mut entry = serde_json::to_string(&output.traits)? + "\n";
+        entry.reserve(output.size());
+        entry.extend(output.documents());
         self.cache.put(key, entry.as_bytes());
         Ok(output)
     }
@@ -115,9 +137,18 @@ fn await_next_second(time: SystemTime) {
 
 /// Beside a fresh render of the other side, the date in an old one would look like a change.
 fn is_current(output: &Output) -> bool {
-    let hour = |time| since_epoch(time).as_secs() / 3600;
     let made_at = output.traits.made_at;
-    made_at.is_none_or(|time| hour(time) == hour(SystemTime::now()))
+    made_at.is_none_or(|time| start_of_hour(time) == this_hour())
+}
+
+/// The start of the hour in which this run first asked.
+pub fn this_hour() -> Duration {
+    static HOUR: LazyLock<Duration> = LazyLock::new(|| start_of_hour(SystemTime::now()));
+    *HOUR
+}
+
+fn start_of_hour(time: SystemTime) -> Duration {
+    Duration::from_secs(since_epoch(time).as_secs() / 3600 * 3600)
 }
 
 fn since_epoch(time: SystemTime) -> Duration {
@@ -126,12 +157,11 @@ fn since_epoch(time: SystemTime) -> Duration {
 
 /// An entry is one line of JSON, then the text.
 fn decode(entry: Vec<u8>) -> Option<Output> {
-    let entry = String::from_utf8(entry).ok()?;
-    let (traits, text) = entry.split_once('\n')?;
-    Some(Output::new(
-        text.to_owned(),
-        serde_json::from_str(traits).ok()?,
-    ))
+    let mut text = String::from_utf8(entry).ok()?;
+    let traits = text.drain(..=text.find('\n')?);
+    let parsed = serde_json::from_str(traits.as_str()).ok()?;
+    drop(traits);
+    Some(Output::new(text, parsed))
 }
 
 impl Recent {
@@ -149,8 +179,6 @@ impl Recent {
 
 #[cfg(test)]
 mod tests {
-    use std::cell::Cell;
-
     use super::*;
     use crate::render::rendered::Traits;
 
@@ -171,11 +199,7 @@ mod tests {
             Ok(Output::new(runs.get().to_string(), traits))
         };
         let key = Key::builder("test").add([u8::from(may_vary)]).finish();
-        store
-            .output(key, keep, attempt, render)
-            .unwrap()
-            .text
-            .clone()
+        store.output(key, keep, attempt, render).unwrap().text()
     }
 
     #[test]
@@ -210,7 +234,7 @@ mod tests {
         let key = Key::builder("test").finish();
         let [first, again] = [Attempt::First, Attempt::Second]
             .map(|attempt| store.output(key, Keep::ThisRun, attempt, render).unwrap());
-        assert_ne!(first.text, again.text);
+        assert_ne!(first.text(), again.text());
     }
 
     #[test]
@@ -224,7 +248,7 @@ mod tests {
                 ..Traits::default()
             };
             let render = || Ok(Output::new(text.to_owned(), traits.clone()));
-            store.cached(&key, &render).unwrap().text
+            store.cached(&key, &render).unwrap().text()
         };
         assert_eq!([text("old"), text("new")], ["old", "new"]);
     }

@@ -6,7 +6,7 @@ use super::function::Param::{Any, Deep, Str};
 use super::function::{Effect, ok};
 use super::go::{escape, printf};
 use super::object::IntType;
-use super::{Args, Function, Value};
+use super::{Args, Function, Value, budget};
 use crate::error::{Error, Result};
 
 #[rustfmt::skip]
@@ -39,8 +39,10 @@ fn last(args: &Args) -> Result<Value> {
 }
 
 fn length(args: &Args) -> Result<Value> {
+    args.run.ignore_order(args.value(0));
     let length = match args.value(0) {
-        Value::String(text) => text.len(),
+        Value::String(_) | Value::Raw(_) => args.bytes(0).len(),
+        Value::Object(object) if let Some(bytes) = object.as_bytes() => bytes.len(),
         Value::List(list) => list.items().len(),
         Value::Map(map) => map.len(),
         other => return Err(Error::new(format!("len of type {}", other.type_name()))),
@@ -68,8 +70,11 @@ fn index(container: Value, key: &Value) -> Result<Value> {
             Some(item.unwrap_or_else(|| map.zero()))
         }
         Value::List(list) => list.items().get(position()?).cloned(),
-        Value::String(text) => {
-            let byte = text.as_bytes().get(position()?);
+        Value::Object(object) if object.as_bytes().is_some() => {
+            return Err(budget::unsupported("an index into bytes"));
+        }
+        Value::String(_) | Value::Raw(_) => {
+            let byte = container.as_bytes().unwrap_or_default().get(position()?);
             byte.map(|&byte| Value::OtherInt(IntType::Uint8, byte.into()))
         }
         Value::Nil => return Err(Error::new("index of nil pointer")),
@@ -116,7 +121,9 @@ fn compare(left: &Value, right: &Value) -> Result<Option<Ordering>> {
     }
     match (left, right) {
         (Value::Float(left), Value::Float(right)) => Ok(left.partial_cmp(right)),
-        (Value::String(left), Value::String(right)) => Ok(Some(left.cmp(right))),
+        (Value::String(_) | Value::Raw(_), Value::String(_) | Value::Raw(_)) => {
+            Ok(Some(left.as_bytes().cmp(&right.as_bytes())))
+        }
         _ => Err(Error::new(format!(
             "incompatible types for comparison: {} and {}",
             left.type_name(),

@@ -1,10 +1,13 @@
 //! Evaluates pipelines: variables, fields, and calls to functions and methods.
 
-use super::execute::Execution;
+use super::execute::{self, Execution};
 use super::function::Effect;
 use super::syntax::{Operand, Pipeline, Span, Term};
-use super::{Function, MissingKey, Param, Value, sprig};
+use super::{Function, MissingKey, Param, Value, budget, sprig};
 use crate::error::{Error, Result};
+
+/// An error names the calls that led to it only this deep, or a recursion would name thousands.
+const NAMED_DEPTH: usize = 12;
 
 /// What a function or method is called with.
 #[derive(Default)]
@@ -45,7 +48,10 @@ impl<'t> Execution<'t> {
     }
 
     pub fn variable(&mut self, name: &str, span: Span) -> Result<&mut Value> {
-        self.at(span, self.budget.spend(self.variables.len() * name.len()))?;
+        self.at(
+            span,
+            self.run.budget.spend(self.variables.len() + name.len()),
+        )?;
         let index = self.variables.iter().rposition(|(known, _)| *known == name);
         let index = index.ok_or_else(|| Error::new(format!("undefined variable: {name}")));
         let index = self.at(span, index)?;
@@ -65,7 +71,7 @@ impl<'t> Execution<'t> {
 
     fn term(&mut self, operand: &'t Operand, dot: &Value, inputs: Inputs<'t>) -> Result<Value> {
         let span = operand.span;
-        self.at(span, self.budget.step())?;
+        self.at(span, self.run.budget.step())?;
         match &operand.term {
             Term::Function(function) => self.call(function, None, span, dot, inputs),
             _ if inputs.len() > 0 => {
@@ -88,8 +94,16 @@ impl<'t> Execution<'t> {
         dot: &Value,
         inputs: Inputs<'t>,
     ) -> Result<Value> {
-        self.at(span, self.budget.spend(size_of::<Value>() + name.len()))?;
-        match sprig::method(&receiver, name) {
+        self.at(span, self.run.budget.spend(size_of::<Value>() + name.len()))?;
+        let fields = receiver.as_object().and_then(|object| object.as_struct());
+        if fields.is_some_and(|fields| fields.is_traced) {
+            self.run.note_read();
+        }
+        let method = match fields.map(|it| it.named).or_else(|| receiver.named_type()) {
+            Some(named) => named.methods.iter().find(|method| method.name == name),
+            None => sprig::method(&receiver, name),
+        };
+        match method {
             Some(method) => self.call(method, Some(receiver), span, dot, inputs),
             None => self.at(span, self.field(&receiver, name, inputs.len() > 0)),
         }
@@ -100,7 +114,10 @@ impl<'t> Execution<'t> {
             let hint = "check the spelling, or read a key that may be absent with `index` or `dig`";
             Err(Error::new(message).with_hint(hint))
         };
-        match (receiver, self.missing_key) {
+        let fields = receiver.as_object().and_then(|object| object.as_struct());
+        // Sprig's own types have methods that are not imitated.
+        let is_known = fields.is_some() || receiver.as_object().is_none();
+        match (receiver, self.run.options.missing_key) {
             (Value::Missing, MissingKey::Error) => {
                 absent(format!("nil data; no entry for key {name:?}"))
             }
@@ -109,19 +126,29 @@ impl<'t> Execution<'t> {
                 "nil pointer evaluating interface {{}}.{name}"
             ))
             .with_hint("the value before this field is null; test it with `with`")),
-            (Value::Map(_), _) if has_arguments => Err(Error::new(format!(
-                "{name} is not a method but has arguments"
-            ))),
+            (Value::Map(_) | Value::Object(_), _) if has_arguments && is_known => Err(Error::new(
+                format!("{name} is not a method but has arguments"),
+            )),
             (Value::Map(map), missing_key) => match (map.get(name), missing_key) {
                 (Some(value), _) => Ok(value),
                 (None, MissingKey::Invalid) => Ok(Value::Missing),
                 (None, MissingKey::Zero) => Ok(map.zero()),
                 (None, MissingKey::Error) => absent(format!("map has no entry for key {name:?}")),
             },
-            _ => Err(Error::new(format!(
-                "can't evaluate field {name} in type {}",
-                receiver.type_name()
-            ))),
+            _ => fields
+                .and_then(|it| it.field(name))
+                .cloned()
+                .ok_or_else(|| {
+                    let type_name = receiver.type_name();
+                    match is_known
+                        && !matches!(receiver, Value::OtherInt(int, _) if int.prints_as_text())
+                    {
+                        true => {
+                            Error::new(format!("can't evaluate field {name} in type {type_name}"))
+                        }
+                        false => budget::unsupported(format_args!("{name} of a {type_name}")),
+                    }
+                }),
         }
     }
 
@@ -134,7 +161,8 @@ impl<'t> Execution<'t> {
         dot: &Value,
         inputs: Inputs<'t>,
     ) -> Result<Value> {
-        let mut values = Vec::from_iter(receiver);
+        let mut values = Vec::with_capacity(inputs.len() + 1);
+        values.extend(receiver);
         self.at(span, function.check_count(values.len() + inputs.len()))?;
         for operand in inputs.arguments {
             let value = self.argument(operand, function.param(values.len()), dot)?;
@@ -146,11 +174,40 @@ impl<'t> Execution<'t> {
         if let Some(value) = inputs.piped {
             values.push(self.at(span, function.param(values.len()).accept(value))?);
         }
-        self.at(span, function.call(&values, &self.budget))
+        match function.effect {
+            Effect::Includes | Effect::Interprets => {
+                return self.run_other(function, &values, span);
+            }
+            Effect::Traced => self
+                .run
+                .note_call(self.body.file.trim_end_matches(execute::INTERPRETED)),
+            _ => {}
+        }
+        self.at(span, function.call(&mut values, self.run))
+    }
+
+    /// `include` and `tpl`.
+    fn run_other(&mut self, function: &Function, values: &[Value], span: Span) -> Result<Value> {
+        let [Value::String(text), data] = values else {
+            return self.at(
+                span,
+                Err(budget::unsupported("a template that is not UTF-8")),
+            );
+        };
+        let data = if data.is_nil() { &Value::Missing } else { data };
+        let output = self.nested(span, |this| match function.effect {
+            Effect::Includes => execute::include(this.run, this.library, text, data),
+            _ => execute::interpret(this.run, this.library, this.body.file, text, data),
+        });
+        let output = output.map(|bytes| Value::from_bytes(&bytes));
+        match self.run.depth.get() < NAMED_DEPTH {
+            true => self.at(span, output),
+            false => output,
+        }
     }
 
     fn argument(&mut self, operand: &'t Operand, param: Param, dot: &Value) -> Result<Value> {
-        self.at(operand.span, self.budget.spend(size_of::<Value>()))?;
+        self.at(operand.span, self.run.budget.spend(size_of::<Value>()))?;
         let accepted = match &operand.term {
             Term::Literal(value) => param.accept_literal(value),
             Term::Nil => param.accept(Value::Missing),

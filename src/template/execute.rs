@@ -1,34 +1,95 @@
 //! Runs the text, actions and blocks of a template.
 
-use std::fmt::Write;
+use std::io::Write;
 use std::mem;
 
-use super::budget::{self, Budget};
-use super::syntax::{Branch, Choice, Node, Pipeline, Span};
-use super::{MissingKey, Template, Value};
+use super::budget::{self, Content, Weight};
+use super::library::{Body, Library};
+use super::run::Run;
+use super::syntax::{Branch, Choice, Node, Pipeline, Source, Span};
+use super::{Template, Value};
 use crate::error::{Error, Result};
 
-pub fn run(template: &Template, data: &Value, missing_key: MissingKey) -> Result<String> {
+/// Follows the name of the file that called `tpl`, for positions in the text that it was given.
+pub const INTERPRETED: &str = " (tpl)";
+const NO_VALUE: &[u8] = b"<no value>";
+
+impl Run {
+    /// Renders a file of the library.
+    pub fn render_file(&self, library: &Library<'_>, name: &str, data: &Value) -> Result<Vec<u8>> {
+        self.enter_file(name);
+        include(self, library, name, data)
+    }
+}
+
+pub fn run(run: &Run, library: &Library<'_>, body: Body<'_>, data: &Value) -> Result<Vec<u8>> {
     let mut execution = Execution {
-        template,
-        missing_key,
-        budget: Budget::default(),
+        run,
+        library,
+        body,
         variables: vec![("$", data.clone())],
-        depth: 0,
-        output: String::new(),
+        output: Vec::new(),
     };
-    execution.nodes(&template.tree.root, data)?;
+    execution.nodes(body.nodes, data)?;
+    run.budget.spend(execution.output.len())?;
     Ok(execution.output)
 }
 
+fn undefined(name: &str) -> Error {
+    Error::new(format!("template {name:?} not defined"))
+}
+
+pub fn include(run: &Run, library: &Library<'_>, name: &str, data: &Value) -> Result<Vec<u8>> {
+    let body = library.get(name).ok_or_else(|| undefined(name))?;
+    self::run(run, library, body, data)
+}
+
+/// Runs text as a template. What it defines ends with it.
+pub fn interpret(
+    run: &Run,
+    library: &Library<'_>,
+    caller: &str,
+    text: &str,
+    data: &Value,
+) -> Result<Vec<u8>> {
+    /// Parsing a byte costs about as much as allocating this many.
+    const PARSING_COST: usize = 4;
+    run.budget.spend(text.len() * PARSING_COST)?;
+    let Some(functions) = library.functions.filter(|_| text.contains("{{")) else {
+        return Ok(erase_no_value(text.into()));
+    };
+    let file = format!("{}{INTERPRETED}", caller.trim_end_matches(INTERPRETED));
+    let template = Template::parse_file(&file, text, functions, run.budget.limits)?;
+    if template.has_else_with() && !run.options.dialect.has_else_with {
+        return Err(budget::unsupported("`else with` in this version"));
+    }
+    let mut inner = library.inner();
+    let body = inner.add_definitions(&file, &template);
+    self::run(run, &inner, body, data).map(erase_no_value)
+}
+
+/// Removes what a missing value prints as, even where it was written literally.
+pub fn erase_no_value(output: Vec<u8>) -> Vec<u8> {
+    let mut erased = Vec::new();
+    let mut copied = 0;
+    for start in memchr::memmem::find_iter(&output, NO_VALUE) {
+        erased.extend_from_slice(&output[copied..start]);
+        copied = start + NO_VALUE.len();
+    }
+    if copied == 0 {
+        return output;
+    }
+    erased.extend_from_slice(&output[copied..]);
+    erased
+}
+
 pub struct Execution<'t> {
-    template: &'t Template,
-    pub missing_key: MissingKey,
-    pub budget: Budget,
+    pub run: &'t Run,
+    pub library: &'t Library<'t>,
+    pub body: Body<'t>,
     /// The innermost declaration is last.
     pub variables: Vec<(&'t str, Value)>,
-    depth: usize,
-    output: String,
+    output: Vec<u8>,
 }
 
 /// How a run of nodes ended.
@@ -44,17 +105,20 @@ type Items = Box<dyn Iterator<Item = (Value, Value)>>;
 
 impl<'t> Execution<'t> {
     /// Gives a failure the position of `span`.
+    #[inline]
     pub fn at<T>(&self, span: Span, result: Result<T>) -> Result<T> {
-        result.map_err(|error| span.locate(&self.template.source, error))
+        let Body { file, source, .. } = self.body;
+        result.map_err(|error| span.locate(Source { file, text: source }, error))
     }
 
     pub fn nested<T>(&mut self, span: Span, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        if self.depth == budget::MAX_NESTING {
-            return self.at(span, Err(budget::too_deep()));
+        let (depth, limit) = (self.run.depth.get(), self.run.budget.limits.nesting);
+        if depth == limit {
+            return self.at(span, Err(budget::too_deep(limit)));
         }
-        self.depth += 1;
+        self.run.depth.set(depth + 1);
         let result = run(self);
-        self.depth -= 1;
+        self.run.depth.set(depth);
         result
     }
 
@@ -82,7 +146,7 @@ impl<'t> Execution<'t> {
     }
 
     fn text(&mut self, text: &str, span: Span) -> Result<Flow> {
-        self.output.push_str(text);
+        self.output.extend_from_slice(text.as_bytes());
         // Not `span` itself: an error should not quote the text around the actions.
         let start = Span {
             end: span.start,
@@ -102,11 +166,19 @@ impl<'t> Execution<'t> {
     }
 
     fn print(&mut self, value: &Value) -> Result<()> {
-        match value {
-            Value::Missing => self.output.push_str("<no value>"),
-            Value::String(text) => self.output.push_str(text),
+        let fields = value.as_object().and_then(|object| object.as_struct());
+        match (value.as_bytes(), fields.and_then(|it| it.printed.as_ref())) {
+            (Some(bytes), _) => self.output.extend_from_slice(bytes),
+            (_, Some(text)) => self.output.extend_from_slice(text.as_bytes()),
+            _ if value.is_nil() => self.output.extend_from_slice(NO_VALUE),
             _ => {
-                self.budget.spend(budget::weigh(value)?)?;
+                let mut weight = Weight::default();
+                weight.add(value, 0)?;
+                self.run.budget.spend(weight.bytes)?;
+                if weight.content > Content::Printable || weight.is_traced {
+                    self.run
+                        .tolerate(format_args!("printing a {}", value.type_name()))?;
+                }
                 write!(self.output, "{value}")?;
             }
         }
@@ -161,7 +233,7 @@ impl<'t> Execution<'t> {
     }
 
     fn bind_iteration(&mut self, pipeline: &Pipeline, key: Value, item: &Value) -> Result<()> {
-        self.at(pipeline.span, self.budget.step())?;
+        self.at(pipeline.span, self.run.budget.step())?;
         for (name, value) in pipeline.variables.iter().rev().zip([item.clone(), key]) {
             *self.variable(name, pipeline.span)? = value;
         }
@@ -175,13 +247,25 @@ impl<'t> Execution<'t> {
                 Some((index.into(), list.items().get(index as usize)?.clone()))
             })),
             Value::Map(map) => {
-                self.budget.spend(map.len() * size_of::<(Value, Value)>())?;
+                self.run
+                    .budget
+                    .spend(map.len() * size_of::<(Value, Value)>())?;
                 Box::new(map.entries().into_iter().map(|(k, v)| (k.into(), v)))
             }
             Value::Int(_) | Value::OtherInt(..) if pipeline.variables.len() > 1 => {
                 return Err(Error::new(
                     "can't use an integer to iterate over more than one variable",
                 ));
+            }
+            Value::Int(_) | Value::OtherInt(..)
+                if !self.run.options.dialect.ranges_over_integers =>
+            {
+                return Err(budget::unsupported(
+                    "a range over an integer in this version",
+                ));
+            }
+            Value::Object(object) if object.as_bytes().is_some() => {
+                return Err(budget::unsupported("a range over bytes"));
             }
             Value::Int(count) => Box::new((0..count).map(|n| (Value::Missing, n.into()))),
             Value::OtherInt(int_type, count) => {
@@ -203,19 +287,25 @@ impl<'t> Execution<'t> {
         span: Span,
         dot: &Value,
     ) -> Result<Flow> {
-        self.at(span, self.budget.step().and(self.budget.spend(name.len())))?;
-        let Some(body) = self.template.tree.definitions.get(name) else {
-            return self.at(
-                span,
-                Err(Error::new(format!("template {name:?} not defined"))),
-            );
-        };
+        self.at(
+            span,
+            self.run
+                .budget
+                .step()
+                .and(self.run.budget.spend(name.len())),
+        )?;
+        let body = self.at(span, self.library.get(name).ok_or_else(|| undefined(name)))?;
         let dot = match argument {
             Some(pipeline) => self.pipeline(pipeline, dot)?,
             None => Value::Missing,
         };
         let outer_variables = mem::replace(&mut self.variables, vec![("$", dot.clone())]);
-        let flow = self.nested(span, |this| this.nodes(body, &dot));
+        let flow = self.nested(span, |this| {
+            let caller = mem::replace(&mut this.body, body);
+            let flow = this.nodes(body.nodes, &dot);
+            this.body = caller;
+            flow
+        });
         self.variables = outer_variables;
         flow
     }

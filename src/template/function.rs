@@ -1,9 +1,10 @@
 //! Template functions: their signatures, their arguments, and the set that a template may call.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
-use super::budget::{self, Budget};
+use super::budget::{self, Budget, Content, Weight};
 use super::object::Object;
+use super::run::Run;
 use super::{Element, Map, Value, builtins, sprig};
 use crate::error::{Error, Result};
 
@@ -15,7 +16,9 @@ impl Functions {
     /// Go's own functions and Sprig's. Build the set once: it has over 200 entries.
     pub fn standard() -> Self {
         let functions = builtins::FUNCTIONS.iter().chain(sprig::functions());
-        functions.copied().fold(Self(HashMap::new()), Self::with)
+        functions
+            .copied()
+            .fold(Self(HashMap::default()), Self::with)
     }
 
     /// Adds a function, or replaces the one of that name.
@@ -23,6 +26,20 @@ impl Functions {
         for name in [function.name].into_iter().chain(function.alias) {
             self.0.insert(name, Function { name, ..function });
         }
+        self
+    }
+
+    /// Adds Helm's `include` and `tpl`, which run other templates.
+    pub fn with_nested_templates(self) -> Self {
+        let nested = |name, effect| {
+            Function::new(name, &[Param::Str, Param::Any], |_| Ok(Value::Nil)).effect(effect)
+        };
+        self.with(nested("include", Effect::Includes))
+            .with(nested("tpl", Effect::Interprets))
+    }
+
+    pub fn without(mut self, name: &str) -> Self {
+        self.0.remove(name);
         self
     }
 
@@ -93,7 +110,7 @@ impl Param {
         let fits = match (self, &value) {
             (Self::Any | Self::Deep, Value::Missing) => return Ok(Value::Nil),
             (Self::Any | Self::Deep, _) | (Self::Dict | Self::Slice, Value::Missing) => true,
-            (Self::Str | Self::Document, Value::String(_)) => true,
+            (Self::Str | Self::Document, Value::String(_) | Value::Raw(_)) => true,
             (Self::Int, Value::Int(_)) | (Self::Float, Value::Float(_)) => true,
             (Self::Bool, Value::Bool(_)) => true,
             (Self::Dict, Value::Map(map)) => map.element() == Element::Any,
@@ -132,14 +149,18 @@ impl Param {
         }
     }
 
-    /// How much a function may have to read of this argument.
-    fn weigh(self, value: &Value) -> Result<usize> {
-        let length = value.as_str().map_or(0, str::len);
-        match self {
-            Self::Deep => budget::weigh(value),
-            Self::Document => budget::check_document(length).map(|()| length),
-            _ => Ok(length + value.as_object().map_or(0, Object::size)),
+    /// Adds how much a function may have to read of this argument.
+    fn weigh(self, value: &Value, weight: &mut Weight, budget: &Budget) -> Result<()> {
+        match (self, value) {
+            (Self::Deep, _) | (Self::Str | Self::Document, Value::Raw(_)) => {
+                return weight.add(value, 0);
+            }
+            (Self::Document, Value::String(text)) => budget.limits.check_document(text.len())?,
+            _ => {}
         }
+        weight.bytes += value.as_bytes().map_or(0, <[u8]>::len);
+        weight.bytes += value.as_object().map_or(0, Object::size);
+        budget::check_weight(weight.bytes)
     }
 }
 
@@ -147,8 +168,17 @@ impl Param {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Effect {
     None,
-    /// Its result is random or depends on the clock.
-    Varies,
+    /// Its result is random, and says nothing about its arguments beyond its size.
+    Random,
+    /// Its result is random, but made from its arguments: a certificate, a salted hash.
+    Generates,
+    ReadsClock,
+    /// It runs the template that its first argument names.
+    Includes,
+    /// It runs its first argument as a template.
+    Interprets,
+    /// The trace notes the file that calls it.
+    Traced,
     /// It may add to a map that it is given.
     Mutates,
     /// Its arguments are evaluated only until one has this truth value.
@@ -162,6 +192,7 @@ pub struct Function {
     pub(super) name: &'static str,
     pub(super) effect: Effect,
     alias: Option<&'static str>,
+    content: Content,
     params: &'static [Param],
     rest: Option<Param>,
     body: Body,
@@ -173,6 +204,7 @@ impl Function {
             name,
             effect: Effect::None,
             alias: None,
+            content: Content::Printable,
             params,
             rest: None,
             body,
@@ -185,7 +217,18 @@ impl Function {
         self
     }
 
-    pub(super) const fn alias(mut self, alias: &'static str) -> Self {
+    /// It can be handed more than text.
+    pub const fn handles(mut self, content: Content) -> Self {
+        self.content = content;
+        self
+    }
+
+    /// The trace notes the first file in which it runs.
+    pub const fn traced(self) -> Self {
+        self.effect(Effect::Traced)
+    }
+
+    pub const fn alias(mut self, alias: &'static str) -> Self {
         self.alias = Some(alias);
         self
     }
@@ -212,16 +255,34 @@ impl Function {
         )))
     }
 
-    pub(super) fn call(&self, values: &[Value], budget: &Budget) -> Result<Value> {
-        let mut weight = 0;
+    pub(super) fn call(&self, values: &mut [Value], run: &Run) -> Result<Value> {
+        let mut weight = Weight::default();
         for (index, value) in values.iter().enumerate() {
-            weight += self.param(index).weigh(value)?;
-            budget::check_weight(weight)?;
+            self.param(index).weigh(value, &mut weight, &run.budget)?;
         }
-        budget.spend(weight)?;
-        let result = (self.body)(&Args { values, budget })
+        run.budget.spend(weight.bytes)?;
+        // Only a function that handles bytes can be handed a whole chart, which it merely copies.
+        if weight.is_traced && self.content < Content::Bytes {
+            run.note_read();
+        }
+        if weight.content > self.content {
+            run.tolerate(format_args!(
+                "{} of binary data or of this struct",
+                self.name
+            ))?;
+            for value in values.iter_mut().filter(|v| matches!(v, Value::Raw(_))) {
+                *value = value.to_string().into();
+            }
+        }
+        let args = Args {
+            seed: run.seed_for(self, values)?,
+            values,
+            budget: &run.budget,
+            run,
+        };
+        let result = (self.body)(&args)
             .map_err(|error| error.context(format_args!("error calling {}", self.name)))?;
-        budget.spend_on_new(&result)?;
+        run.budget.spend_on_new(&result)?;
         Ok(result)
     }
 }
@@ -230,6 +291,9 @@ impl Function {
 pub struct Args<'a> {
     values: &'a [Value],
     pub(super) budget: &'a Budget,
+    pub(super) run: &'a Run,
+    /// Where a random function takes its choices from.
+    seed: u64,
 }
 
 impl Args<'_> {
@@ -246,20 +310,35 @@ impl Args<'_> {
         self.value(index).as_str().unwrap_or_default()
     }
 
+    /// For a function that handles [`Content::Bytes`].
+    pub fn bytes(&self, index: usize) -> &[u8] {
+        self.value(index).as_bytes().unwrap_or_default()
+    }
+
+    /// Charges for work that takes about as long as copying this many bytes.
+    pub fn charge(&self, bytes: usize) -> Result<()> {
+        self.budget.spend(bytes)
+    }
+
+    pub(super) fn random(&self) -> fastrand::Rng {
+        fastrand::Rng::with_seed(self.seed)
+    }
+
     pub fn int(&self, index: usize) -> i64 {
         self.value(index).as_integer().unwrap_or_default()
     }
 
     pub(super) fn dict(&self, index: usize) -> Map {
-        self.value(index).as_map().cloned().unwrap_or_else(Map::nil)
+        let map = self.value(index).as_map();
+        map.map_or_else(|| Map::nil(Element::Any), |map| map.as_type(None))
     }
 
-    pub(super) fn object(&self, index: usize) -> Option<&Object> {
+    pub fn object(&self, index: usize) -> Option<&Object> {
         self.value(index).as_object()
     }
 }
 
 /// A function's successful result.
-pub(super) fn ok(value: impl Into<Value>) -> Result<Value> {
+pub fn ok(value: impl Into<Value>) -> Result<Value> {
     Ok(value.into())
 }

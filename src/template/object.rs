@@ -1,10 +1,12 @@
-//! The Go types beyond plain data that Sprig's functions return.
+//! The Go types beyond plain data: those that Sprig's functions return, and those of a caller.
 
 use std::fmt;
+use std::sync::Arc;
 
 use super::go::duration::format_duration;
 use super::go::layout::{MONTHS, WEEKDAYS};
 use super::go::time::Time;
+use super::{Function, Value};
 use crate::versions::Version;
 
 pub const TIME: &str = "time.Time";
@@ -14,8 +16,59 @@ pub const CERTIFICATE: &str = "sprig.certificate";
 #[derive(Debug, PartialEq)]
 pub enum Object {
     Time(Time),
-    Version { version: Version, original: String },
-    Certificate { cert: String, key: String },
+    Version {
+        version: Version,
+        original: String,
+    },
+    Certificate {
+        cert: String,
+        key: String,
+    },
+    /// A `[]byte`.
+    Bytes(Arc<[u8]>),
+    Struct(Box<Struct>),
+}
+
+/// A type that is declared as a map or a slice, and has methods.
+#[derive(Debug)]
+pub struct NamedType {
+    pub name: &'static str,
+    /// Each takes the receiver as its first argument.
+    pub methods: &'static [Function],
+}
+
+impl PartialEq for NamedType {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+/// A struct of the caller's. It is a pointer to one if the name of its type starts with `*`.
+#[derive(Debug, PartialEq)]
+pub struct Struct {
+    pub named: &'static NamedType,
+    pub fields: Vec<(&'static str, Value)>,
+    /// The fields as JSON names and orders them.
+    pub json: Vec<(&'static str, Value)>,
+    /// Its `%v`. Without one, printing it is not supported.
+    pub text: Option<String>,
+    /// What an action prints, where that differs.
+    pub printed: Option<String>,
+    /// Whether the trace notes that it was read.
+    pub is_traced: bool,
+}
+
+impl Struct {
+    pub fn field(&self, name: &str) -> Option<&Value> {
+        let field = self.fields.iter().find(|field| field.0 == name);
+        field.map(|field| &field.1)
+    }
+}
+
+impl From<Struct> for Value {
+    fn from(fields: Struct) -> Self {
+        Object::Struct(Box::new(fields)).into()
+    }
 }
 
 impl Object {
@@ -24,13 +77,30 @@ impl Object {
             Self::Time(_) => TIME,
             Self::Version { .. } => VERSION,
             Self::Certificate { .. } => CERTIFICATE,
+            Self::Bytes(_) => "[]uint8",
+            Self::Struct(fields) => fields.named.name,
         }
     }
 
     pub fn kind(&self) -> &'static str {
         match self {
-            Self::Version { .. } => "ptr",
+            Self::Bytes(_) => "slice",
+            _ if self.type_name().starts_with('*') => "ptr",
             _ => "struct",
+        }
+    }
+
+    pub fn as_bytes(&self) -> Option<&[u8]> {
+        match self {
+            Self::Bytes(bytes) => Some(bytes),
+            _ => None,
+        }
+    }
+
+    pub fn as_struct(&self) -> Option<&Struct> {
+        match self {
+            Self::Struct(fields) => Some(fields),
+            _ => None,
         }
     }
 
@@ -40,6 +110,8 @@ impl Object {
             Self::Time(_) => 0,
             Self::Version { original, .. } => 2 * original.len(),
             Self::Certificate { cert, key } => cert.len() + key.len(),
+            Self::Bytes(bytes) => bytes.len(),
+            Self::Struct(fields) => 1024 + fields.text.as_ref().map_or(0, String::len),
         };
         size_of::<Self>() + text
     }
@@ -53,6 +125,8 @@ impl fmt::Display for Object {
             }
             Self::Version { version, .. } => version.fmt(f),
             Self::Certificate { cert, key } => write!(f, "{{{cert} {key}}}"),
+            Self::Bytes(bytes) => f.write_str(&String::from_utf8_lossy(bytes)),
+            Self::Struct(fields) => f.write_str(fields.text.as_deref().unwrap_or_default()),
         }
     }
 }

@@ -1,11 +1,10 @@
 //! The values that templates work on, with the Go types that templates can tell apart.
 
 use std::collections::BTreeMap;
+use std::mem;
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
-use std::{fmt, mem};
 
-use super::go::float::format_float;
-use super::object::{IntType, Object};
+use super::object::{IntType, NamedType, Object};
 
 /// Cheap to clone. A clone of a map is the same map, as in Go; see [`Value::deep_copy`].
 ///
@@ -23,6 +22,8 @@ pub enum Value {
     /// Go's `float64`, the type of every number parsed from JSON or YAML.
     Float(f64),
     String(Arc<str>),
+    /// A Go string that is not UTF-8, such as a binary file or half a character.
+    Raw(Arc<[u8]>),
     List(List),
     Map(Map),
     Object(Arc<Object>),
@@ -38,18 +39,10 @@ pub enum Element {
     List,
     /// `map[string]any`
     Map,
-}
-
-impl Element {
-    fn type_name(self) -> &'static str {
-        match self {
-            Self::Any => "interface {}",
-            Self::String => "string",
-            Self::Int => "int",
-            Self::List => "[]interface {}",
-            Self::Map => "map[string]interface {}",
-        }
-    }
+    /// `[]byte`
+    Bytes,
+    /// Any other, by its name.
+    Other(&'static str),
 }
 
 impl Value {
@@ -79,7 +72,21 @@ impl Value {
         Map::new(Element::String, entries).into()
     }
 
-    pub(super) fn int64(number: i64) -> Self {
+    /// A Go string, whatever its bytes.
+    pub fn from_bytes(bytes: &[u8]) -> Self {
+        str::from_utf8(bytes).map_or_else(|_| Self::Raw(bytes.into()), Self::from)
+    }
+
+    /// The bytes of any Go string.
+    pub fn as_bytes(&self) -> Option<&[u8]> {
+        match self {
+            Self::String(text) => Some(text.as_bytes()),
+            Self::Raw(bytes) => Some(bytes),
+            _ => None,
+        }
+    }
+
+    pub fn int64(number: i64) -> Self {
         Self::OtherInt(IntType::Int64, number)
     }
 
@@ -112,7 +119,7 @@ impl Value {
         }
     }
 
-    pub(super) fn as_object(&self) -> Option<&Object> {
+    pub fn as_object(&self) -> Option<&Object> {
         match self {
             Self::Object(object) => Some(object),
             _ => None,
@@ -125,7 +132,7 @@ impl Value {
     }
 
     /// Whether this is nil, or a list or map that Go has not allocated.
-    pub(super) fn is_null(&self) -> bool {
+    pub fn is_null(&self) -> bool {
         match self {
             Self::List(list) => list.0.is_nil,
             Self::Map(map) => map.is_nil(),
@@ -143,34 +150,8 @@ impl Value {
             Self::String(text) => !text.is_empty(),
             Self::List(list) => !list.items().is_empty(),
             Self::Map(map) => !map.read().is_empty(),
-            Self::Object(_) => true,
-        }
-    }
-
-    /// Go's `%T`.
-    pub fn type_name(&self) -> String {
-        match self {
-            Self::Missing | Self::Nil => "<nil>".to_owned(),
-            Self::OtherInt(int_type, _) => int_type.name().to_owned(),
-            Self::List(list) => format!("[]{}", list.element().type_name()),
-            Self::Map(map) => format!("map[string]{}", map.element().type_name()),
-            Self::Object(object) => object.type_name().to_owned(),
-            _ => self.kind().to_owned(),
-        }
-    }
-
-    /// Go's `reflect.Kind`.
-    pub(super) fn kind(&self) -> &'static str {
-        match self {
-            Self::Missing | Self::Nil => "invalid",
-            Self::Bool(_) => "bool",
-            Self::Int(_) => "int",
-            Self::OtherInt(int_type, _) => int_type.kind(),
-            Self::Float(_) => "float64",
-            Self::String(_) => "string",
-            Self::List(_) => "slice",
-            Self::Map(_) => "map",
-            Self::Object(object) => object.kind(),
+            Self::Raw(_) => true,
+            Self::Object(object) => object.as_bytes().is_none_or(|bytes| !bytes.is_empty()),
         }
     }
 
@@ -178,53 +159,27 @@ impl Value {
     pub fn deep_copy(&self) -> Self {
         match self {
             _ if self.is_null() => self.clone(),
-            Self::List(list) => {
+            Self::List(list) if list.items().iter().any(Self::is_collection) => {
                 List::new(list.element(), list.items().iter().map(Self::deep_copy)).into()
             }
-            Self::Map(map) => {
-                let entries = map.entries().into_iter();
-                Map::new(map.element(), entries.map(|(k, v)| (k, v.deep_copy()))).into()
-            }
+            Self::Map(map) => map.deep_copy().into(),
             other => other.clone(),
         }
+    }
+
+    fn is_collection(&self) -> bool {
+        matches!(self, Self::List(_) | Self::Map(_))
     }
 
     /// Whether anything else holds this same string, list or map.
     pub(super) fn is_shared(&self) -> bool {
         match self {
             Self::String(text) => Arc::strong_count(text) > 1,
+            Self::Raw(bytes) => Arc::strong_count(bytes) > 1,
+            Self::Object(object) => Arc::strong_count(object) > 1,
             Self::List(list) => Arc::strong_count(&list.0) > 1,
             Self::Map(map) => Arc::strong_count(&map.0) > 1,
             _ => false,
-        }
-    }
-}
-
-impl fmt::Display for Value {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let gap = |index| if index == 0 { "" } else { " " };
-        match self {
-            Self::Missing | Self::Nil => f.write_str("<nil>"),
-            Self::Bool(value) => value.fmt(f),
-            Self::Int(number) => number.fmt(f),
-            Self::OtherInt(int_type, number) => f.write_str(&int_type.format(*number)),
-            Self::Float(number) => f.write_str(&format_float(*number)),
-            Self::String(text) => f.write_str(text),
-            Self::Object(object) => object.fmt(f),
-            Self::List(list) => {
-                f.write_str("[")?;
-                for (index, item) in list.items().iter().enumerate() {
-                    write!(f, "{}{item}", gap(index))?;
-                }
-                f.write_str("]")
-            }
-            Self::Map(map) => {
-                f.write_str("map[")?;
-                for (index, (key, item)) in map.entries().iter().enumerate() {
-                    write!(f, "{}{key}:{item}", gap(index))?;
-                }
-                f.write_str("]")
-            }
         }
     }
 }
@@ -253,15 +208,33 @@ struct ListData {
     element: Element,
     items: Vec<Value>,
     is_nil: bool,
+    named: Option<&'static NamedType>,
 }
 
 impl List {
     pub fn new(element: Element, items: impl IntoIterator<Item = Value>) -> Self {
+        Self::of_type(None, element, items.into_iter().collect())
+    }
+
+    pub fn of_type(named: Option<&'static NamedType>, element: Element, items: Vec<Value>) -> Self {
         Self(Arc::new(ListData {
             element,
-            items: items.into_iter().collect(),
+            items,
             is_nil: false,
+            named,
         }))
+    }
+
+    pub(super) fn named_type(&self) -> Option<&'static NamedType> {
+        self.0.named
+    }
+
+    pub(super) fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    pub(super) fn holders(&self) -> usize {
+        Arc::strong_count(&self.0)
     }
 
     /// A list that is `null` in JSON when it has no items, like a Go slice never appended to.
@@ -270,6 +243,7 @@ impl List {
             element,
             is_nil: items.is_empty(),
             items,
+            named: None,
         }))
     }
 
@@ -284,7 +258,7 @@ impl List {
 
 /// A Go map with string keys, kept in key order. Its clones share their entries.
 #[derive(Clone, Debug)]
-pub struct Map(Arc<MapData>);
+pub struct Map(Arc<MapData>, Option<&'static NamedType>);
 
 type Entries = BTreeMap<Arc<str>, Value>;
 
@@ -301,20 +275,46 @@ impl Map {
         entries: impl IntoIterator<Item = (K, Value)>,
     ) -> Self {
         let entries = entries.into_iter().map(|(key, value)| (key.into(), value));
-        Self(Arc::new(MapData {
+        Self::from_parts(element, entries.collect(), false)
+    }
+
+    fn from_parts(element: Element, entries: Entries, is_nil: bool) -> Self {
+        let data = MapData {
             element,
-            entries: RwLock::new(entries.collect()),
-            is_nil: false,
-        }))
+            entries: RwLock::new(entries),
+            is_nil,
+        };
+        Self(Arc::new(data), None)
+    }
+
+    /// The same map under another Go type. Without one, it is a plain map again.
+    pub fn as_type(&self, named: Option<&'static NamedType>) -> Self {
+        Self(Arc::clone(&self.0), named)
+    }
+
+    pub(super) fn named_type(&self) -> Option<&'static NamedType> {
+        self.1
+    }
+
+    pub(super) fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// A copy that shares no map with the original, other than those that nothing can change.
+    pub fn deep_copy(&self) -> Self {
+        if self.element() == Element::Bytes {
+            return self.clone();
+        }
+        let mut entries = self.read().clone();
+        for value in entries.values_mut().filter(|value| value.is_collection()) {
+            *value = value.deep_copy();
+        }
+        Self::from_parts(self.element(), entries, self.is_nil()).as_type(self.1)
     }
 
     /// What a function is handed for a missing map. It is `null` in JSON, and must stay empty.
-    pub(super) fn nil() -> Self {
-        Self(Arc::new(MapData {
-            element: Element::Any,
-            entries: RwLock::default(),
-            is_nil: true,
-        }))
+    pub fn nil(element: Element) -> Self {
+        Self::from_parts(element, Entries::new(), true)
     }
 
     pub(super) fn is_nil(&self) -> bool {
@@ -347,13 +347,16 @@ impl Map {
 
     /// A snapshot, so that the map may change while the caller walks it.
     pub fn entries(&self) -> Vec<(Arc<str>, Value)> {
-        self.read().clone().into_iter().collect()
+        let entries = self.read();
+        let copies = entries.iter().map(|(k, v)| (Arc::clone(k), v.clone()));
+        copies.collect()
     }
 
     /// What Go's indexing gives for an absent key.
     pub(super) fn zero(&self) -> Value {
         match self.element() {
             Element::String => "".into(),
+            Element::Bytes => Object::Bytes(Arc::default()).into(),
             _ => Value::Nil,
         }
     }
@@ -379,15 +382,16 @@ impl Default for Map {
 impl PartialEq for Map {
     fn eq(&self, other: &Self) -> bool {
         self.element() == other.element()
-            && self.len() == other.len()
-            && self.entries() == other.entries()
+            && (self.1, self.is_nil()) == (other.1, other.is_nil())
+            && *self.read() == *other.read()
     }
 }
 
 impl MapData {
-    fn take_values(&mut self) -> impl Iterator<Item = Value> + use<> {
+    fn take_collections(&mut self) -> impl Iterator<Item = Value> + use<> {
         let entries = self.entries.get_mut();
-        mem::take(entries.unwrap_or_else(PoisonError::into_inner)).into_values()
+        let values = mem::take(entries.unwrap_or_else(PoisonError::into_inner)).into_values();
+        values.filter(Value::is_collection)
     }
 }
 
@@ -399,7 +403,7 @@ impl Drop for ListData {
 
 impl Drop for MapData {
     fn drop(&mut self) {
-        drop_without_recursion(self.take_values().collect());
+        drop_without_recursion(self.take_collections().collect());
     }
 }
 
@@ -412,9 +416,9 @@ fn drop_without_recursion(mut pending: Vec<Value>) {
                     pending.append(&mut data.items);
                 }
             }
-            Value::Map(Map(data)) => {
+            Value::Map(Map(data, _)) => {
                 if let Some(mut data) = Arc::into_inner(data) {
-                    pending.extend(data.take_values());
+                    pending.extend(data.take_collections());
                 }
             }
             _ => {}

@@ -24,6 +24,16 @@ impl Constraint {
                 && comparisons.iter().all(|c| c.holds_for(version))
         })
     }
+
+    /// Before 3.4, a prerelease had to be named by each comparison other than a plain `!=`.
+    pub fn matches_as_before_3_4(&self, version: &Version) -> bool {
+        let holds = |c: &Comparison| {
+            let takes_any = c.operator == Operator::NotEqual && c.wildcard.is_none();
+            (takes_any || c.bound.is_prerelease() || !version.is_prerelease())
+                && c.holds_for(version)
+        };
+        self.alternatives.iter().any(|all| all.iter().all(holds))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

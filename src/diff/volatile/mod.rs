@@ -2,6 +2,9 @@
 //!
 //! Each side is rendered twice. A value counts as volatile only where it varies on both sides, so
 //! one that the change makes random, or stops being random, is still a difference.
+//!
+//! The built-in Helm gives both sides the same stand-in for the same call. There the second render
+//! only says where the stand-ins went, and no difference is ever set aside.
 
 #[cfg(test)]
 mod tests;
@@ -29,6 +32,7 @@ pub struct Settled {
     pub new: Value,
     /// The fields that got one.
     pub paths: Vec<String>,
+    has_same_stand_ins: bool,
 }
 
 impl Settled {
@@ -39,21 +43,31 @@ impl Settled {
         } else {
             "vary"
         };
-        let message = format!(
-            "{fields} {verb} on every render, so an edit to the varying part would not show"
-        );
+        let effect = match self.has_same_stand_ins {
+            true => "which is not shown as a change",
+            false => "so an edit to the varying part would not show",
+        };
+        let message = format!("{fields} {verb} on every render, {effect}");
         (!self.paths.is_empty()).then(|| Finding::new(FindingCode::Volatile, message).about(id))
     }
 }
 
 pub fn settle(old: Twice, new: Twice) -> Settled {
-    let mut walk = Walk::default();
+    set_aside(old, new, false)
+}
+
+pub fn set_aside(old: Twice, new: Twice, has_same_stand_ins: bool) -> Settled {
+    let mut walk = Walk {
+        has_same_stand_ins,
+        ..Walk::default()
+    };
     let (mut settled_old, mut settled_new) = (old[0].clone(), new[0].clone());
     walk.values(old, new, [&mut settled_old, &mut settled_new]);
     Settled {
         old: settled_old,
         new: settled_new,
         paths: walk.paths,
+        has_same_stand_ins,
     }
 }
 
@@ -61,12 +75,13 @@ pub fn settle(old: Twice, new: Twice) -> Settled {
 struct Walk<'a> {
     steps: Vec<Step<'a>>,
     paths: Vec<String>,
+    has_same_stand_ins: bool,
 }
 
 impl<'a> Walk<'a> {
     /// `settled` starts as a copy of both first renders.
     fn values(&mut self, old: Twice<'a>, new: Twice<'a>, settled: [&mut Value; 2]) {
-        if old[0] == old[1] || new[0] == new[1] || old[0] == new[0] {
+        if old[0] == old[1] || new[0] == new[1] {
             return;
         }
         let all = |test: fn(&Value) -> bool| old.into_iter().chain(new).all(test);
@@ -76,6 +91,13 @@ impl<'a> Walk<'a> {
             self.lists(old, new, settled);
         } else if all(Value::is_number) || all(Value::is_boolean) {
             self.replace(settled, [PLACEHOLDER; 2]);
+        } else if all(Value::is_string) && old[0] == new[0] {
+            let new = new.map(|text| text.as_str().unwrap_or_default());
+            let templates = text::templates(new, new);
+            self.replace(
+                settled,
+                templates.unwrap_or([PLACEHOLDER; 2].map(str::to_owned)),
+            );
         } else if all(Value::is_string) {
             let [old, new] =
                 [old, new].map(|side| side.map(|text| text.as_str().unwrap_or_default()));
@@ -137,8 +159,12 @@ impl<'a> Walk<'a> {
     }
 
     fn replace(&mut self, settled: [&mut Value; 2], with: [impl Into<Value>; 2]) {
+        let with = with.map(Into::into);
+        if self.has_same_stand_ins && settled[0] != settled[1] && with[0] == with[1] {
+            return;
+        }
         for (value, replacement) in settled.into_iter().zip(with) {
-            *value = replacement.into();
+            *value = replacement;
         }
         self.paths.push(path::display(&self.steps));
     }

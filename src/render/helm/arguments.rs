@@ -11,16 +11,33 @@ use super::values::{self, ValuesFile};
 use crate::argocd::HelmOptions;
 use crate::cache::Key;
 use crate::error::{Error, Result};
-use crate::manifest::yaml;
+use crate::helm::{self, Request};
+use crate::manifest::{decode_lossy, yaml};
 use crate::render::build_env::ClusterFacts;
 use crate::render::{Task, redact};
+use crate::sops;
+use crate::template::Chance;
 
 pub struct Invocation {
-    flags: Vec<String>,
+    pub options: Options,
+    /// The values that SOPS has encrypted, which the files have stand-ins for.
+    pub encrypted: sops::Encrypted,
     /// In the order in which helm applies them.
     parameters: Vec<Parameter>,
-    /// Each with the start of the argument that ends in its path.
-    files: Vec<(String, ValuesFile)>,
+    /// Each `NAME=VALUE` that is an argument, and whether it is for `--set-string`.
+    assignments: Vec<(String, bool)>,
+    /// The value files, then the files that are one value each, with its name.
+    files: Vec<(Option<String>, ValuesFile)>,
+}
+
+pub struct Options {
+    release: String,
+    namespace: String,
+    kube_version: Option<String>,
+    api_versions: Vec<String>,
+    include_crds: bool,
+    skip_tests: bool,
+    pub skip_schema_validation: bool,
 }
 
 struct Parameter {
@@ -32,13 +49,15 @@ struct Parameter {
 impl Invocation {
     pub fn new(task: &Task<'_>, options: &HelmOptions) -> Result<Self> {
         let mut invocation = Self {
-            flags: flags(task, options)?,
+            options: Options::new(task, options)?,
             parameters: parameters(task, options),
+            encrypted: sops::Encrypted::default(),
+            assignments: Vec::new(),
             files: Vec::new(),
         };
         let values = values::value_files(task, options)?.into_iter();
         for file in values.chain(inline_values(options)) {
-            invocation.files.push(("--values=".to_owned(), file));
+            invocation.files.push((None, file));
         }
         invocation.add_parameters(options);
         let by_name = options
@@ -54,9 +73,29 @@ impl Invocation {
                 .with_hint("rename it in helm.fileParameters"));
             }
             let file = values::parameter_file(task, path)?;
-            invocation.files.push((format!("--set-file={name}="), file));
+            invocation.files.push((Some(name.clone()), file));
         }
+        invocation.open_encrypted();
         Ok(invocation)
+    }
+
+    fn open_encrypted(&mut self) {
+        for (name, file) in &mut self.files {
+            let open = if name.is_some() {
+                sops::open_whole
+            } else {
+                sops::open_values
+            };
+            if let Some(text) = open(
+                &file.label,
+                &decode_lossy(&file.content),
+                &mut self.encrypted,
+            ) {
+                file.content = text.into_bytes().into();
+            }
+        }
+        // A stand-in need not match the pattern or range that the real value does.
+        self.options.skip_schema_validation |= !self.encrypted.is_empty();
     }
 
     /// Arguments are visible to every process, so what looks like a secret goes through a file.
@@ -71,26 +110,61 @@ impl Invocation {
                     label: format!("the parameter {name}"),
                     content: value.as_bytes().into(),
                 };
-                self.files.push((format!("--set-file={name}="), file));
+                self.files.push((Some(name.clone()), file));
             } else {
-                let flag = if parameter.force_string {
-                    "--set-string"
-                } else {
-                    "--set"
-                };
-                self.flags
-                    .push(format!("{flag}={name}={}", escape_commas(value)));
+                let assignment = format!("{name}={}", escape_commas(value));
+                self.assignments.push((assignment, parameter.force_string));
             }
         }
     }
 
     pub fn key(&self) -> Key {
         let mut key = Key::builder("helm-arguments");
-        key.add_all(&self.flags);
-        for (flag, file) in &self.files {
-            key.add(flag).add(&file.label).add(&file.content);
+        key.add_all(self.flags());
+        key.add([u8::from(self.options.skip_schema_validation)]);
+        for (name, file) in &self.files {
+            key.add_all(name).add(&file.label).add(&file.content);
         }
         key.finish()
+    }
+
+    fn flags(&self) -> Vec<String> {
+        let mut flags = self.options.flags();
+        for (assignment, is_text) in &self.assignments {
+            let flag = if *is_text { "--set-string" } else { "--set" };
+            flags.push(format!("{flag}={assignment}"));
+        }
+        flags
+    }
+
+    /// The same arguments for the built-in Helm.
+    pub fn request(&self, chance: Chance) -> Request<'_> {
+        let (mut value_files, mut parameters) = (Vec::new(), Vec::new());
+        for (assignment, is_text) in &self.assignments {
+            parameters.push(match is_text {
+                true => helm::Parameter::Text(assignment),
+                false => helm::Parameter::Typed(assignment),
+            });
+        }
+        for (name, file) in &self.files {
+            match name {
+                Some(name) => parameters.push(helm::Parameter::File(name, &file.content)),
+                None => value_files.push((file.label.as_str(), &*file.content)),
+            }
+        }
+        let options = &self.options;
+        Request {
+            release: &options.release,
+            namespace: &options.namespace,
+            kube_version: options.kube_version.as_deref(),
+            api_versions: &options.api_versions,
+            value_files,
+            parameters,
+            include_crds: options.include_crds,
+            skip_tests: options.skip_tests,
+            skip_schema_validation: options.skip_schema_validation,
+            chance,
+        }
     }
 
     pub fn has_files(&self) -> bool {
@@ -99,11 +173,14 @@ impl Invocation {
 
     /// Writes the files into `folder`, and returns all arguments.
     pub fn write_files(&self, folder: &Path) -> Result<Vec<String>> {
-        let mut arguments = self.flags.clone();
-        for (index, (flag, file)) in self.files.iter().enumerate() {
+        let mut arguments = self.flags();
+        for (index, (name, file)) in self.files.iter().enumerate() {
             let path = copy_path(folder, index);
             fs::write(&path, &file.content)?;
-            arguments.push(format!("{flag}{path}"));
+            arguments.push(match name {
+                Some(name) => format!("--set-file={name}={path}"),
+                None => format!("--values={path}"),
+            });
         }
         Ok(arguments)
     }
@@ -157,48 +234,50 @@ fn copy_path(folder: &Path, index: usize) -> String {
     format!("{}/{index}.values", folder.display())
 }
 
-fn flags(task: &Task<'_>, options: &HelmOptions) -> Result<Vec<String>> {
-    let app = task.site.app;
-    let or = |own: &str, default: &str| if own.is_empty() { default } else { own }.to_owned();
-    let release = or(&options.release_name, app.name());
-    check_release_name(&release)?;
-    let mut flags = vec![
-        "template".to_owned(),
-        ".".to_owned(),
-        format!("--name-template={release}"),
-    ];
-    let namespace = or(&options.namespace, &app.spec.destination.namespace);
-    if !namespace.is_empty() {
-        flags.push(format!("--namespace={namespace}"));
+impl Options {
+    fn new(task: &Task<'_>, options: &HelmOptions) -> Result<Self> {
+        let app = task.site.app;
+        let or = |own: &str, default: &str| if own.is_empty() { default } else { own }.to_owned();
+        let release = or(&options.release_name, app.name());
+        check_release_name(&release)?;
+        let capabilities = task.job.capabilities;
+        let cluster =
+            ClusterFacts::new(capabilities, &options.kube_version, &options.api_versions)?;
+        Ok(Self {
+            release,
+            namespace: or(&options.namespace, &app.spec.destination.namespace),
+            kube_version: cluster.kube_version.map(str::to_owned),
+            api_versions: cluster
+                .api_versions
+                .into_iter()
+                .map(str::to_owned)
+                .collect(),
+            include_crds: !options.skip_crds,
+            skip_tests: options.skip_tests,
+            skip_schema_validation: options.skip_schema_validation,
+        })
     }
-    let cluster = ClusterFacts::new(
-        task.job.capabilities,
-        &options.kube_version,
-        &options.api_versions,
-    )?;
-    flags.extend(
-        cluster
-            .kube_version
-            .map(|version| format!("--kube-version={version}")),
-    );
-    flags.extend(
-        cluster
-            .api_versions
-            .iter()
-            .map(|api| format!("--api-versions={api}")),
-    );
-    let switches = [
-        (!options.skip_crds, "--include-crds"),
-        (options.skip_schema_validation, "--skip-schema-validation"),
-        (options.skip_tests, "--skip-tests"),
-    ];
-    flags.extend(
-        switches
-            .iter()
-            .filter(|(is_on, _)| *is_on)
-            .map(|(_, flag)| flag.to_string()),
-    );
-    Ok(flags)
+
+    /// All but `--skip-schema-validation`, which also depends on the chart.
+    fn flags(&self) -> Vec<String> {
+        let mut flags = vec![format!("--name-template={}", self.release)];
+        flags.extend(
+            (!self.namespace.is_empty()).then(|| format!("--namespace={}", self.namespace)),
+        );
+        flags.extend(
+            self.kube_version
+                .iter()
+                .map(|version| format!("--kube-version={version}")),
+        );
+        flags.extend(
+            self.api_versions
+                .iter()
+                .map(|api| format!("--api-versions={api}")),
+        );
+        flags.extend(self.include_crds.then(|| "--include-crds".to_owned()));
+        flags.extend(self.skip_tests.then(|| "--skip-tests".to_owned()));
+        flags
+    }
 }
 
 /// Helm evaluates the name as a template, in which it can read the environment.

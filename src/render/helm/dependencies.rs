@@ -8,7 +8,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use regex::Regex;
 use serde_json::{Value, json};
 
 use super::chart::{self, Chart};
@@ -27,16 +26,16 @@ use crate::render::tools::{self, Tool};
 /// What has to be added to `charts/`. Nothing, if every dependency is there already.
 #[derive(Default)]
 pub struct Dependencies {
-    remote: Vec<ChartArchive>,
-    local: Vec<LocalDependency>,
+    pub remote: Vec<ChartArchive>,
+    pub local: Vec<LocalDependency>,
     /// Archives in `charts/` that a build deletes.
-    outdated: Vec<String>,
+    pub outdated: Vec<String>,
 }
 
-struct LocalDependency {
-    name: String,
-    constraint: String,
-    chart: Arc<Chart>,
+pub struct LocalDependency {
+    pub name: String,
+    pub constraint: String,
+    pub chart: Arc<Chart>,
     key: Key,
 }
 
@@ -45,8 +44,6 @@ pub struct BuiltChart {
     root: TempDir,
     pub directory: PathBuf,
     pub traits: Traits,
-    name: String,
-    label: String,
 }
 
 impl Dependencies {
@@ -117,26 +114,14 @@ impl Dependencies {
             traits: scan::scan_folder(&directory, site.label())?,
             root,
             directory,
-            name: chart.name.clone(),
-            label: site.label().to_owned(),
         })
     }
 }
 
 impl BuiltChart {
-    /// Helm names files by the temporary folder or by the chart's name; users know the repository.
+    /// Names files by their paths in the repository.
     pub fn rewrite_paths(&self, message: &str) -> String {
-        let message = message.replace(&format!("{}/", self.root.path().display()), "");
-        let pattern = format!(
-            r#"([\s("]){}/(templates|charts)/"#,
-            regex::escape(&self.name)
-        );
-        let Ok(by_name) = Regex::new(&pattern) else {
-            return message;
-        };
-        let by_path =
-            |found: &regex::Captures<'_>| format!("{}{}/{}/", &found[1], self.label, &found[2]);
-        by_name.replace_all(&message, by_path).into_owned()
+        message.replace(&format!("{}/", self.root.path().display()), "")
     }
 }
 
@@ -183,7 +168,7 @@ impl LocalDependency {
     /// Many charts share one library, so its archive is made once and cached.
     fn package(&self, site: &Site<'_>, helm: &Tool) -> Result<Arc<[u8]>> {
         let key = Key::builder("helm-package")
-            .add(&helm.version)
+            .add(&helm.fingerprint)
             .add(self.key)
             .finish();
         let cache = &site.renderer.store.cache;
@@ -217,7 +202,7 @@ impl LocalDependency {
         let mut command = site.renderer.tools.command(&helm.path)?;
         command
             .args(["dependency", "build", "--skip-refresh"])
-            .current_dir(&parent);
+            .arg(&parent);
         tools::run(&mut command, "helm dependency build").map_err(|mut error| {
             let root = format!("{}/", files.display());
             error.message = error

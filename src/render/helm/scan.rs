@@ -91,6 +91,8 @@ impl Scanner {
         {
             self.traits.unsafe_schema = Some(format!("{label} {problem}"));
         }
+        self.traits.has_remote_schema |=
+            label.ends_with(schema::FILE_NAME) && schema::is_remote(content);
         if !label.ends_with(".md") && !label.ends_with("/NOTES.txt") {
             self.traits.merge(scan_text(label, content));
         }

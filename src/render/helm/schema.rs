@@ -24,6 +24,26 @@ pub fn local_reference(schema: &[u8]) -> Option<String> {
     }
 }
 
+/// Whether the schema may lead helm to the web. The drafts' own schemas are built into it.
+pub fn is_remote(schema: &[u8]) -> bool {
+    fn leads_out(value: &Value) -> bool {
+        let text = |key| value.get(key).and_then(Value::as_str);
+        let is_draft = |it: &str| {
+            it.split_once("://")
+                .is_some_and(|it| it.1.starts_with("json-schema.org/"))
+        };
+        let mut references = REFERENCES.into_iter().filter_map(text);
+        references.any(|it| !it.starts_with('#') && !is_draft(it))
+            || value
+                .as_array()
+                .is_some_and(|items| items.iter().any(leads_out))
+            || value
+                .as_object()
+                .is_some_and(|fields| fields.values().any(leads_out))
+    }
+    serde_json::from_str(&String::from_utf8_lossy(schema)).is_ok_and(|schema| leads_out(&schema))
+}
+
 fn search(value: &Value, bases: &[Url]) -> Option<String> {
     let fields = match value {
         Value::Object(fields) => fields,

@@ -3,7 +3,7 @@
 use serde::ser::{Error as _, Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use super::float;
+use super::{float, text};
 use crate::error::Result;
 use crate::template::Value;
 use crate::template::object::Object;
@@ -42,9 +42,10 @@ impl Serialize for Value {
                 .map_err(|_| S::Error::custom(format_args!("json: unsupported value: {self}")))?
                 .serialize(serializer),
             Self::String(text) => text.serialize(serializer),
+            Self::Raw(bytes) => text::from_bytes(bytes).serialize(serializer),
             Self::List(_) | Self::Map(_) if self.is_null() => serializer.serialize_none(),
             Self::List(list) => list.items().serialize(serializer),
-            Self::Map(map) => serializer.collect_map(map.entries()),
+            Self::Map(map) => serializer.collect_map(map.read().iter()),
             Self::Object(object) => match &**object {
                 Object::Time(time) => {
                     serializer.serialize_str(&time.format("2006-01-02T15:04:05.999999999Z07:00"))
@@ -53,6 +54,8 @@ impl Serialize for Value {
                 Object::Certificate { cert, key } => {
                     serializer.collect_map([("Cert", cert), ("Key", key)])
                 }
+                Object::Bytes(bytes) => data_encoding::BASE64.encode(bytes).serialize(serializer),
+                Object::Struct(fields) => serializer.collect_map(fields.json.iter().cloned()),
             },
         }
     }

@@ -13,7 +13,7 @@ use super::text::control_character;
 use crate::error::Result;
 use crate::template::budget;
 
-const MAX_CACHED: usize = 16;
+const MAX_CACHED: usize = 64;
 const MAX_REPEAT: u32 = 1000;
 
 thread_local! {

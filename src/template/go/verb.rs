@@ -52,7 +52,7 @@ impl Verb {
     fn unsupported(self, value: &Value) -> Error {
         let (letter, type_name) = (self.letter, value.type_name());
         let flag = if self.sharp { "#" } else { "" };
-        Error::new(format!("%{flag}{letter} of a {type_name} is not supported"))
+        budget::unsupported(format_args!("%{flag}{letter} of a {type_name}"))
             .with_hint("convert the value with `int` or `toString` first")
     }
 
@@ -90,8 +90,12 @@ impl Verb {
             }
             Value::Float(number) => self.float(*number),
             Value::String(text) => self.string(text),
+            Value::Raw(bytes) => self.string(&text::from_bytes(bytes)),
             Value::Object(object) => match **object {
                 Object::Certificate { .. } if self.letter != 'v' => None,
+                Object::Struct(_) if !"vs".contains(self.letter) || self.width > 0 => {
+                    return Err(self.unsupported(value));
+                }
                 _ if is_text_verb => self.string(&object.to_string()),
                 _ => return Err(self.unsupported(value)),
             },

@@ -1,4 +1,6 @@
 //! Private keys and X.509 certificates.
+//!
+//! A stand-in for a key is an Ed25519 key, which follows from a seed and always signs alike.
 
 use aws_lc_rs::encoding::{AsDer, EcPrivateKeyRfc5915Der, Pkcs8V1Der};
 use aws_lc_rs::rsa::{self, KeySize};
@@ -12,7 +14,7 @@ use time::OffsetDateTime;
 
 use super::encoding::decode_base64;
 use crate::error::Context;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::template::Param;
 use crate::template::function::Param::{Int, Slice, Str};
 use crate::template::function::{Effect, ok};
@@ -23,14 +25,14 @@ const CERTIFICATE: Param = Param::Object(object::CERTIFICATE);
 
 #[rustfmt::skip]
 pub const FUNCTIONS: &[Function] = &[
-    Function::new("genPrivateKey", &[Str], |a| ok(private_key(a)?)).effect(Effect::Varies),
+    Function::new("genPrivateKey", &[Str], |a| ok(private_key(a)?)).effect(Effect::Generates),
     Function::new("buildCustomCert", &[Str, Str], custom),
-    Function::new("genCA", &[Str, Int], authority).effect(Effect::Varies),
-    Function::new("genCAWithKey", &[Str, Int, Str], authority).effect(Effect::Varies),
-    Function::new("genSelfSignedCert", &[Str, Slice, Slice, Int], self_signed).effect(Effect::Varies),
-    Function::new("genSelfSignedCertWithKey", &[Str, Slice, Slice, Int, Str], self_signed).effect(Effect::Varies),
-    Function::new("genSignedCert", &[Str, Slice, Slice, Int, CERTIFICATE], signed).effect(Effect::Varies),
-    Function::new("genSignedCertWithKey", &[Str, Slice, Slice, Int, CERTIFICATE, Str], signed).effect(Effect::Varies),
+    Function::new("genCA", &[Str, Int], authority).effect(Effect::Generates),
+    Function::new("genCAWithKey", &[Str, Int, Str], authority).effect(Effect::Generates),
+    Function::new("genSelfSignedCert", &[Str, Slice, Slice, Int], self_signed).effect(Effect::Generates),
+    Function::new("genSelfSignedCertWithKey", &[Str, Slice, Slice, Int, Str], self_signed).effect(Effect::Generates),
+    Function::new("genSignedCert", &[Str, Slice, Slice, Int, CERTIFICATE], signed).effect(Effect::Generates),
+    Function::new("genSignedCertWithKey", &[Str, Slice, Slice, Int, CERTIFICATE, Str], signed).effect(Effect::Generates),
 ];
 
 pub const FIELDS: &[Function] = &[
@@ -48,6 +50,9 @@ fn cert_and_key<'a>(args: &'a Args, index: usize) -> Result<(&'a str, &'a str)> 
 fn private_key(args: &Args) -> Result<String> {
     args.budget.spend_milliseconds(1)?;
     match args.str(0) {
+        "" | "rsa" | "ecdsa" | "ed25519" | "dsa" if !args.run.has_real_chance() => {
+            stand_in_key(args)
+        }
         "" | "rsa" => {
             args.budget.spend_milliseconds(700)?;
             rsa_key(KeySize::Rsa4096)
@@ -61,11 +66,25 @@ fn private_key(args: &Args) -> Result<String> {
             let der: Pkcs8V1Der = Ed25519KeyPair::generate()?.as_der()?;
             Ok(pem("PRIVATE KEY", der.as_ref()))
         }
-        "dsa" => {
-            Err(Error::new("DSA keys are not supported").with_hint("use rsa, ecdsa or ed25519"))
-        }
+        "dsa" => Err(budget::unsupported("a DSA key").with_hint("use rsa, ecdsa or ed25519")),
         other => Ok(format!("Unknown type {other}")),
     }
+}
+
+fn stand_in_key(args: &Args) -> Result<String> {
+    let mut seed = [0; 32];
+    args.random().fill(&mut seed);
+    let der: Pkcs8V1Der = Ed25519KeyPair::from_seed_unchecked(&seed)?.as_der()?;
+    Ok(pem("PRIVATE KEY", der.as_ref()))
+}
+
+/// Go reads more kinds of keys and certificates than this does.
+fn unreadable(what: &str) -> Error {
+    Error::new(format!("error parsing {what}")).with_kind(ErrorKind::Unsupported)
+}
+
+fn key_pair(key: &str) -> Result<KeyPair> {
+    KeyPair::from_pem(key).map_err(|_| unreadable("private key"))
 }
 
 fn rsa_key(size: KeySize) -> Result<String> {
@@ -85,8 +104,7 @@ fn pem(label: &str, der: &[u8]) -> String {
 }
 
 fn issuer(cert: &str, key: &str) -> Result<Issuer<'static, KeyPair>> {
-    let key = KeyPair::from_pem(key).context("error parsing private key")?;
-    Issuer::from_ca_cert_pem(cert, key).context("error parsing certificate")
+    Issuer::from_ca_cert_pem(cert, key_pair(key)?).map_err(|_| unreadable("certificate"))
 }
 
 fn custom(args: &Args) -> Result<Value> {
@@ -100,7 +118,7 @@ fn custom(args: &Args) -> Result<Value> {
 }
 
 fn authority(args: &Args) -> Result<Value> {
-    let mut params = base_params(args.str(0), args.int(1))?;
+    let mut params = base_params(args, args.int(1))?;
     params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
     params.key_usages.push(KeyUsagePurpose::KeyCertSign);
     issue(args, &params, args.value(2), None)
@@ -115,8 +133,13 @@ fn signed(args: &Args) -> Result<Value> {
     issue(args, &params, args.value(5), Some(signer))
 }
 
-fn base_params(common_name: &str, days: i64) -> Result<CertificateParams> {
-    let now = OffsetDateTime::now_utc();
+fn base_params(args: &Args, days: i64) -> Result<CertificateParams> {
+    /// The start of 2025, so that a stand-in does not change with the clock.
+    const STAND_IN_START: i64 = 1_735_689_600;
+    let now = match args.run.has_real_chance() {
+        true => OffsetDateTime::now_utc(),
+        false => OffsetDateTime::from_unix_timestamp(STAND_IN_START)?,
+    };
     let end = now.checked_add(time::Duration::seconds(days.saturating_mul(24 * 60 * 60)));
     let mut params = CertificateParams::default();
     params.not_before = now;
@@ -126,7 +149,8 @@ fn base_params(common_name: &str, days: i64) -> Result<CertificateParams> {
     params.distinguished_name = DistinguishedName::new();
     params
         .distinguished_name
-        .push(DnType::CommonName, common_name);
+        .push(DnType::CommonName, args.str(0));
+    params.serial_number = Some(args.random().u64(..).into());
     params.is_ca = IsCa::ExplicitNoCa;
     params.key_usages = vec![
         KeyUsagePurpose::KeyEncipherment,
@@ -141,7 +165,7 @@ fn base_params(common_name: &str, days: i64) -> Result<CertificateParams> {
 
 /// From a common name, a list of addresses, a list of DNS names and a number of days.
 fn leaf_params(args: &Args) -> Result<CertificateParams> {
-    let mut params = base_params(args.str(0), args.int(3))?;
+    let mut params = base_params(args, args.int(3))?;
     for name in strings(args, 2)? {
         params
             .subject_alt_names
@@ -172,12 +196,20 @@ fn issue(
     key: &Value,
     signer: Option<(&str, &str)>,
 ) -> Result<Value> {
-    args.budget.spend_milliseconds(100)?;
+    let is_real = args.run.has_real_chance();
+    args.budget
+        .spend_milliseconds(if is_real { 100 } else { 5 })?;
     let key = match key.as_str() {
         Some(given) => given.to_owned(),
-        None => rsa_key(KeySize::Rsa2048)?,
+        None if is_real => rsa_key(KeySize::Rsa2048)?,
+        None => stand_in_key(args)?,
     };
-    let pair = KeyPair::from_pem(&key).context("error parsing private key")?;
+    let pair = key_pair(&key)?;
+    // An ECDSA signature differs every time, whatever the seed.
+    let signing_key = signer.map_or(key.as_str(), |(_, key)| key);
+    if !is_real && is_ecdsa(&key_pair(signing_key)?) {
+        return Err(budget::unsupported("signing with an ECDSA key"));
+    }
     let certificate = match signer {
         Some((cert, signing_key)) => params.signed_by(&pair, &issuer(cert, signing_key)?)?,
         None => params.self_signed(&pair)?,
@@ -186,4 +218,8 @@ fn issue(
         cert: certificate.pem(),
         key,
     })
+}
+
+fn is_ecdsa(key: &KeyPair) -> bool {
+    ![&rcgen::PKCS_ED25519, &rcgen::PKCS_RSA_SHA256].contains(&key.algorithm())
 }

@@ -1,7 +1,8 @@
 //! Checksums, password hashes and AES.
 
 use aws_lc_rs::cipher::{
-    AES_256, DecryptingKey, DecryptionContext, PaddedBlockEncryptingKey, UnboundCipherKey,
+    AES_256, DecryptingKey, DecryptionContext, EncryptionContext, PaddedBlockEncryptingKey,
+    UnboundCipherKey,
 };
 use aws_lc_rs::{digest, hmac};
 use data_encoding::BASE64;
@@ -10,27 +11,23 @@ use super::encoding::decode_base64;
 use crate::error::{Error, Result};
 use crate::template::function::Param::{Str, Uint32};
 use crate::template::function::{Effect, ok};
-use crate::template::go::text;
-use crate::template::{Args, Function, Value};
+use crate::template::{Args, Content, Function, Value};
 
 #[rustfmt::skip]
 pub const FUNCTIONS: &[Function] = &[
-    Function::new("sha1sum", &[Str], |a| checksum(a, &digest::SHA1_FOR_LEGACY_USE_ONLY)),
-    Function::new("sha256sum", &[Str], |a| checksum(a, &digest::SHA256)),
-    Function::new("sha512sum", &[Str], |a| checksum(a, &digest::SHA512)),
-    Function::new("adler32sum", &[Str], |a| ok(adler2::adler32_slice(a.str(0).as_bytes()).to_string())),
-    Function::new("bcrypt", &[Str], |a| ok(bcrypt(a, a.str(0))?)).effect(Effect::Varies),
-    Function::new("htpasswd", &[Str, Str], htpasswd).effect(Effect::Varies),
+    Function::new("sha1sum", &[Str], |a| checksum(a, &digest::SHA1_FOR_LEGACY_USE_ONLY)).handles(Content::Bytes),
+    Function::new("sha256sum", &[Str], |a| checksum(a, &digest::SHA256)).handles(Content::Bytes),
+    Function::new("sha512sum", &[Str], |a| checksum(a, &digest::SHA512)).handles(Content::Bytes),
+    Function::new("adler32sum", &[Str], |a| ok(adler2::adler32_slice(a.bytes(0)).to_string())).handles(Content::Bytes),
+    Function::new("bcrypt", &[Str], |a| ok(bcrypt(a, a.str(0))?)).effect(Effect::Generates),
+    Function::new("htpasswd", &[Str, Str], htpasswd).effect(Effect::Generates),
     Function::new("derivePassword", &[Uint32, Str, Str, Str, Str], derive_password),
-    Function::new("encryptAES", &[Str, Str], encrypt).effect(Effect::Varies),
+    Function::new("encryptAES", &[Str, Str], encrypt).effect(Effect::Generates),
     Function::new("decryptAES", &[Str, Str], decrypt),
 ];
 
 fn checksum(args: &Args, algorithm: &'static digest::Algorithm) -> Result<Value> {
-    ok(hex::encode(digest::digest(
-        algorithm,
-        args.str(0).as_bytes(),
-    )))
+    ok(hex::encode(digest::digest(algorithm, args.bytes(0))))
 }
 
 fn bcrypt(args: &Args, password: &str) -> Result<String> {
@@ -40,7 +37,7 @@ fn bcrypt(args: &Args, password: &str) -> Result<String> {
         return Ok(format!("failed to encrypt string with bcrypt: {cause}"));
     }
     args.budget.spend_milliseconds(70)?;
-    let hash = bcrypt::hash_with_result(password, COST)?;
+    let hash = bcrypt::hash_with_salt(password, COST, args.random().u128(..).to_le_bytes())?;
     Ok(hash.format_for_version(bcrypt::Version::TwoA))
 }
 
@@ -127,9 +124,10 @@ fn encrypt(args: &Args) -> Result<Value> {
     if data.is_empty() {
         return ok("");
     }
-    let context = PaddedBlockEncryptingKey::cbc_pkcs7(aes_key(args.str(0))?)?.encrypt(&mut data)?;
-    let vector: &[u8] = (&context).try_into()?;
-    ok(BASE64.encode(&[vector, &data].concat()))
+    let vector = args.random().u128(..).to_le_bytes();
+    let key = PaddedBlockEncryptingKey::cbc_pkcs7(aes_key(args.str(0))?)?;
+    key.less_safe_encrypt(&mut data, EncryptionContext::Iv128(vector.into()))?;
+    ok(BASE64.encode(&[&vector, data.as_slice()].concat()))
 }
 
 fn decrypt(args: &Args) -> Result<Value> {
@@ -147,7 +145,7 @@ fn decrypt(args: &Args) -> Result<Value> {
     let length = padded
         .last()
         .and_then(|&padding| padded.len().checked_sub(padding.into()));
-    ok(text::from_bytes(
+    Ok(Value::from_bytes(
         &padded[..length.ok_or_else(undecryptable)?],
     ))
 }

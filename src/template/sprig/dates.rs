@@ -17,12 +17,12 @@ const HTML_DATE: &str = "2006-01-02";
 
 #[rustfmt::skip]
 pub const FUNCTIONS: &[Function] = &[
-    Function::new("now", &[], |_| ok(Time::now())).effect(Effect::Varies),
-    Function::new("ago", &[Any], ago).effect(Effect::Varies),
-    Function::new("date", &[Document, Any], |a| format(a.str(0), a.value(1), "Local")),
-    Function::new("dateInZone", &[Document, Any, Str], |a| format(a.str(0), a.value(1), a.str(2))).alias("date_in_zone"),
-    Function::new("htmlDate", &[Any], |a| format(HTML_DATE, a.value(0), "Local")),
-    Function::new("htmlDateInZone", &[Any, Str], |a| format(HTML_DATE, a.value(0), a.str(1))),
+    Function::new("now", &[], |a| ok(a.run.now()?)).effect(Effect::ReadsClock),
+    Function::new("ago", &[Any], ago).effect(Effect::ReadsClock),
+    Function::new("date", &[Document, Any], |a| format(a, a.str(0), a.value(1), "Local")),
+    Function::new("dateInZone", &[Document, Any, Str], |a| format(a, a.str(0), a.value(1), a.str(2))).alias("date_in_zone"),
+    Function::new("htmlDate", &[Any], |a| format(a, HTML_DATE, a.value(0), "Local")),
+    Function::new("htmlDateInZone", &[Any, Str], |a| format(a, HTML_DATE, a.value(0), a.str(1))),
     Function::new("unixEpoch", &[TIME], |a| ok(unix(a, SECOND)?.to_string())),
     Function::new("toDate", &[Document, Document], |a| parse(a).or_else(|_| ok(Time::zero()?))),
     Function::new("mustToDate", &[Document, Document], parse),
@@ -75,18 +75,18 @@ fn time<'a>(args: &'a Args, index: usize) -> Result<&'a Time> {
 }
 
 /// An integer counts Unix seconds. Anything else, even a float, stands for the present.
-fn to_time(value: &Value) -> Result<Time> {
+fn to_time(args: &Args, value: &Value) -> Result<Time> {
     match (value, value.as_object()) {
         (_, Some(Object::Time(time))) => Ok(time.clone()),
         (Value::Int(seconds) | Value::OtherInt(IntType::Int64, seconds), _) => {
             Time::from_unix(*seconds)
         }
-        _ => Ok(Time::now()),
+        _ => args.run.now(),
     }
 }
 
-fn format(layout: &str, value: &Value, zone: &str) -> Result<Value> {
-    ok(to_time(value)?.in_zone(zone).format(layout))
+fn format(args: &Args, layout: &str, value: &Value, zone: &str) -> Result<Value> {
+    ok(to_time(args, value)?.in_zone(zone).format(layout))
 }
 
 fn parse(args: &Args) -> Result<Value> {
@@ -130,7 +130,7 @@ fn must_modify(args: &Args) -> Result<Value> {
 }
 
 fn ago(args: &Args) -> Result<Value> {
-    let elapsed = Time::now().since(&to_time(args.value(0))?);
+    let elapsed = args.run.now()?.since(&to_time(args, args.value(0))?);
     let seconds = elapsed.saturating_add(elapsed.signum() * SECOND / 2) / SECOND;
     ok(format_duration(seconds * SECOND))
 }
@@ -151,7 +151,7 @@ fn round_duration(args: &Args) -> Result<Value> {
     let nanoseconds = match (value, value.as_object()) {
         (Value::String(text), _) => parse_duration(text).unwrap_or_default(),
         (Value::OtherInt(IntType::Int64, nanoseconds), _) => *nanoseconds,
-        (_, Some(Object::Time(time))) => Time::now().since(time),
+        (_, Some(Object::Time(time))) => args.run.now()?.since(time),
         _ => 0,
     };
     let length = nanoseconds.saturating_abs();

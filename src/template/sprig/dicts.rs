@@ -1,6 +1,4 @@
-//! Dictionaries. Where Go gives keys or values in random order, these give them in key order.
-
-use std::sync::Arc;
+//! Dictionaries. Go gives keys and values in random order, which the run stands in for.
 
 use crate::error::{Error, Result};
 use crate::template::budget::Budget;
@@ -16,7 +14,7 @@ pub const FUNCTIONS: &[Function] = &[
     Function::new("dig", &[Any, Any, Any], dig).variadic(Any),
     Function::new("pluck", &[Str], pluck).variadic(Dict),
     Function::new("keys", &[], keys).variadic(Dict),
-    Function::new("values", &[Dict], |a| ok(Value::list(a.dict(0).read().values().cloned()))),
+    Function::new("values", &[Dict], |a| ok(a.run.unordered(Element::Any, a.dict(0).read().values().cloned().collect()))),
     Function::new("pick", &[Dict], pick).variadic(Str),
     Function::new("omit", &[Dict], omit).variadic(Str),
 
@@ -30,9 +28,14 @@ pub const FUNCTIONS: &[Function] = &[
 fn dict(args: &Args) -> Result<Value> {
     let dict = Map::default();
     for pair in args.rest(0).chunks(2) {
-        args.budget.spend(budget::weigh(&pair[0])?)?;
         let value = pair.get(1).cloned().unwrap_or_else(|| "".into());
-        dict.insert(pair[0].to_string(), value);
+        match &pair[0] {
+            Value::String(key) => dict.insert(key.clone(), value),
+            other => {
+                let key = super::strings::PRINT.call(&mut [other.clone()], args.run)?;
+                dict.insert(key.to_string(), value);
+            }
+        }
     }
     ok(dict)
 }
@@ -46,6 +49,13 @@ fn dig(args: &Args) -> Result<Value> {
     }
     let mut value = root.clone();
     for key in keys.iter().filter_map(Value::as_str) {
+        if value.named_type().is_some() {
+            return Err(Error::new(format!(
+                "interface conversion: interface {{}} is {}, not map[string]interface {{}}",
+                value.type_name()
+            ))
+            .with_hint("convert it with its `AsMap`"));
+        }
         match Dict.accept(value)?.as_map().and_then(|map| map.get(key)) {
             Some(found) => value = found,
             None => return Ok(fallback.clone()),
@@ -60,12 +70,12 @@ fn pluck(args: &Args) -> Result<Value> {
 }
 
 fn keys(args: &Args) -> Result<Value> {
-    let mut keys: Vec<Arc<str>> = Vec::new();
+    let mut keys = Vec::new();
     for dict in args.rest(0).iter().filter_map(Value::as_map) {
-        keys.extend(dict.read().keys().cloned());
+        keys.extend(dict.read().keys().cloned().map(Value::String));
         budget::check_items(keys.len())?;
     }
-    Ok(Value::string_list(keys))
+    ok(args.run.unordered(Element::String, keys))
 }
 
 fn pick(args: &Args) -> Result<Value> {
@@ -124,6 +134,12 @@ struct Merger<'a> {
 impl Merger<'_> {
     fn merge(&self, target: &Map, source: &Map, depth: usize) -> Result<()> {
         budget::check_value_depth(depth)?;
+        if target.element() == Element::Bytes && !target.is_same(source) {
+            return Err(budget::unsupported("merging the files of two charts"));
+        }
+        if target.element() == Element::Bytes {
+            return Ok(());
+        }
         for (key, incoming) in source.entries() {
             self.budget.step()?;
             let existing = target.get(&key).unwrap_or(Value::Nil);
@@ -147,6 +163,12 @@ impl Merger<'_> {
         {
             self.merge(target, source, depth + 1)?;
             return Ok(!existing.is_true());
+        }
+        if incoming.as_object().is_some() && existing.is_true() && existing != incoming {
+            return Err(budget::unsupported("merging a struct into another value"));
+        }
+        if existing.as_object().is_some() && incoming.as_map().is_some() {
+            return Err(budget::unsupported("merging a map into a struct"));
         }
         Ok(self.overwrites || (!existing.is_true() && !incoming.is_nil()))
     }

@@ -6,28 +6,30 @@ use crate::error::{Error, Result};
 use crate::template::function::Param::{Deep, Document, Str};
 use crate::template::function::ok;
 use crate::template::go::json::{self, Style};
-use crate::template::go::text;
-use crate::template::{Function, Value};
+use crate::template::{Content, Function, Value};
 
 #[rustfmt::skip]
 pub const FUNCTIONS: &[Function] = &[
-    Function::new("toJson", &[Deep], |a| ok(json::encode(a.value(0), Style::Compact).unwrap_or_default())),
-    Function::new("mustToJson", &[Deep], |a| ok(json::encode(a.value(0), Style::Compact)?)),
-    Function::new("toPrettyJson", &[Deep], |a| ok(json::encode(a.value(0), Style::Indented).unwrap_or_default())),
-    Function::new("mustToPrettyJson", &[Deep], |a| ok(json::encode(a.value(0), Style::Indented)?)),
-    Function::new("toRawJson", &[Deep], |a| ok(json::encode(a.value(0), Style::Raw)?)).alias("mustToRawJson"),
+    Function::new("toJson", &[Deep], |a| ok(json::encode(a.value(0), Style::Compact).unwrap_or_default())).handles(Content::Structs),
+    Function::new("mustToJson", &[Deep], |a| ok(json::encode(a.value(0), Style::Compact)?)).handles(Content::Structs),
+    Function::new("toPrettyJson", &[Deep], |a| ok(json::encode(a.value(0), Style::Indented).unwrap_or_default())).handles(Content::Structs),
+    Function::new("mustToPrettyJson", &[Deep], |a| ok(json::encode(a.value(0), Style::Indented)?)).handles(Content::Structs),
+    Function::new("toRawJson", &[Deep], |a| ok(json::encode(a.value(0), Style::Raw)?)).handles(Content::Structs).alias("mustToRawJson"),
     Function::new("fromJson", &[Document], |a| ok(json::decode(a.str(0)).unwrap_or(Value::Nil))),
     Function::new("mustFromJson", &[Document], |a| json::decode(a.str(0))),
 
-    Function::new("b64enc", &[Str], |a| ok(BASE64.encode(a.str(0).as_bytes()))),
-    Function::new("b32enc", &[Str], |a| ok(BASE32.encode(a.str(0).as_bytes()))),
+    Function::new("b64enc", &[Str], |a| ok(BASE64.encode(a.bytes(0)))).handles(Content::Bytes),
+    Function::new("b32enc", &[Str], |a| ok(BASE32.encode(a.bytes(0)))).handles(Content::Bytes),
     Function::new("b64dec", &[Str], |a| text_or_complaint(decode_base64(a.str(0)))),
     Function::new("b32dec", &[Str], |a| text_or_complaint(decode_base32(a.str(0)))),
 ];
 
 /// Sprig's decoders do not fail: their result is the error message.
 fn text_or_complaint(decoded: Result<Vec<u8>>) -> Result<Value> {
-    ok(decoded.map_or_else(|error| error.message, |bytes| text::from_bytes(&bytes)))
+    Ok(decoded.map_or_else(
+        |error| error.message.into(),
+        |bytes| Value::from_bytes(&bytes),
+    ))
 }
 
 pub fn decode_base64(text: &str) -> Result<Vec<u8>> {

@@ -5,7 +5,7 @@ use super::strings::strings;
 use crate::error::{Error, Result};
 use crate::template::function::Param::{Any, Deep, Int};
 use crate::template::function::ok;
-use crate::template::{Args, Element, Function, List, Value, budget};
+use crate::template::{Args, Content, Element, Function, List, Value, budget};
 
 #[rustfmt::skip]
 pub const FUNCTIONS: &[Function] = &[
@@ -25,13 +25,16 @@ pub const FUNCTIONS: &[Function] = &[
     Function::new("reverse", &[Any], |a| copy(items(a, 0)?.iter().rev())).alias("mustReverse"),
     Function::new("sortAlpha", &[Deep], sort),
     Function::new("compact", &[Any], compact).alias("mustCompact"),
-    Function::new("uniq", &[Deep], unique).alias("mustUniq"),
+    Function::new("uniq", &[Deep], unique).handles(Content::Bytes).alias("mustUniq"),
     Function::new("without", &[Deep], without).variadic(Deep).alias("mustWithout"),
-    Function::new("has", &[Deep, Deep], has).alias("mustHas"),
+    Function::new("has", &[Deep, Deep], has).handles(Content::Bytes).alias("mustHas"),
 ];
 
 fn list<'a>(args: &'a Args, index: usize) -> Result<&'a List> {
     let value = args.value(index);
+    if value.as_object().is_some_and(|it| it.as_bytes().is_some()) {
+        return Err(budget::unsupported("a list function on bytes"));
+    }
     let list = value.as_list();
     list.ok_or_else(|| Error::new(format!("expected a list; got {}", value.type_name())))
 }
@@ -81,7 +84,11 @@ fn slice(args: &Args) -> Result<Value> {
         .map_or(length, |end| to_int(end) as usize);
     let part = list.items().get(start..end);
     let part = part.ok_or_else(|| Error::new("slice index out of bounds"))?;
-    ok(List::new(list.element(), part.to_vec()))
+    ok(List::of_type(
+        list.named_type(),
+        list.element(),
+        part.to_vec(),
+    ))
 }
 
 fn chunk(args: &Args) -> Result<Value> {
@@ -95,6 +102,7 @@ fn chunk(args: &Args) -> Result<Value> {
 }
 
 fn sort(args: &Args) -> Result<Value> {
+    args.run.ignore_order(args.value(0));
     let mut sorted = match args.value(0) {
         list @ Value::List(_) => strings(list),
         other => vec![other.to_string()],
@@ -137,5 +145,6 @@ fn without(args: &Args) -> Result<Value> {
 }
 
 fn has(args: &Args) -> Result<Value> {
+    args.run.ignore_order(args.value(1));
     ok(!args.value(1).is_nil() && items(args, 1)?.contains(args.value(0)))
 }

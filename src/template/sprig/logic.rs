@@ -3,7 +3,7 @@
 use crate::error::{Error, Result};
 use crate::template::function::Param::{Any, Bool, Deep, Str};
 use crate::template::function::ok;
-use crate::template::{Args, Function, Value};
+use crate::template::{Args, Content, Function, Value};
 
 #[rustfmt::skip]
 pub const FUNCTIONS: &[Function] = &[
@@ -20,8 +20,8 @@ pub const FUNCTIONS: &[Function] = &[
     Function::new("typeIsLike", &[Str, Any], type_is_like),
     Function::new("kindOf", &[Any], |a| ok(a.value(0).kind())),
     Function::new("kindIs", &[Str, Any], |a| ok(a.value(1).kind() == a.str(0))),
-    Function::new("deepEqual", &[Deep, Deep], |a| ok(a.value(0) == a.value(1))),
-    Function::new("deepCopy", &[Deep], deep_copy).alias("mustDeepCopy"),
+    Function::new("deepEqual", &[Deep, Deep], |a| ok(a.value(0) == a.value(1))).handles(Content::Bytes),
+    Function::new("deepCopy", &[Deep], deep_copy).handles(Content::Bytes).alias("mustDeepCopy"),
 ];
 
 fn choose(condition: bool, if_true: &Value, if_false: &Value) -> Result<Value> {

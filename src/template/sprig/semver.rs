@@ -49,7 +49,11 @@ fn parse(text: &str) -> Result<Value> {
 
 fn satisfies(args: &Args) -> Result<Value> {
     let constraint = Constraint::parse(args.str(0))?;
-    ok(constraint.matches(&Version::parse_loose(args.str(1))?))
+    let version = Version::parse_loose(args.str(1))?;
+    ok(match args.run.options.dialect.has_old_semver {
+        true => constraint.matches_as_before_3_4(&version),
+        false => constraint.matches(&version),
+    })
 }
 
 fn parts<'a>(args: &'a Args, index: usize) -> Result<(&'a Version, &'a str)> {

@@ -5,13 +5,16 @@ use std::collections::HashSet;
 use crate::error::{Error, Result};
 use crate::template::function::Param::{Deep, Int, Str};
 use crate::template::function::ok;
-use crate::template::go::{escape, text};
-use crate::template::{Args, Function, List, Value, budget};
+use crate::template::go::escape;
+use crate::template::{Args, Content, Function, List, Value, budget};
+
+/// `toString` for all but bytes, which are refused inside a list or a map.
+pub const PRINT: Function = Function::new("toString", &[Deep], |a| ok(a.value(0).to_string()));
 
 #[rustfmt::skip]
 pub const FUNCTIONS: &[Function] = &[
     Function::new("hello", &[], |_| ok("Hello!")),
-    Function::new("toString", &[Deep], |a| ok(a.value(0).to_string())),
+    Function::new("toString", &[Deep], to_string).handles(Content::Bytes),
     Function::new("toStrings", &[Deep], |a| ok(Value::string_list(strings(a.value(0))))),
     Function::new("plural", &[Str, Str, Int], |a| ok(a.str(usize::from(a.int(2) != 1)))),
 
@@ -23,15 +26,15 @@ pub const FUNCTIONS: &[Function] = &[
     Function::new("trimAll", &[Str, Str], trim_all).alias("trimall"),
     Function::new("trimPrefix", &[Str, Str], |a| ok(a.str(1).strip_prefix(a.str(0)).unwrap_or(a.str(1)))),
     Function::new("trimSuffix", &[Str, Str], |a| ok(a.str(1).strip_suffix(a.str(0)).unwrap_or(a.str(1)))),
-    Function::new("trunc", &[Int, Str], truncate),
-    Function::new("substr", &[Int, Int, Str], substring),
+    Function::new("trunc", &[Int, Str], truncate).handles(Content::Bytes),
+    Function::new("substr", &[Int, Int, Str], substring).handles(Content::Bytes),
     Function::new("nospace", &[Str], without_spaces),
     Function::new("initials", &[Str], initials),
 
     Function::new("repeat", &[Int, Str], |a| ok(repeat(a.str(1), a.int(0))?)),
     Function::new("replace", &[Str, Str, Str], |a| ok(replace(a.str(2), a.str(0), a.str(1))?)),
-    Function::new("indent", &[Int, Str], |a| ok(indent(a)?)),
-    Function::new("nindent", &[Int, Str], |a| ok(format!("\n{}", indent(a)?))),
+    Function::new("indent", &[Int, Str], |a| indent(a, "")),
+    Function::new("nindent", &[Int, Str], |a| indent(a, "\n")),
 
     Function::new("cat", &[], |a| words(a, |word| word)).variadic(Deep),
     Function::new("quote", &[], |a| words(a, |word| escape::quote(&word, '"', false))).variadic(Deep),
@@ -51,14 +54,23 @@ pub fn strings(value: &Value) -> Vec<String> {
     present.map(Value::to_string).collect()
 }
 
+fn to_string(args: &Args) -> Result<Value> {
+    let value = args.value(0);
+    match value.as_object().and_then(|object| object.as_bytes()) {
+        Some(bytes) => Ok(Value::from_bytes(bytes)),
+        None if value.as_bytes().is_some() => Ok(value.clone()),
+        None => PRINT.call(&mut [value.clone()], args.run),
+    }
+}
+
 fn trim_all(args: &Args) -> Result<Value> {
     let unwanted: HashSet<char> = args.str(0).chars().collect();
     ok(args.str(1).trim_matches(|c| unwanted.contains(&c)))
 }
 
-fn byte_range(text: &str, start: i64, end: i64) -> Result<Value> {
-    match text.as_bytes().get(start as usize..end as usize) {
-        Some(bytes) => ok(text::from_bytes(bytes)),
+fn byte_range(text: &[u8], start: i64, end: i64) -> Result<Value> {
+    match text.get(start as usize..end as usize) {
+        Some(bytes) => Ok(Value::from_bytes(bytes)),
         None => Err(Error::new(format!(
             "slice bounds out of range [{start}:{end}] with length {}",
             text.len()
@@ -68,7 +80,7 @@ fn byte_range(text: &str, start: i64, end: i64) -> Result<Value> {
 
 /// A negative count keeps the end.
 fn truncate(args: &Args) -> Result<Value> {
-    let (count, text) = (args.int(0), args.str(1));
+    let (count, text) = (args.int(0), args.bytes(1));
     let length = text.len() as i64;
     if count < 0 {
         byte_range(text, (length + count).max(0), length)
@@ -78,7 +90,7 @@ fn truncate(args: &Args) -> Result<Value> {
 }
 
 fn substring(args: &Args) -> Result<Value> {
-    let (start, end, text) = (args.int(0), args.int(1), args.str(2));
+    let (start, end, text) = (args.int(0), args.int(1), args.bytes(2));
     let length = text.len() as i64;
     match (start, end) {
         (..0, _) => byte_range(text, 0, end),
@@ -120,10 +132,16 @@ fn replace(text: &str, old: &str, new: &str) -> Result<String> {
     Ok(text.replace(old, new))
 }
 
-fn indent(args: &Args) -> Result<String> {
-    let margin = repeat(" ", args.int(0))?;
-    let indented = replace(args.str(1), "\n", &format!("\n{margin}"))?;
-    Ok(margin + &indented)
+fn indent(args: &Args, start: &str) -> Result<Value> {
+    let (margin, text) = (repeat(" ", args.int(0))?, args.str(1));
+    let lines = memchr::memchr_iter(b'\n', text.as_bytes()).count() + 1;
+    let length = start.len() + text.len() + lines * margin.len();
+    budget::check_text(length)?;
+    let mut indented = String::with_capacity(length);
+    for (index, line) in text.split('\n').enumerate() {
+        indented.extend([if index == 0 { start } else { "\n" }, &margin, line]);
+    }
+    ok(indented)
 }
 
 fn words(args: &Args, decorate: fn(String) -> String) -> Result<Value> {

@@ -3,7 +3,6 @@
 use crate::error::Result;
 use crate::template::function::Param::{Int, Str};
 use crate::template::function::ok;
-use crate::template::go::text;
 use crate::template::{Function, Value, budget};
 
 #[rustfmt::skip]
@@ -36,7 +35,9 @@ fn abbreviate(text: &str, offset: i64, width: i64) -> Result<Value> {
     } else {
         (ELLIPSIS, &bytes[start..], "")
     };
-    ok(format!("{before}{}{after}", text::from_bytes(shown)))
+    Ok(Value::from_bytes(
+        &[before.as_bytes(), shown, after.as_bytes()].concat(),
+    ))
 }
 
 fn wrap(text: &str, width: i64, newline: &str, breaks_words: bool) -> Result<Value> {
@@ -64,5 +65,5 @@ fn wrap(text: &str, width: i64, newline: &str, breaks_words: bool) -> Result<Val
         rest = &rest[next_start..];
     }
     wrapped.extend(rest);
-    ok(text::from_bytes(&wrapped))
+    Ok(Value::from_bytes(&wrapped))
 }

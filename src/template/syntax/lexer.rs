@@ -1,6 +1,6 @@
 //! Cuts a template into tokens, dropping comments and the space that `{{-` and `-}}` trim.
 
-use super::{Span, literal};
+use super::{Source, Span, literal};
 use crate::error::{Error, Result};
 use crate::template::Value;
 
@@ -32,9 +32,9 @@ pub struct Token<'a> {
 const SPACE: [char; 4] = [' ', '\t', '\r', '\n'];
 const SYMBOLS: [&str; 6] = [":=", "=", "|", "(", ")", ","];
 
-pub fn tokenize(source: &str) -> Result<Vec<Token<'_>>> {
+pub fn tokenize(source: Source<'_>) -> Result<Vec<Token<'_>>> {
     let mut lexer = Lexer {
-        source,
+        source: source.text,
         position: 0,
         start: 0,
         tokens: Vec::new(),
@@ -55,7 +55,7 @@ struct Lexer<'a> {
 
 impl<'a> Lexer<'a> {
     fn run(&mut self) -> Result<()> {
-        while let Some(length) = self.rest().find("{{") {
+        while let Some(length) = memchr::memmem::find(self.rest().as_bytes(), b"{{") {
             let trims = has_trim_marker(&self.rest()[length + 2..]);
             self.text(length, trims);
             self.advance(if trims { 4 } else { 2 });

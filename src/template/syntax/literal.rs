@@ -43,7 +43,7 @@ fn string(mut inner: Chars) -> Option<Value> {
             Unit::Byte(byte) => bytes.push(byte),
         }
     }
-    Some(text::from_bytes(&bytes).into())
+    Some(Value::from_bytes(&bytes))
 }
 
 fn character(mut inner: Chars) -> Option<Value> {

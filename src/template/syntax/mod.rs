@@ -7,7 +7,7 @@ mod pipeline;
 
 use std::collections::HashMap;
 
-pub use parser::parse;
+pub use parser::{is_blank, parse};
 
 use super::{Function, Value};
 use crate::error::Error;
@@ -19,6 +19,14 @@ pub struct Tree {
     pub definitions: HashMap<String, Vec<Node>>,
     /// Every function that is called anywhere.
     pub functions: Vec<Function>,
+    pub has_else_with: bool,
+}
+
+/// The text of a template, and its file's name if it has one.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    pub file: &'a str,
+    pub text: &'a str,
 }
 
 #[derive(Debug)]
@@ -92,15 +100,20 @@ pub struct Span {
 
 impl Span {
     /// Puts the position, and the first words found there, in front of an error.
-    pub fn locate(self, source: &str, error: Error) -> Error {
+    #[cold]
+    pub fn locate(self, source: Source<'_>, error: Error) -> Error {
         const EXCERPT_LENGTH: usize = 40;
+        let Source { file, text: source } = source;
         let before = source.get(..self.start).unwrap_or(source);
         let line = before.matches('\n').count() + 1;
         let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
         let text = source.get(self.start..self.end).unwrap_or_default();
         let first_line = text.lines().next().unwrap_or_default();
         let excerpt: String = first_line.chars().take(EXCERPT_LENGTH).collect();
-        let position = format!("template line {line}, column {column}");
+        let position = match file {
+            "" => format!("template line {line}, column {column}"),
+            _ => format!("{file}:{line}:{column}"),
+        };
         if excerpt.is_empty() {
             error.context(position)
         } else {

@@ -3,12 +3,11 @@
 use std::{mem, vec};
 
 use super::lexer::{Kind, Token, tokenize};
-use super::{Branch, Choice, Node, Span, Tree};
+use super::{Branch, Choice, Node, Source, Span, Tree};
 use crate::error::{Error, Result};
 use crate::template::{Functions, Value, budget};
 
-pub fn parse(source: &str, functions: &Functions) -> Result<Tree> {
-    budget::check_document(source.len())?;
+pub fn parse(source: Source<'_>, functions: &Functions) -> Result<Tree> {
     let mut parser = Parser {
         source,
         functions,
@@ -29,7 +28,7 @@ pub fn parse(source: &str, functions: &Functions) -> Result<Tree> {
 }
 
 pub(super) struct Parser<'a> {
-    source: &'a str,
+    source: Source<'a>,
     pub functions: &'a Functions,
     tokens: vec::IntoIter<Token<'a>>,
     /// The token that was taken last, which is where errors point.
@@ -64,7 +63,7 @@ enum Ending {
 
 impl<'a> Parser<'a> {
     pub fn peek(&self) -> Token<'a> {
-        let end = self.source.len();
+        let end = self.source.text.len();
         self.tokens.as_slice().first().cloned().unwrap_or(Token {
             kind: Kind::EndOfInput,
             span: Span { start: end, end },
@@ -81,7 +80,8 @@ impl<'a> Parser<'a> {
 
     /// Takes the next token if it is this one.
     pub fn eat(&mut self, kind: &Kind) -> bool {
-        let is_next = self.peek().kind == *kind;
+        let next = self.tokens.as_slice().first();
+        let is_next = next.is_some_and(|token| token.kind == *kind);
         if is_next {
             self.next();
         }
@@ -103,7 +103,7 @@ impl<'a> Parser<'a> {
 
     pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.depth == budget::MAX_NESTING {
-            return Err(self.locate(budget::too_deep()));
+            return Err(self.locate(budget::too_deep(budget::MAX_NESTING)));
         }
         self.depth += 1;
         let result = parse(self);
@@ -193,6 +193,7 @@ impl<'a> Parser<'a> {
             if !(has_else && self.eat(&Kind::Word(keyword))) {
                 break self.otherwise(has_else)?;
             }
+            self.tree.has_else_with |= keyword == "with";
         };
         self.scope.variables.truncate(outer_variables);
         Ok(Choice {
@@ -251,7 +252,7 @@ impl<'a> Parser<'a> {
     }
 }
 
-fn is_blank(nodes: &[Node]) -> bool {
+pub fn is_blank(nodes: &[Node]) -> bool {
     let is_space = |node: &Node| matches!(node, Node::Text(text, _) if text.trim().is_empty());
     nodes.iter().all(is_space)
 }

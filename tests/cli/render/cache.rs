@@ -49,13 +49,14 @@ fn only_what_changed_is_rendered_again() {
 
     project.files(&[("README.md", "unrelated")]).commit();
     assert_eq!(project.preview(&[]).changes(), cold);
-    assert_eq!((helm(), kustomize()), (vec![], vec![]));
+    // A wrapper is asked for its version on every run.
+    assert_eq!([verbs(helm()), verbs(kustomize())], [["version"]; 2]);
 
     edit("3");
     assert_eq!(project.preview(&[]).changes(), cold);
     assert_eq!(
         [verbs(helm()), verbs(kustomize())],
-        [["template"], ["build"]]
+        [["template", "version"], ["build", "version"]]
     );
 }
 

@@ -1,15 +1,18 @@
 //! What a render yields. It stays text until someone needs the resources.
 
-use std::sync::Arc;
-use std::time::SystemTime;
+pub mod documents;
+mod output;
 
-use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
 use serde_json::Value;
 
+pub use self::output::{Output, StandIns, Traits};
 use crate::cache::Key;
 use crate::error::{Context, Error, Result};
 use crate::manifest::{Resource, parse_resources, resources_in, yaml};
 use crate::report::{Finding, FindingCode, Warning};
+use crate::sops;
 
 const OUTPUT_LIMIT: usize = 256 * 1024 * 1024;
 
@@ -22,6 +25,8 @@ pub struct Rendered {
     pub findings: Vec<Finding>,
     /// What weakens this render. The engine adds the app.
     pub warnings: Vec<Warning>,
+    /// The values that SOPS has encrypted, for which stand-ins were rendered.
+    pub encrypted: sops::Encrypted,
     /// Whether a second render of the same inputs may differ.
     pub may_vary: bool,
     /// Whether the cluster's version or APIs may have shaped the manifests.
@@ -48,66 +53,6 @@ pub enum Syntax {
     Jsonnet,
 }
 
-/// The text of one file or of one run of a tool.
-#[derive(Debug)]
-pub struct Output {
-    pub text: String,
-    pub traits: Traits,
-    digest: Key,
-}
-
-/// What the templates behind an output call.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Traits {
-    /// The first file that calls `lookup`.
-    pub lookup: Option<String>,
-    pub may_vary: bool,
-    pub reads_clock: bool,
-    /// When an output that read the clock was finished.
-    pub made_at: Option<SystemTime>,
-    pub uses_capabilities: bool,
-    /// How a chart's schema would make helm read a local file. It matters only before a run.
-    #[serde(skip)]
-    pub unsafe_schema: Option<String>,
-}
-
-impl Traits {
-    pub fn check_schemas(&self) -> Result<()> {
-        self.unsafe_schema.as_ref().map_or(Ok(()), |problem| {
-            Err(Error::new(problem).with_hint(
-                "keep the schema in one valid JSON file, or set helm.skipSchemaValidation",
-            ))
-        })
-    }
-
-    pub fn merge(&mut self, other: Self) {
-        self.lookup = self.lookup.take().or(other.lookup);
-        self.unsafe_schema = self.unsafe_schema.take().or(other.unsafe_schema);
-        self.may_vary |= other.may_vary;
-        self.reads_clock |= other.reads_clock;
-        self.uses_capabilities |= other.uses_capabilities;
-    }
-}
-
-impl Output {
-    pub fn new(text: String, traits: Traits) -> Self {
-        let digest = Key::builder("output").add(&text).finish();
-        Self {
-            text,
-            traits,
-            digest,
-        }
-    }
-
-    pub fn from_stdout(stdout: Vec<u8>, traits: Traits) -> Result<Self> {
-        let text = String::from_utf8(stdout).map_err(|_| {
-            Error::new("the output is not valid UTF-8")
-                .with_hint("encode binary files, for example with b64enc")
-        })?;
-        Ok(Self::new(text, traits))
-    }
-}
-
 impl Rendered {
     /// Equal digests mean equal resources, so neither side needs to be parsed.
     pub fn digest(&self) -> Key {
@@ -120,9 +65,33 @@ impl Rendered {
 
     /// Searches the unparsed text.
     pub fn mentions(&self, text: &str) -> bool {
-        self.parts
-            .iter()
-            .any(|part| part.output.text.contains(text))
+        let mut documents = self.parts.iter().flat_map(|part| part.output.documents());
+        documents.any(|document| document.contains(text))
+    }
+
+    /// Whether every difference from `other` is real, even in values that vary between renders.
+    ///
+    /// Stand-ins move when a random call is added before another. They are then set aside like
+    /// real random values, unless that could hide an edit to what a certificate is made from.
+    pub fn has_same_stand_ins(&self, other: &Self) -> bool {
+        self.stand_ins()
+            .zip(other.stand_ins())
+            .is_some_and(|(own, other)| {
+                own.draws == other.draws || own.generated_from != other.generated_from
+            })
+    }
+
+    /// Nothing, if some value is really random.
+    fn stand_ins(&self) -> Option<StandIns> {
+        let traits = self.parts.iter().map(|part| &part.output.traits);
+        let mut varying = traits.filter(|traits| traits.may_vary);
+        varying.try_fold(StandIns::default(), |sum, traits| {
+            let own = traits.stand_ins?;
+            Some(StandIns {
+                draws: sum.draws.wrapping_add(own.draws),
+                generated_from: sum.generated_from.wrapping_add(own.generated_from),
+            })
+        })
     }
 
     /// Parses the manifests, in order. Namespaces are as written.
@@ -140,7 +109,12 @@ impl Rendered {
         syntax: Syntax,
         output: Arc<Output>,
     ) -> Result<()> {
-        self.size += output.text.len();
+        let mut encrypted = sops::Encrypted::default();
+        let (syntax, output) = match open_encrypted(&origin, &output, &mut encrypted) {
+            Some(opened) => (Syntax::Stream, Arc::new(opened)),
+            None => (syntax, output),
+        };
+        self.size += output.size();
         if self.size > OUTPUT_LIMIT {
             return Err(Error::new("the app's manifests pass the limit of 256 MB")
                 .with_hint("split the app, or look for a loop that does not end"));
@@ -159,7 +133,14 @@ impl Rendered {
             syntax,
             output,
         });
+        self.add_encrypted(encrypted);
         Ok(())
+    }
+
+    /// Call it after the output that was rendered with these stand-ins is pushed.
+    pub(super) fn add_encrypted(&mut self, mut encrypted: sops::Encrypted) {
+        encrypted.note_shown(|text| self.mentions(text));
+        self.encrypted.merge(encrypted);
     }
 
     pub(super) fn note(&mut self, code: FindingCode, message: String) {
@@ -170,9 +151,26 @@ impl Rendered {
     }
 }
 
+/// Manifests that SOPS has encrypted, with stand-ins for their values.
+fn open_encrypted(origin: &str, output: &Output, found: &mut sops::Encrypted) -> Option<Output> {
+    output
+        .documents()
+        .find(|it| it.contains("ENC[AES256_GCM,"))?;
+    let objects = sops::open_manifests(origin, &output.text(), found)?;
+    Some(Output::new(
+        sops::yaml_stream(&objects),
+        output.traits.clone(),
+    ))
+}
+
 impl Part {
     fn parse(&self) -> Result<Vec<Resource>> {
-        let text = self.output.text.as_str();
+        if matches!(self.syntax, Syntax::Stream | Syntax::YamlFile)
+            && let Some(resources) = self.output.shared_resources()
+        {
+            return Ok(resources);
+        }
+        let text = &self.output.text();
         match self.syntax {
             Syntax::Stream => parse_resources(text).map_err(|error| locate_template(error, text)),
             Syntax::YamlFile => parse_yaml_file(text),
@@ -287,6 +285,20 @@ mod tests {
                     ---\n# Source: web/templates/b.yaml\nname: b\n";
         let message = parse(Syntax::Stream, text).unwrap_err().message;
         assert!(message.contains("from web/templates/b.yaml"), "{message}");
+    }
+
+    #[test]
+    fn an_object_that_two_outputs_have_is_held_once() {
+        let resources = |name: &str| {
+            let text =
+                format!("---\nkind: Shared\n---\n---\nkind: List\nitems: [{{kind: {name}}}]");
+            Output::new(text, Traits::default())
+                .shared_resources()
+                .unwrap()
+        };
+        let [one, other] = ["A", "B"].map(resources);
+        assert!(std::ptr::eq(one[0].value(), other[0].value()));
+        assert_eq!([one[1].kind(), other[1].kind()], ["A", "B"]);
     }
 
     #[test]

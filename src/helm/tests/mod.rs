@@ -1,0 +1,7 @@
+//! Comparisons with the real helm, byte for byte.
+
+mod charts;
+mod comparison;
+mod generated;
+mod limits;
+mod random;

@@ -1,0 +1,2 @@
+db: {enabled: false}
+pages: {enabled: "false"}

@@ -1,0 +1,3 @@
+tags: {caches: false}
+pages: {enabled: true}
+db: {backup: {enabled: true}}

@@ -1,0 +1,1 @@
+{{ define "who" }}last{{ end }}

@@ -1,0 +1,3 @@
+apiVersion: v2
+name: output
+version: 1.0.0

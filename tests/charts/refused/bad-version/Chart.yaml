@@ -1,0 +1,3 @@
+apiVersion: v2
+name: bad-version
+version: latest

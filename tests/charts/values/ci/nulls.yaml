@@ -1,0 +1,3 @@
+nested: {kept: null, new: null}
+mode: null
+other: null
