@@ -9,6 +9,7 @@ mod cache;
 mod cli;
 mod cluster;
 mod comment;
+mod control_plane;
 mod diff;
 mod error;
 mod fetch;
@@ -16,6 +17,8 @@ mod git;
 mod helm;
 mod impact;
 mod jq;
+#[cfg(test)]
+mod layers;
 mod live;
 mod manifest;
 mod mask;

@@ -8,6 +8,15 @@ pub enum Side {
     Target,
 }
 
+impl Side {
+    pub fn other(self) -> Self {
+        match self {
+            Self::Base => Self::Target,
+            Self::Target => Self::Base,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Pair<T> {
     pub base: T,

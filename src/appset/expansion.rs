@@ -15,6 +15,7 @@ use crate::error::{Context, Error, Result};
 use crate::git::Snapshot;
 use crate::manifest::Resource;
 use crate::once::lock;
+use crate::report::{Hides, Warning, WarningCode};
 
 /// What a set sees on one side of the comparison.
 pub trait World: Sync {
@@ -40,7 +41,7 @@ pub struct Expansion {
     pub apps: Vec<Resource>,
     /// The controller neither writes nor deletes these.
     pub invalid: Vec<InvalidApp>,
-    pub warnings: BTreeSet<String>,
+    pub warnings: BTreeSet<Warning>,
     /// A template function in use whose result is random or depends on the clock.
     pub varying_function: Option<&'static str>,
 }
@@ -51,12 +52,18 @@ pub struct Scope<'a> {
     pub world: &'a dyn World,
     pub renderer: Renderer<'a>,
     pub budget: &'a Budget,
-    warnings: Mutex<BTreeSet<String>>,
+    warnings: Mutex<BTreeSet<Warning>>,
 }
 
 impl Scope<'_> {
     pub fn warn(&self, warning: impl Into<String>) {
-        lock(&self.warnings).insert(warning.into());
+        lock(&self.warnings).insert(Warning::new(WarningCode::Generator, warning));
+    }
+
+    /// Says why Argo CD's set may yield apps that this expansion lacks.
+    pub fn may_lack_apps(&self, cause: impl Into<String>) {
+        lock(&self.warnings)
+            .insert(Warning::new(WarningCode::Generator, cause).hiding(Hides::Apps));
     }
 
     pub fn is_go(&self) -> bool {

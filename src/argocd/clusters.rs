@@ -64,15 +64,23 @@ impl RegisteredCluster {
 /// Every registered cluster, the implicit in-cluster entry included.
 #[derive(Clone, Debug, Default)]
 pub struct Clusters {
-    clusters: Vec<RegisteredCluster>,
+    pub clusters: Vec<RegisteredCluster>,
+    /// Whether a cluster that is missing here is unknown to Argo CD too.
+    pub is_complete: bool,
 }
 
 impl Clusters {
     pub fn new<'a>(secrets: impl IntoIterator<Item = &'a Resource>, settings: &Settings) -> Self {
-        let mut clusters: Vec<_> = secrets
-            .into_iter()
-            .map(RegisteredCluster::from_secret)
-            .collect();
+        Self::of(
+            secrets
+                .into_iter()
+                .map(RegisteredCluster::from_secret)
+                .collect(),
+            settings,
+        )
+    }
+
+    pub fn of(mut clusters: Vec<RegisteredCluster>, settings: &Settings) -> Self {
         if !settings.in_cluster_enabled() {
             clusters.retain(|cluster| !cluster.has_server(IN_CLUSTER_SERVER));
         } else if !clusters
@@ -85,7 +93,10 @@ impl Clusters {
                 ..RegisteredCluster::default()
             });
         }
-        Self { clusters }
+        Self {
+            clusters,
+            is_complete: true,
+        }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &RegisteredCluster> {

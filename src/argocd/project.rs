@@ -222,14 +222,56 @@ impl Project {
         self.spec == other.spec
     }
 
-    pub fn has_same_kind_rules(&self, other: &Self) -> bool {
-        let (Some(own), Some(other)) = (&self.spec, &other.spec) else {
-            return self.spec == other.spec;
+    /// Whether it plainly permits every resource that `earlier` does, wherever that goes.
+    pub fn is_as_wide_as(&self, earlier: &Self) -> bool {
+        let (Some(new), Some(old)) = (&self.spec, &earlier.spec) else {
+            return self.spec.is_none();
         };
-        own.cluster_resource_whitelist == other.cluster_resource_whitelist
-            && own.cluster_resource_blacklist == other.cluster_resource_blacklist
-            && own.namespace_resource_whitelist == other.namespace_resource_whitelist
-            && own.namespace_resource_blacklist == other.namespace_resource_blacklist
+        let covers = |wide: &[KindRule], narrow: &[KindRule]| {
+            narrow
+                .iter()
+                .all(|rule| wide.iter().any(|it| it.covers(rule)))
+        };
+        let keeps = |old: &Destination| {
+            let mut rules = new.destinations.iter();
+            rules.any(|new| {
+                includes(&new.server, &old.server)
+                    && includes(&new.name, &old.name)
+                    && includes(&new.namespace, &old.namespace)
+            })
+        };
+        let denies = |rule: &&Destination| {
+            [&rule.server, &rule.name, &rule.namespace]
+                .iter()
+                .any(|it| it.starts_with('!'))
+        };
+        covers(
+            &new.cluster_resource_whitelist,
+            &old.cluster_resource_whitelist,
+        ) && covers(
+            &old.cluster_resource_blacklist,
+            &new.cluster_resource_blacklist,
+        ) && covers(
+            &old.namespace_resource_blacklist,
+            &new.namespace_resource_blacklist,
+        ) && new.namespace_resource_whitelist.as_ref().is_none_or(|new| {
+            old.namespace_resource_whitelist
+                .as_ref()
+                .is_some_and(|old| covers(new, old))
+        }) && old.destinations.iter().all(keeps)
+            && new
+                .destinations
+                .iter()
+                .filter(denies)
+                .all(|rule| old.destinations.contains(rule))
+    }
+
+    /// A project that only a branch defines, and that so can vouch for no credential.
+    pub fn permitting_nothing(name: &str) -> Self {
+        Self {
+            spec: Some(Spec::default()),
+            ..Self::unknown(name)
+        }
     }
 
     pub fn permits_resource(&self, id: &ResourceId, namespaced: bool) -> bool {
@@ -267,7 +309,18 @@ impl Spec {
     }
 }
 
+/// Whether one pattern plainly matches all that another does.
+fn includes(wide: &str, narrow: &str) -> bool {
+    wide == "*" || wide == narrow
+}
+
 impl KindRule {
+    fn covers(&self, other: &Self) -> bool {
+        includes(&self.group, &other.group)
+            && includes(&self.kind, &other.kind)
+            && (self.name.is_empty() || includes(&self.name, &other.name))
+    }
+
     fn matches(&self, id: &ResourceId) -> bool {
         let hits =
             |pattern: &str, text: &str| pattern == "*" || Glob::path_match(pattern).matches(text);

@@ -64,6 +64,8 @@ pub struct SharedArgs {
     #[command(flatten)]
     pub rendering: RenderingArgs,
     #[command(flatten)]
+    pub gates: GateArgs,
+    #[command(flatten)]
     pub general: GeneralArgs,
 }
 
@@ -239,6 +241,22 @@ pub struct RenderingArgs {
 }
 
 #[derive(Clone, Debug, Args)]
+#[command(next_help_heading = "Exit code")]
+pub struct GateArgs {
+    /// Exit with 3 on a finding of this code, of this severity or worse, or on any gap (repeatable)
+    #[arg(
+        long,
+        global = true,
+        value_name = "CODE|SEVERITY|incomplete",
+        value_delimiter = ','
+    )]
+    pub fail_on: Vec<FailOn>,
+    /// Exit with 0 when there are gaps but no differences
+    #[arg(long, global = true)]
+    pub allow_incomplete: bool,
+}
+
+#[derive(Clone, Debug, Args)]
 #[command(next_help_heading = "General")]
 pub struct GeneralArgs {
     /// Print Secret values instead of masks
@@ -302,9 +320,6 @@ pub struct ReportArgs {
     /// Pipe each side's manifests to this command and report its new lines (repeatable)
     #[arg(long, value_name = "COMMAND")]
     pub lint: Vec<String>,
-    /// Exit with 3 on a finding of this code, or of this severity or worse (repeatable)
-    #[arg(long, value_name = "CODE|SEVERITY", value_delimiter = ',')]
-    pub fail_on: Vec<FailOn>,
     /// Exit with 1 when there are differences
     #[arg(
         long,

@@ -19,6 +19,7 @@ pub const FILE_NAME: &str = ".argocd-diff.yaml";
 pub const ALLOWED: &[&str] = &[
     "all",
     "all-namespaces",
+    "allow-incomplete",
     "api-versions",
     "application-namespaces",
     "apps",

@@ -8,6 +8,7 @@ use owo_colors::{OwoColorize, Style};
 use super::args::{ColorChoice, GeneralArgs};
 use crate::error::Error;
 use crate::output::sanitize;
+use crate::report::Caveats;
 
 pub fn set_up(args: &GeneralArgs) {
     let choice = match args.color {
@@ -40,6 +41,13 @@ pub fn error(error: &Error) {
 
 pub fn warning(message: &str) {
     line("warning", Style::new().yellow().bold(), message);
+}
+
+pub fn caveats(caveats: &Caveats) {
+    let (gaps, lesser) = caveats.warnings.split_at(caveats.gaps.len());
+    gaps.iter()
+        .for_each(|gap| line("gap", Style::new().yellow().bold(), gap));
+    lesser.iter().for_each(|it| warning(it));
 }
 
 pub fn note(message: &str) {

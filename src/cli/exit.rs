@@ -2,32 +2,42 @@
 
 use std::process::ExitCode;
 
-use super::args::ReportArgs;
-use crate::report::Report;
+use super::args::{GateArgs, ReportArgs};
+use super::fail_on::FailOn;
+use crate::report::{Caveats, Report};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Exit {
     Success = 0,
     Differences = 1,
     Failed = 2,
-    /// A finding that `--fail-on` names.
+    /// Something that `--fail-on` names.
     Finding = 3,
 }
 
 impl Exit {
-    pub fn of(report: &Report, args: &ReportArgs) -> Self {
-        if report.summary.applications.failed > 0 {
-            Self::Failed
-        } else if report
-            .findings()
-            .any(|finding| args.fail_on.iter().any(|rule| rule.covers(finding)))
-        {
-            Self::Finding
-        } else if report.has_differences() && args.exit_code {
-            Self::Differences
-        } else {
-            Self::Success
+    pub fn of(report: &Report, args: &ReportArgs, gates: &GateArgs) -> Self {
+        let meets = |rule: &FailOn| report.findings().any(|finding| rule.covers(finding));
+        let has_failed = report.summary.applications.failed > 0;
+        match Self::of_answer(has_failed, report.has_differences(), &report.caveats, gates) {
+            _ if !has_failed && gates.fail_on.iter().any(meets) => Self::Finding,
+            Self::Success if report.has_differences() && args.exit_code => Self::Differences,
+            exit => exit,
         }
+    }
+
+    /// An empty answer that a gap may be the cause of must not pass for "nothing".
+    pub fn of_answer(
+        has_failed: bool,
+        has_content: bool,
+        caveats: &Caveats,
+        gates: &GateArgs,
+    ) -> Self {
+        let has_gaps = !caveats.gaps.is_empty();
+        if !has_failed && has_gaps && gates.fail_on.contains(&FailOn::Incomplete) {
+            return Self::Finding;
+        }
+        Self::failed_if(has_failed || (has_gaps && !has_content && !gates.allow_incomplete))
     }
 
     pub fn failed_if(failed: bool) -> Self {

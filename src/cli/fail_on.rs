@@ -1,4 +1,4 @@
-//! `--fail-on`: the findings that fail a run.
+//! `--fail-on`: what fails a run.
 
 use std::str::FromStr;
 
@@ -10,6 +10,7 @@ pub enum FailOn {
     Code(FindingCode),
     /// This severity or a worse one.
     Severity(Severity),
+    Incomplete,
 }
 
 impl FailOn {
@@ -17,6 +18,7 @@ impl FailOn {
         match self {
             Self::Code(code) => finding.code == code,
             Self::Severity(severity) => finding.severity >= severity,
+            Self::Incomplete => false,
         }
     }
 
@@ -24,7 +26,7 @@ impl FailOn {
         let severities = Severity::ALL
             .into_iter()
             .map(|severity| (severity.as_str(), Self::Severity(severity)));
-        severities.chain(
+        severities.chain([("incomplete", Self::Incomplete)]).chain(
             FindingCode::ALL
                 .iter()
                 .map(|code| (code.as_str(), Self::Code(*code))),

@@ -10,6 +10,7 @@ use super::pager;
 use crate::error::{Context, Error, Result};
 use crate::output::{self, Format, Options};
 use crate::report::{AppReport, Report};
+use crate::side::Pair;
 
 /// The list leaves the rest of the screen to the diff above it.
 const LIST_ROWS: usize = 10;
@@ -67,10 +68,9 @@ fn alone(report: &Report, app: &AppReport) -> Report {
     let (base, target) = (report.base.clone(), report.target.clone());
     Report::new(
         report.mode,
-        base,
-        target,
+        Pair { base, target },
         vec![app.clone()],
-        report.warnings.clone(),
+        report.caveats.clone(),
         1,
     )
 }

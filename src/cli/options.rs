@@ -9,7 +9,7 @@ use super::args::{
 };
 use crate::cache::Cache;
 use crate::cluster::{ConnectOptions, DestinationOptions, Detail, InstallationOptions};
-use crate::preview::{CapabilityOptions, CompareOptions, Filter, RepoOptions};
+use crate::preview::{CapabilityOptions, CompareOptions, Filter};
 use crate::render::{KustomizeFlags, ToolPaths};
 use crate::report::Mode;
 use crate::{diff, fetch, output, parallel, render};
@@ -24,13 +24,6 @@ impl SideArgs {
         match self.repo_dir.as_ref().map(|directory| directory.join(path)) {
             Some(inside) if inside.exists() || !path.exists() => inside,
             _ => path.to_owned(),
-        }
-    }
-
-    pub fn repo_options(&self) -> RepoOptions {
-        RepoOptions {
-            urls: self.repo_url.clone(),
-            tracked: self.track.clone(),
         }
     }
 }

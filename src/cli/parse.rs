@@ -98,6 +98,6 @@ Examples:
   {program} --file markdown,split:pr.md --fail-on error,data-loss --exit-code=false
 
 A flag beats the variable ARGOCD_DIFF_<FLAG>, which beats .argocd-diff.yaml on the base side.
-Exit codes: 0 no differences, 1 differences, 2 failure, 3 a finding named by --fail-on."
+Exit codes: 0 no differences, 1 differences, 2 failure or a gap that may hide one, 3 --fail-on."
     )
 }

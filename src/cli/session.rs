@@ -7,11 +7,13 @@ use super::progress::Spinner;
 use super::{config, prompt};
 use crate::cache::Cache;
 use crate::cluster::{Cluster, Destinations, Found, Installation};
+use crate::control_plane::Kubernetes;
 use crate::error::{Error, Result};
 use crate::git::{Repository, Side, Sides};
 use crate::parallel;
-use crate::preview::{Connection, Engine, Options, Scope, ThisRepo};
+use crate::preview::{Change, Engine, Options, Scope};
 use crate::render::{Consent, ConsentRequest, Plugin, RenderOptions};
+use crate::report::{Warning, WarningCode};
 
 /// What a command needs of the engine.
 pub struct Request<'a> {
@@ -49,7 +51,7 @@ fn start(request: &Request<'_>, cache: &Cache, spinner: &Arc<Spinner>) -> Result
             let connect = || find_argocd(log_in(args, spinner)?, args, spinner);
             (!args.cluster.no_cluster).then(connect)
         });
-        let repo = repository.map_or_else(ThisRepo::absent, |it| read_repo(request, it));
+        let repo = repository.map_or_else(Change::none, |it| read_change(request, it));
         (repo, connection.join())
     });
     engine(request, repo?, connection.transpose()?, cache, spinner)
@@ -57,8 +59,8 @@ fn start(request: &Request<'_>, cache: &Cache, spinner: &Arc<Spinner>) -> Result
 
 pub fn engine(
     request: &Request<'_>,
-    repo: ThisRepo,
-    connection: Option<Connection>,
+    change: Change,
+    connection: Option<Kubernetes>,
     cache: &Cache,
     spinner: &Arc<Spinner>,
 ) -> Result<Engine> {
@@ -67,13 +69,11 @@ pub fn engine(
         .map(|path| Plugin::from_file(path))
         .collect::<Result<_>>()?;
     // A plugin that a ConfigMap beside Argo CD defines may claim any app.
-    let config_maps = connection
-        .iter()
-        .flat_map(|it| &it.installation.config_maps);
+    let config_maps = connection.iter().flat_map(|it| &it.config_maps);
     plugins.extend(config_maps.flat_map(Plugin::in_config_map));
     Engine::new(
-        repo,
-        connection,
+        change,
+        connection.map(|it| Arc::new(it) as _),
         engine_options(request, plugins, cache, spinner),
     )
 }
@@ -84,12 +84,12 @@ fn needs_checkout(request: &Request<'_>) -> bool {
     request.scope != Scope::Definitions || names_one
 }
 
-pub fn read_repo(request: &Request<'_>, repository: Repository) -> Result<ThisRepo> {
+pub fn read_change(request: &Request<'_>, repository: Repository) -> Result<Change> {
     let args = &request.args.sides;
     let (base, target) = (args.base.as_deref(), args.target.as_deref());
     let sides = match Sides::resolve(&repository, base, target, args.no_merge) {
         // A command that prints the target alone can do without a base that nobody asked for.
-        Err(_) if request.scope != Scope::Reached && base.is_none() => {
+        Err(_) if !request.scope.is_about_change() && base.is_none() => {
             let target = Side::target(&repository, target)?;
             Sides {
                 base: target.clone(),
@@ -101,16 +101,18 @@ pub fn read_repo(request: &Request<'_>, repository: Repository) -> Result<ThisRe
         }
         resolved => resolved?,
     };
-    let mut repo = ThisRepo::new(Some(repository), sides, &args.repo_options())?;
-    if request.args.general.config.is_none()
-        && repo.changed.iter().any(|path| path == config::FILE_NAME)
-    {
-        repo.warnings.push(format!(
-            "the change edits {}, but the base's settings were used; --config tries the new ones",
+    let mut change = Change::new(Some(repository), sides, &args.repo_url)?;
+    if request.args.general.config.is_none() && change.touches(config::FILE_NAME) {
+        let message = format!(
+            "the change edits {}, but the base's settings were used",
             config::FILE_NAME
-        ));
+        );
+        change.warnings.push(
+            Warning::new(WarningCode::ConfigEdited, message)
+                .with_hint("--config tries the new ones"),
+        );
     }
-    Ok(repo)
+    Ok(change)
 }
 
 /// A login plugin may ask the user something, so the spinner keeps out of its way.
@@ -119,7 +121,7 @@ pub fn log_in(args: &SharedArgs, spinner: &Spinner) -> Result<Cluster> {
     connected.map_err(or_without_cluster)
 }
 
-pub fn find_argocd(cluster: Cluster, args: &SharedArgs, spinner: &Spinner) -> Result<Connection> {
+pub fn find_argocd(cluster: Cluster, args: &SharedArgs, spinner: &Spinner) -> Result<Kubernetes> {
     let mut options = args.installation_options();
     let installation = loop {
         match Installation::read(&cluster, &options).map_err(or_without_cluster)? {
@@ -137,11 +139,7 @@ pub fn find_argocd(cluster: Cluster, args: &SharedArgs, spinner: &Spinner) -> Re
         &args.cluster.connect_options(),
         args.destination_options(),
     )?;
-    Ok(Connection {
-        cluster,
-        installation,
-        destinations,
-    })
+    Ok(Kubernetes::new(cluster, installation, destinations))
 }
 
 fn or_without_cluster(error: Error) -> Error {
@@ -172,6 +170,7 @@ fn engine_options(
     };
     Options {
         app_paths: apps.apps.iter().map(|path| sides.locate(path)).collect(),
+        tracked: sides.track.clone(),
         argocd_namespace: cluster.argocd_namespace.clone(),
         filter: apps.filter(request.names),
         scope: if apps.all { Scope::All } else { request.scope },

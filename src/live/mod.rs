@@ -10,7 +10,6 @@ mod destination;
 pub mod differ;
 mod differences;
 mod dry_run;
-mod former;
 mod ignored;
 mod known_types;
 mod kubernetes;
@@ -25,5 +24,4 @@ mod survey;
 
 pub use destination::Destination;
 pub use differences::compare_replaced;
-pub use former::{Differ, Request};
 pub use prerequisites::{DryRunResults, Provided};

@@ -7,7 +7,9 @@ use super::masks::{MASK, Masks};
 use super::scrubber::Scrubber;
 use crate::error::Error;
 use crate::manifest::ResourceId;
-use crate::report::{AppError, AppId, AppReport, Change, Finding, Report, ResourceDiff, Warning};
+use crate::report::{
+    AppError, AppId, AppReport, Caveats, Change, Finding, Gap, Report, ResourceDiff, Warning,
+};
 
 pub trait Maskable {
     fn mask(&mut self, scrubber: &mut Scrubber);
@@ -74,7 +76,8 @@ impl Maskable for Report {
     fn mask(&mut self, scrubber: &mut Scrubber) {
         let Self {
             applications,
-            warnings,
+            caveats,
+            complete: _,
             schema_version: _,
             mode: _,
             base: _,
@@ -82,6 +85,24 @@ impl Maskable for Report {
             summary: _,
         } = self;
         applications.mask(scrubber);
+        caveats.mask(scrubber);
+    }
+}
+
+impl Maskable for Caveats {
+    fn mask(&mut self, scrubber: &mut Scrubber) {
+        let Self { gaps, warnings } = self;
+        for Gap {
+            message,
+            hint,
+            applications,
+            code: _,
+        } in gaps
+        {
+            message.mask(scrubber);
+            hint.mask(scrubber);
+            applications.mask(scrubber);
+        }
         warnings.mask(scrubber);
     }
 }

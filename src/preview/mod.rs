@@ -1,57 +1,20 @@
 //! The engine: finds the apps that a change reaches, renders both sides, and compares them.
 //!
-//! Applications and ApplicationSets are nodes that turn inputs into resources, some of which are
-//! nodes again. [`Engine::new`] gathers what is known beforehand; [`Engine::report`],
-//! [`Engine::affected`] and [`Engine::manifests`] each work through the graph for one command.
+//! Applications and ApplicationSets turn inputs into resources, some of which are apps again.
+//! From the bottom up: `catalog` holds what is known beforehand, `graph` says which apps there
+//! are, `select` decides on each, `evaluate` renders it, and `report` compares and accounts.
 
-mod affected;
-mod app_files;
-mod application;
-mod application_set;
-mod assemble;
 mod catalog;
-mod census;
-mod cluster_edits;
-mod compare;
-mod control_plane;
-mod coverage;
-mod dangers;
-mod definition;
-mod desired;
-mod discovery;
-mod engine;
+mod commands;
 mod evaluate;
-mod filter;
-mod generate;
 mod graph;
-mod lint;
-mod manifests;
-mod marks;
-mod notes;
-mod outcome;
-mod place;
-mod progress;
-mod project_edits;
-mod queue;
-mod registry;
-mod rendered_files;
-mod scan;
-mod selection;
-mod set_selection;
-mod set_world;
-mod shown;
-mod signs;
-mod submodules;
-mod this_repo;
-mod versus_live;
+mod report;
+mod select;
 
-pub use affected::Affected;
-pub use census::Census;
-pub use compare::CompareOptions;
-pub use control_plane::Connection;
-pub use engine::{Engine, Options, Scope};
-pub use filter::Filter;
-pub use manifests::AppManifests;
-pub use place::CapabilityOptions;
-pub use progress::Progress;
-pub use this_repo::{RepoOptions, ThisRepo};
+pub use catalog::Change;
+pub use commands::{
+    Affected, AppCount, AppManifests, Manifests, affected, count_apps, diff, generate, render,
+};
+pub use evaluate::{CapabilityOptions, Engine, Options, Progress, Scope};
+pub use graph::Filter;
+pub use report::CompareOptions;

@@ -69,6 +69,8 @@ pub struct Job<'a> {
     pub project: &'a Project,
     pub side: Side,
     pub capabilities: &'a Capabilities,
+    /// The positions of the sources that are not to be rendered.
+    pub left_out: &'a [usize],
     /// Finds or fetches a source of the app. A `ref` source is asked for only if a file names it.
     pub locate: &'a dyn Fn(&Source) -> Result<Checkout>,
     /// As for [`Renderer::inputs`]: a remote Kustomize base may name the repository under review.
@@ -130,7 +132,7 @@ impl Renderer {
         helm::check_refs(job.app)?;
         let mut rendered = Rendered::default();
         for (index, source) in job.app.sources().iter().enumerate() {
-            if !source.yields_manifests() {
+            if !source.yields_manifests() || job.left_out.contains(&index) {
                 continue;
             }
             let result = self.render_source(job, source, attempt, &mut rendered);

@@ -68,6 +68,10 @@ impl AppId {
         )
     }
 
+    pub fn qualified_name(&self) -> String {
+        format!("{}/{}", self.namespace, self.name)
+    }
+
     pub fn of_id(id: &ResourceId) -> Option<Self> {
         Self::new(AppKind::of(&id.group, &id.kind)?, &id.namespace, &id.name)
     }

@@ -1,6 +1,7 @@
 //! The report: the one value that every format prints. Its JSON form is a public contract.
 
 mod app_id;
+mod caveats;
 mod finding;
 mod resource;
 mod warning;
@@ -8,11 +9,13 @@ mod warning;
 use serde::Serialize;
 
 pub use app_id::{AppId, AppKind};
+pub use caveats::{Caveats, Gap, Warnings};
 pub use finding::{Finding, FindingCode, Severity};
 pub use resource::{Change, ChangeKind, Origin, Prune, ResourceDiff, ResourceStatus};
 pub use warning::{Hides, Warning, WarningCode};
 
 use crate::error::Error;
+use crate::side::Pair;
 
 pub const SCHEMA_VERSION: u32 = 1;
 
@@ -23,10 +26,13 @@ pub struct Report {
     pub mode: Mode,
     pub base: Revision,
     pub target: Revision,
+    /// No app failed, and there is no gap.
+    pub complete: bool,
     /// Every selected app, changed or not.
     pub applications: Vec<AppReport>,
     /// What weakens the whole answer.
-    pub warnings: Vec<String>,
+    #[serde(flatten)]
+    pub caveats: Caveats,
     pub summary: Summary,
 }
 
@@ -34,20 +40,21 @@ impl Report {
     /// `known` counts every app that was considered, selected or not.
     pub fn new(
         mode: Mode,
-        base: Revision,
-        target: Revision,
+        sides: Pair<Revision>,
         applications: Vec<AppReport>,
-        warnings: Vec<String>,
+        caveats: Caveats,
         known: usize,
     ) -> Self {
+        let summary = Summary::of(&applications, known);
         Self {
             schema_version: SCHEMA_VERSION,
             mode,
-            base,
-            target,
-            summary: Summary::of(&applications, known),
+            base: sides.base,
+            target: sides.target,
+            complete: summary.applications.failed == 0 && caveats.gaps.is_empty(),
+            summary,
             applications,
-            warnings,
+            caveats,
         }
     }
 
@@ -144,6 +151,15 @@ impl AppError {
             side,
             message: error.message,
             hint: error.hint,
+        }
+    }
+}
+
+impl From<AppError> for Error {
+    fn from(error: AppError) -> Self {
+        Self {
+            hint: error.hint,
+            ..Self::new(error.message)
         }
     }
 }

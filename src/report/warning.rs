@@ -25,6 +25,8 @@ pub struct Warning {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Hides {
     Nothing,
+    /// A gap only if the change holds a file that an app could read, and none is known to.
+    UnreadFiles,
     /// Some apps are out of sight. It is a gap if the change holds a file that an app could read.
     Apps,
     /// The change is known to reach what was not looked at.
@@ -61,6 +63,33 @@ pub enum WarningCode {
     /// What a sync will do had to be guessed.
     Prediction,
     IgnoreRule,
+    /// The change edits `.argocd-diff.yaml`.
+    ConfigEdited,
+    SettingsEdited,
+    ProjectEdited,
+    ClusterEdited,
+    BrokenAppFile,
+    RepeatedApp,
+    /// An app that this Argo CD does not have, or may ignore.
+    UnknownApp,
+    /// The apps name another repository or revision.
+    UnknownRepository,
+    UnknownOption,
+    UnlistedParent,
+    ParentFailed,
+    NewAppFailed,
+    BaseBroken,
+    DepthLimit,
+    Unsettled,
+    PluginNotRun,
+    NotChecked,
+}
+
+impl WarningCode {
+    /// Whether it matters even for a change that no app could read.
+    pub fn is_about_the_change(self) -> bool {
+        matches!(self, Self::Sides | Self::DefaultBranch | Self::ConfigEdited)
+    }
 }
 
 impl Warning {

@@ -61,7 +61,7 @@ pub fn registered(scope: &Scope) -> Result<Arc<Clusters>> {
     if !scope.world.has_every_cluster()
         && clusters.iter().all(|cluster| cluster.secret_name.is_none())
     {
-        scope.warn(
+        scope.may_lack_apps(
             "its cluster generator is a guess: with no cluster to ask and no cluster Secrets in \
              files, only in-cluster is assumed; name copies of the Secrets with --apps",
         );

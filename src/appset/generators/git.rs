@@ -60,7 +60,7 @@ fn from_directories(scope: &Scope, spec: &Spec, tree: &Snapshot) -> Result<Vec<P
     let pattern = |item: &Item| DirectoryPattern::new(&item.path, scope.world.settings());
     let mut paths = BTreeSet::new();
     for item in spec.directories.iter().filter(|item| !item.exclude) {
-        paths.extend(pattern(item).find(tree, &|warning| scope.warn(warning))?);
+        paths.extend(pattern(item).find(tree, &|warning| scope.may_lack_apps(warning))?);
     }
     for excluded in spec
         .directories

@@ -18,7 +18,15 @@ template: {spec: {project: '{{project}}', destination: {name: '{{name}}', server
 ";
 
 fn warnings(world: &TestWorld, spec: &str) -> String {
-    Vec::from_iter(world.expand(spec).unwrap().warnings).join("\n")
+    Vec::from_iter(
+        world
+            .expand(spec)
+            .unwrap()
+            .warnings
+            .iter()
+            .map(ToString::to_string),
+    )
+    .join("\n")
 }
 
 #[test]

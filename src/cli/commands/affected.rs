@@ -8,7 +8,7 @@ use crate::cli::exit::Exit;
 use crate::cli::session::{self, Request};
 use crate::error::{Error, Result};
 use crate::output::single_line;
-use crate::preview::{Affected, Engine, Scope};
+use crate::preview::{self, Affected, Scope};
 use crate::report::{AppId, AppKind};
 use crate::wording::count;
 
@@ -18,21 +18,27 @@ pub fn run(shared: &SharedArgs, args: &AffectedArgs) -> Result<Exit> {
         names: &args.names,
         scope: Scope::Reached,
     };
-    let affected = session::run(&request, Engine::affected)?;
+    let affected = session::run(&request, preview::affected)?;
+    let apps = &affected.applications;
+    let has_failed = apps.iter().any(|app| !app.errors.is_empty());
+    let exit = Exit::of_answer(
+        has_failed,
+        !apps.is_empty(),
+        &affected.caveats,
+        &shared.gates,
+    );
     let text = match args.output.unwrap_or(ListFormat::Text) {
-        ListFormat::Json => serde_json::to_string_pretty(&affected)? + "\n",
+        ListFormat::Json => {
+            super::link::check_json_survives(exit)?;
+            serde_json::to_string_pretty(&affected)? + "\n"
+        }
         format => {
             remark(&affected, shared.general.quiet);
             list(&affected, format)
         }
     };
     super::show(&text, &shared.general)?;
-    Ok(Exit::failed_if(
-        affected
-            .applications
-            .iter()
-            .any(|app| !app.errors.is_empty()),
-    ))
+    Ok(exit)
 }
 
 fn list(affected: &Affected, format: ListFormat) -> String {
@@ -70,10 +76,7 @@ fn list(affected: &Affected, format: ListFormat) -> String {
 
 /// All but the list goes to stderr, so that scripts can read stdout.
 fn remark(affected: &Affected, quiet: bool) {
-    affected
-        .warnings
-        .iter()
-        .for_each(|warning| console::warning(warning));
+    console::caveats(&affected.caveats);
     for app in affected.applications.iter().chain(&affected.pinned) {
         for finding in &app.findings {
             console::note(&format!(
@@ -84,14 +87,13 @@ fn remark(affected: &Affected, quiet: bool) {
             ));
         }
         for error in app.errors.iter().cloned() {
-            let error = Error {
-                hint: error.hint,
-                ..Error::new(error.message)
-            };
-            console::error(&error.context(&app.id));
+            console::error(&Error::from(error).context(&app.id));
         }
     }
     if !quiet {
+        for file in affected.files.iter().filter(|file| !file.is_read()) {
+            console::note(&file.to_string());
+        }
         console::note(&format!(
             "the change reaches {}",
             count(affected.applications.len(), "app")

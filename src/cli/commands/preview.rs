@@ -1,5 +1,6 @@
 //! The main command: the report on a change.
 
+use super::link::check_json_survives;
 use crate::cli::args::{GeneralArgs, ReportArgs, SharedArgs};
 use crate::cli::comment::Comment;
 use crate::cli::exit::Exit;
@@ -7,7 +8,7 @@ use crate::cli::session::{self, Request};
 use crate::cli::{external_diff, interactive};
 use crate::error::{Error, Result};
 use crate::output::{self, Format};
-use crate::preview::Scope;
+use crate::preview::{self, Scope};
 use crate::report::{Mode, Report};
 
 pub fn run(shared: &SharedArgs, args: &ReportArgs, names: &[String]) -> Result<Exit> {
@@ -20,21 +21,32 @@ pub fn run(shared: &SharedArgs, args: &ReportArgs, names: &[String]) -> Result<E
     if args.interactive {
         interactive::require_terminal()?;
     }
+    let is_json = args.output == Some(Format::Json);
+    if is_json && args.exit_code {
+        check_json_survives(Exit::Differences)?;
+    }
     let comment = Comment::prepare(shared, args, names)?;
     let request = Request {
         args: shared,
         names,
-        scope: Scope::Reached,
+        scope: match args.mode() {
+            Mode::Git => Scope::Reached,
+            Mode::Live | Mode::ServerSide => Scope::Named,
+        },
     };
     let report = session::run(&request, |engine| {
-        engine.report(args.compare_options(&shared.general))
+        preview::diff(engine, args.compare_options(&shared.general))
     });
     let report = report.inspect_err(|_| comment.iter().for_each(Comment::post_failure))?;
+    let exit = Exit::of(&report, args, &shared.gates);
+    if is_json {
+        check_json_survives(exit)?;
+    }
     present(&report, args, &shared.general)?;
     if let Some(comment) = &comment {
         comment.post(&report, &args.output_options())?;
     }
-    Ok(Exit::of(&report, args))
+    Ok(exit)
 }
 
 fn present(report: &Report, args: &ReportArgs, general: &GeneralArgs) -> Result<()> {

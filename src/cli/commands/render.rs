@@ -4,17 +4,17 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::cli::args::{ManifestFormat, RenderArgs, SharedArgs};
+use crate::cli::args::{GateArgs, ManifestFormat, RenderArgs, SharedArgs};
 use crate::cli::console;
 use crate::cli::exit::Exit;
 use crate::cli::session::{self, Request};
 use crate::error::{Context, Result};
 use crate::manifest::{Resource, yaml};
 use crate::output::single_line;
-use crate::preview::{AppManifests, Scope};
-use crate::report::{AppId, AppKind};
+use crate::preview::{self, AppManifests, Manifests, Scope};
+use crate::report::AppKind;
 
 /// Leaves room for a suffix within the 255 bytes that file systems allow.
 const LONGEST_NAME: usize = 240;
@@ -29,44 +29,39 @@ pub fn run(shared: &SharedArgs, args: &RenderArgs) -> Result<Exit> {
             Scope::All
         },
     };
-    let (apps, warnings) = session::run(&request, |engine| {
-        engine.manifests(shared.general.show_secrets)
+    let manifests = session::run(&request, |engine| {
+        preview::render(engine, shared.general.show_secrets)
     })?;
     let format = args.output.unwrap_or(ManifestFormat::Yaml);
-    let (rendered, failed) = report_failures(apps, &warnings);
+    let exit = remark(&manifests, &shared.gates);
     match &args.output_dir {
-        Some(directory) => write_files(directory, rendered, format)?,
-        None => super::show(&manifests_text(&rendered, format)?, &shared.general)?,
+        Some(directory) => write_files(directory, &manifests.apps, format)?,
+        None => super::show(&manifests_text(&manifests, format, exit)?, &shared.general)?,
     }
-    Ok(Exit::failed_if(failed))
+    Ok(exit)
 }
 
-/// Prints the warnings and errors, and returns the rest and whether any app failed.
-pub fn report_failures(
-    apps: Vec<AppManifests>,
-    warnings: &[String],
-) -> (Vec<(AppId, Vec<Value>)>, bool) {
-    warnings
-        .iter()
-        .for_each(|warning| console::warning(warning));
-    let (mut rendered, mut failed) = (Vec::new(), false);
-    for AppManifests { id, objects } in apps {
-        match objects {
-            Ok(objects) => rendered.push((id, objects)),
-            Err(error) => {
-                console::error(&error.context(id));
-                failed = true;
-            }
-        }
+/// Prints the gaps, warnings and errors.
+pub fn remark(manifests: &Manifests, gates: &GateArgs) -> Exit {
+    console::caveats(&manifests.caveats);
+    for app in &manifests.apps {
+        app.errors
+            .iter()
+            .for_each(|error| console::error(&error.clone().context(&app.id)));
     }
-    (rendered, failed)
+    let has_content = manifests.apps.iter().any(|app| !app.objects.is_empty());
+    Exit::of_answer(
+        manifests.has_failed(),
+        has_content,
+        &manifests.caveats,
+        gates,
+    )
 }
 
 /// A YAML stream that names each object's app, or a `v1` `List`.
-pub fn manifests_text(apps: &[(AppId, Vec<Value>)], format: ManifestFormat) -> Result<String> {
-    let objects = apps
-        .iter()
-        .flat_map(|(id, objects)| objects.iter().map(move |object| (id, object)));
+pub fn manifests_text(manifests: &Manifests, format: ManifestFormat, exit: Exit) -> Result<String> {
+    let apps = manifests.apps.iter();
+    let objects = apps.flat_map(|app| app.objects.iter().map(|object| (&app.id, object)));
     Ok(match format {
         ManifestFormat::Yaml => objects
             .map(|(id, object)| {
@@ -78,21 +73,19 @@ pub fn manifests_text(apps: &[(AppId, Vec<Value>)], format: ManifestFormat) -> R
             })
             .collect(),
         ManifestFormat::Json => {
+            super::link::check_json_survives(exit)?;
             let items: Vec<_> = objects.map(|(_, object)| object).collect();
-            serde_json::to_string_pretty(
-                &json!({"apiVersion": "v1", "kind": "List", "items": items}),
-            )? + "\n"
+            let gaps = &manifests.caveats.gaps;
+            let complete = gaps.is_empty() && !manifests.has_failed();
+            let list = json!({"apiVersion": "v1", "kind": "List", "items": items, "complete": complete, "gaps": gaps});
+            serde_json::to_string_pretty(&list)? + "\n"
         }
     })
 }
 
-fn write_files(
-    directory: &Path,
-    apps: Vec<(AppId, Vec<Value>)>,
-    format: ManifestFormat,
-) -> Result<()> {
+fn write_files(directory: &Path, apps: &[AppManifests], format: ManifestFormat) -> Result<()> {
     let mut taken = HashSet::new();
-    for (id, objects) in apps {
+    for AppManifests { id, objects, .. } in apps.iter().filter(|app| !app.objects.is_empty()) {
         let suffix = if id.kind == AppKind::ApplicationSet {
             "applicationset"
         } else {
@@ -103,7 +96,7 @@ fn write_files(
             .join(file_name(&[&id.name, suffix]));
         fs::create_dir_all(&folder)
             .with_context(|| format!("cannot create {}", folder.display()))?;
-        for object in objects.into_iter().map(Resource::new) {
+        for object in objects.iter().cloned().map(Resource::new) {
             let (extension, text) = match format {
                 ManifestFormat::Yaml => ("yaml", yaml::to_string(object.value())),
                 ManifestFormat::Json => {

@@ -98,9 +98,11 @@ fn alerts(view: &View) -> Container {
         .iter()
         .flat_map(|failure| failure_pieces(view, failure))
         .collect();
+    let caveats = &view.report.caveats;
+    let (gaps, lesser) = caveats.warnings.split_at(caveats.gaps.len());
+    pieces.extend(gaps.iter().map(|gap| paragraph("⚠️ **Gap:** ", gap)));
     pieces.extend(
-        view.report
-            .warnings
+        lesser
             .iter()
             .map(|warning| paragraph("⚠️ **Warning:** ", warning)),
     );

@@ -3,7 +3,7 @@
 use super::palette::{self, FAINT, NOTE, STRONG};
 use super::screen::{Screen, Text};
 use crate::output::view::{Failure, Notice, Sign, Upgrade, View};
-use crate::report::{Origin, Severity};
+use crate::report::{Gap, Origin, Severity};
 
 /// The width of `warning` and a space.
 const SEVERITY_COLUMNS: usize = 8;
@@ -15,7 +15,10 @@ pub fn opening(screen: &mut Screen, view: &View) {
         print_failure(screen, view, failure);
         screen.gap();
     }
-    for warning in &view.report.warnings {
+    for gap in &view.report.caveats.gaps {
+        print_gap(screen, gap);
+    }
+    for warning in view.report.caveats.lesser_warnings() {
         let mut lead = badge(Severity::Warning);
         for line in warning.lines() {
             screen.paragraph(lead, Text::default().plain(line));
@@ -80,8 +83,23 @@ fn print_failure(screen: &mut Screen, view: &View, failure: &Failure) {
         let bar = Text::indent(SEVERITY_COLUMNS).styled("│ ", palette::severity(severity));
         screen.wrapped(bar.clone(), &bar, Text::default().plain(line));
     }
+    print_hint(screen, failure.hint);
+}
+
+fn print_gap(screen: &mut Screen, gap: &Gap) {
+    let mut lead = Text::default()
+        .styled("gap", palette::severity(Severity::Warning))
+        .padded(SEVERITY_COLUMNS);
+    for line in gap.message.lines() {
+        screen.paragraph(lead, Text::default().plain(line));
+        lead = Text::indent(SEVERITY_COLUMNS);
+    }
+    print_hint(screen, gap.hint.as_deref());
+}
+
+fn print_hint(screen: &mut Screen, hint: Option<&str>) {
     let mut lead = Text::indent(SEVERITY_COLUMNS).styled("hint: ", NOTE);
-    for line in failure.hint.unwrap_or_default().lines() {
+    for line in hint.unwrap_or_default().lines() {
         let hanging = Text::indent(lead.width());
         screen.paragraph(lead, Text::default().plain(line));
         lead = hanging;

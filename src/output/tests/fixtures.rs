@@ -65,10 +65,12 @@ pub fn report(apps: Vec<AppReport>) -> Report {
     let known = apps.len();
     Report::new(
         Mode::Git,
-        side("main"),
-        side("topic"),
+        crate::side::Pair {
+            base: side("main"),
+            target: side("topic"),
+        },
         apps,
-        Vec::new(),
+        Default::default(),
         known,
     )
 }

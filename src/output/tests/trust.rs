@@ -35,7 +35,13 @@ pub fn report_full_of(text: &str) -> Report {
         .push(Finding::new(FindingCode::Lint, text).about(&resource.id()));
     let mut report = report(vec![app]);
     report.target.reference = text.to_owned();
-    report.warnings.push(text.to_owned());
+    report.caveats.gaps.push(crate::report::Gap {
+        code: crate::report::WarningCode::ParentFailed,
+        message: text.to_owned(),
+        hint: Some(text.to_owned()),
+        applications: Vec::new(),
+    });
+    report.caveats.warnings = vec![text.to_owned(); 2];
     report
 }
 
@@ -44,6 +50,7 @@ fn only_a_clean_report_says_no_changes() {
     let unchanged = || app("web", "", "");
     let mut warned = report(vec![unchanged()]);
     warned
+        .caveats
         .warnings
         .push("children were not followed".to_owned());
     let lookup = vec![Finding::new(FindingCode::Lookup, "the chart uses lookup")];
@@ -117,7 +124,7 @@ fn no_format_can_drive_the_terminal() {
         );
     }
     let json: serde_json::Value = serde_json::from_str(&show(&report, Format::Json)).unwrap();
-    assert_eq!(json["warnings"][0], report.warnings[0]);
+    assert_eq!(json["warnings"][0], report.caveats.warnings[0]);
 }
 
 #[test]

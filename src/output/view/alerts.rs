@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::iter::zip;
 
 use super::apps::App;
-use super::grouping::group_by;
+use super::groups::group_by;
 use super::naming::qualified;
 use super::spelling::{self, Names};
 use crate::manifest::ResourceId;

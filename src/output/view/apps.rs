@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::grouping::group_by;
+use super::groups::group_by;
 use crate::report::{AppId, AppKind, AppReport, AppStatus, Report, ResourceCounts};
 
 pub struct App<'a> {

@@ -6,7 +6,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::entry::Entry;
-use super::grouping::group_by;
+use super::groups::group_by;
 use crate::diff;
 use crate::manifest::yaml;
 use crate::output::Options;
@@ -21,8 +21,14 @@ const LEAST_REPEATS: usize = 5;
 static SELECTOR: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"\[[^"\]]+\]"#).expect("the pattern is valid"));
 
+/// One entry, or one for each change in a document that the string holds.
+pub fn entries(change: &Change, options: &Options) -> Vec<Entry> {
+    let entry = Entry::of(change, options.context_lines);
+    by_structure(change, &entry, options).unwrap_or_else(|| vec![entry])
+}
+
 /// `as_text` is the line diff that these entries would replace.
-pub fn entries(change: &Change, as_text: &Entry, options: &Options) -> Option<Vec<Entry>> {
+fn by_structure(change: &Change, as_text: &Entry, options: &Options) -> Option<Vec<Entry>> {
     let old = change.old.as_ref()?.as_str()?;
     let new = change.new.as_ref()?.as_str()?;
     let (language, old_document, new_document) = documents(old, new)?;

@@ -5,9 +5,8 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::lines::{self, Line, LineKind};
-use super::{Sign, embedded};
+use super::sign::Sign;
 use crate::manifest::yaml;
-use crate::output::Options;
 use crate::report::{Change, ChangeKind, Origin};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -44,12 +43,6 @@ impl Entry {
             folded: true,
             ..self
         }
-    }
-
-    /// One entry, or one for each change in a document that the string holds.
-    pub fn all_for(change: &Change, options: &Options) -> Vec<Self> {
-        let entry = Self::of(change, options.context_lines);
-        embedded::entries(change, &entry, options).unwrap_or_else(|| vec![entry])
     }
 
     pub fn of(change: &Change, context: usize) -> Self {

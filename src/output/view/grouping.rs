@@ -4,10 +4,10 @@
 //! not. What then reads the same is joined, within one set of apps and across sets.
 
 use std::collections::{BTreeSet, HashMap};
-use std::hash::Hash;
 
 use super::apps::App;
 use super::entry::Entry;
+use super::groups::group_by;
 use super::item::{Heading, Item};
 use super::naming::{self, qualified};
 use super::spelling::{self, Names};
@@ -126,23 +126,6 @@ pub fn group<'a>(items: &[Item<'a>], apps: &[App]) -> Vec<Block<'a>> {
     let mut drafts = join_across_apps(join_within_apps(drafts));
     drafts.sort_by_key(|draft| (draft.entries.is_empty(), draft.members[0].index));
     drafts.into_iter().map(Draft::finish).collect()
-}
-
-/// Groups are never empty, and keep the order in which their keys first appear.
-pub fn group_by<T, K: Eq + Hash>(
-    values: impl IntoIterator<Item = T>,
-    key: impl Fn(&T) -> K,
-) -> Vec<Vec<T>> {
-    let mut positions = HashMap::new();
-    let mut groups: Vec<Vec<T>> = Vec::new();
-    for value in values {
-        let position = *positions.entry(key(&value)).or_insert(groups.len());
-        if position == groups.len() {
-            groups.push(Vec::new());
-        }
-        groups[position].push(value);
-    }
-    groups
 }
 
 fn split_by_field<'i, 'a>(namesakes: Vec<&'i Spelled<'i, 'a>>) -> Vec<Draft<'i, 'a>> {

@@ -2,9 +2,12 @@
 
 use serde_json::Value;
 
+use super::embedded;
 use super::entry::Entry;
 use super::lines::{self, Line, LineKind};
-use super::{Detail, Folded, Sign, embedded, upgrades};
+use super::sign::{Detail, Sign};
+use super::upgrades::{self, is_crd};
+use super::verdict::Folded;
 use crate::manifest::yaml;
 use crate::output::Options;
 use crate::report::{AppReport, Change, Origin, Prune, ResourceDiff, ResourceStatus};
@@ -162,7 +165,7 @@ impl Itemizer<'_> {
     fn fields<'c>(&mut self, changes: impl IntoIterator<Item = &'c Change>) -> Vec<Entry> {
         let entries: Vec<Entry> = changes
             .into_iter()
-            .flat_map(|change| Entry::all_for(change, self.options))
+            .flat_map(|change| embedded::entries(change, self.options))
             .collect();
         self.folded.reformatted += entries.iter().filter(|entry| entry.folded).count();
         if self.options.show_hidden {
@@ -224,10 +227,6 @@ fn origin_notes(changes: &[Change]) -> Vec<Entry> {
         ..Entry::whole(Sign::Modified, Vec::new())
     };
     foreign.map(note).collect()
-}
-
-pub fn is_crd(resource: &ResourceDiff) -> bool {
-    resource.kind == "CustomResourceDefinition" && resource.group == "apiextensions.k8s.io"
 }
 
 fn is_in_schema(change: &Change) -> bool {

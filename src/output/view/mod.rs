@@ -6,10 +6,12 @@ mod apps;
 mod embedded;
 mod entry;
 mod grouping;
+mod groups;
 mod item;
 mod lines;
 mod naming;
 mod section;
+mod sign;
 mod spelling;
 mod upgrades;
 mod verdict;
@@ -21,14 +23,12 @@ pub use entry::Entry;
 pub use grouping::Block;
 pub use lines::{Line, LineKind};
 pub use section::Section;
+pub use sign::{Detail, Sign};
 pub use upgrades::Upgrade;
 pub use verdict::{Tone, Verdict};
 
 use super::Options;
-use crate::report::{
-    AppStatus, Mode, Origin, Report, ResourceCounts, ResourceDiff, ResourceStatus, Revision,
-    Severity,
-};
+use crate::report::{AppStatus, Mode, Origin, Report, ResourceDiff, Revision, Severity};
 use crate::wording::{count, list};
 use item::Itemizer;
 use verdict::Folded;
@@ -39,64 +39,6 @@ const BRIEF_LIST: usize = 3;
 const LONG_LIST: usize = 12;
 const SCREENFUL: usize = 60;
 const COMMIT_DIGITS: usize = 7;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Sign {
-    Added,
-    Removed,
-    Modified,
-}
-
-impl Sign {
-    pub fn symbol(self) -> &'static str {
-        match self {
-            Self::Added => "+",
-            Self::Removed => "-",
-            Self::Modified => "~",
-        }
-    }
-
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::Added => "added",
-            Self::Removed => "removed",
-            Self::Modified => "modified",
-        }
-    }
-
-    /// `+1`, `~2`, `-3`, without the zeros.
-    pub fn tally(counts: ResourceCounts) -> Vec<(Self, String)> {
-        let all = [
-            (Self::Added, counts.added),
-            (Self::Modified, counts.modified),
-            (Self::Removed, counts.removed),
-        ];
-        let present = all.into_iter().filter(|(_, number)| *number > 0);
-        present
-            .map(|(sign, number)| (sign, format!("{}{number}", sign.symbol())))
-            .collect()
-    }
-}
-
-impl From<ResourceStatus> for Sign {
-    fn from(status: ResourceStatus) -> Self {
-        match status {
-            ResourceStatus::Added => Self::Added,
-            ResourceStatus::Removed => Self::Removed,
-            ResourceStatus::Modified => Self::Modified,
-        }
-    }
-}
-
-/// What a modified resource's entries are.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Detail {
-    Fields,
-    /// A unified diff of its YAML.
-    Hunks,
-    /// Something else shows the resources, so there are no sections.
-    Omitted,
-}
 
 pub struct View<'a> {
     pub report: &'a Report,

@@ -2,7 +2,7 @@
 
 use std::iter::zip;
 
-use super::grouping::group_by;
+use super::groups::group_by;
 use super::item::Item;
 use super::spelling;
 

@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::apps::App;
-use super::grouping::{Block, group_by};
+use super::grouping::Block;
+use super::groups::group_by;
 use super::spelling;
 use crate::report::{AppReport, AppStatus, ResourceCounts};
 use crate::wording::{count, list};

@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use super::apps::App;
-use super::item::is_crd;
 use crate::report::{Change, Origin, ResourceDiff, ResourceStatus};
 
 const VERSION_LABELS: [&str; 3] = ["helm.sh/chart", "app.kubernetes.io/version", "chart"];
@@ -201,4 +200,8 @@ mod tests {
             ["new/web", "old/web:latest", "2"]
         );
     }
+}
+
+pub fn is_crd(resource: &ResourceDiff) -> bool {
+    resource.kind == "CustomResourceDefinition" && resource.group == "apiextensions.k8s.io"
 }

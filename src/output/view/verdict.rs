@@ -35,7 +35,7 @@ pub struct Folded {
 impl Verdict {
     pub fn new(report: &Report, folded: Folded) -> Self {
         let failed = report.summary.applications.failed;
-        let doubts = doubts(report);
+        let (gaps, doubts) = (report.caveats.gaps.len(), doubts(report));
         let has_plan = report.has_differences()
             || report
                 .applications
@@ -46,8 +46,27 @@ impl Verdict {
                 Tone::Failed,
                 format!("Incomplete: {} failed.", count(failed, "app")),
             )
+        } else if gaps > 0 && !has_plan {
+            (
+                Tone::Failed,
+                format!(
+                    "Incomplete: nothing differs in what was compared, but {} may hide a difference.",
+                    count(gaps, "gap")
+                ),
+            )
+        } else if gaps > 0 {
+            (
+                Tone::Changed,
+                format!("Incomplete: {}.", count(gaps, "gap")),
+            )
         } else if has_plan {
             (Tone::Changed, String::new())
+        } else if report.mode != Mode::Git && report.applications.is_empty() {
+            (
+                Tone::Doubtful,
+                "Nothing was compared: the change reaches no app. Name one, or pass --all."
+                    .to_owned(),
+            )
         } else if doubts > 0 {
             (
                 Tone::Doubtful,
@@ -69,15 +88,12 @@ impl Verdict {
         };
         let mut headline = vec![(opening, None)];
         if has_plan {
-            headline.push((
-                if failed > 0 {
-                    " Plan for the rest: "
-                } else {
-                    "Plan: "
-                }
-                .to_owned(),
-                None,
-            ));
+            let lead = match (failed, gaps) {
+                (0, 0) => "Plan: ",
+                (0, _) => " Plan as far as known: ",
+                _ => " Plan for the rest: ",
+            };
+            headline.push((lead.to_owned(), None));
             headline.extend(plan(report));
         }
         let details = [
@@ -106,7 +122,7 @@ fn doubts(report: &Report) -> usize {
     let findings = report
         .findings()
         .filter(|finding| finding.severity > Severity::Info);
-    report.warnings.len() + errors + findings.count()
+    report.caveats.warnings.len() + errors + findings.count()
 }
 
 fn plan(report: &Report) -> Vec<(String, Option<Sign>)> {
@@ -180,10 +196,13 @@ fn findings(report: &Report) -> Option<String> {
             _ => phrases.push(count(number, severity.as_str())),
         }
     }
-    if !report.warnings.is_empty() {
+    if !report.caveats.gaps.is_empty() {
+        phrases.insert(0, count(report.caveats.gaps.len(), "gap"));
+    }
+    if let warnings @ 1.. = report.caveats.lesser_warnings().len() {
         phrases.push(format!(
             "{} about the whole run",
-            count(report.warnings.len(), "warning")
+            count(warnings, "warning")
         ));
     }
     (!phrases.is_empty()).then(|| format!("Findings: {}.", phrases.join(", ")))

@@ -75,6 +75,7 @@ impl Fixture {
             project: &Project::unknown("default"),
             side: Side::Target,
             capabilities: &Capabilities::default(),
+            left_out: &[],
             locate: &locate,
             local: &|source| self.local(source),
         })

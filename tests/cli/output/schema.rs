@@ -73,3 +73,8 @@ fn the_manuals_example_fits_the_schema() {
     let example = code_blocks(include_str!("../../../docs/report.md"), "json")[0];
     assert_valid(&serde_json::from_str(example).unwrap());
 }
+
+#[test]
+fn a_report_of_the_first_release_fits_the_schema() {
+    assert_valid(&serde_json::from_str(include_str!("../../released/report.json")).unwrap());
+}

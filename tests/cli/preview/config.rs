@@ -122,3 +122,14 @@ fn variables_and_leading_flags_reach_the_other_commands() {
     let written = sandbox.read("out/argocd/web/configmap_default_web.json");
     assert_contains(&written, "\"value\": \"2\"");
 }
+
+#[test]
+fn a_file_for_the_first_release_still_applies() {
+    let sandbox = super::edited_web();
+    let file = sandbox.write("old.yaml", include_str!("../../released/argocd-diff.yaml"));
+    let report = crate::support::Report::parse(sandbox.run(&["--config", &file]));
+    assert_eq!(
+        report.assert_code(0).changes(),
+        ["web: modified ConfigMap/web"]
+    );
+}

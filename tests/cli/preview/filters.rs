@@ -92,10 +92,10 @@ fn a_filter_that_matches_no_known_app_does_not_read_as_no_changes() {
     sandbox
         .run(&["--no-cluster", "idel"])
         .assert_fails_with(&["`idel`", "did you mean `idle`?"]);
-    assert_contains(
-        &sandbox.report(&["--no-cluster", "-l", "team=c"]).warnings(),
-        "no known app matches",
-    );
+    let output = sandbox.run(&["--no-cluster", "-l", "team=c"]);
+    output.assert_fails_with(&["no known app matches --selector"]);
+    let output = sandbox.run(&["--no-cluster", "--project", "a,defualt"]);
+    output.assert_fails_with(&["--project defualt", "did you mean `default`?"]);
 }
 
 #[test]

@@ -6,9 +6,12 @@ mod config;
 mod filters;
 mod following;
 mod from_files;
+mod gaps;
 mod hand_applied;
+mod out_of_sight;
 mod scenarios;
 mod settings;
+mod silence;
 
 use crate::support::{Sandbox, application, config_map};
 

@@ -40,7 +40,7 @@ fn resources_with_a_generated_name_are_never_repeats() {
     sandbox.repo.write("web/jobs.yaml", nameless.repeat(2));
     let report = sandbox.report(&["--no-cluster"]);
     assert_eq!(report.changes()[..2], ["web: added ConfigMap/job-"; 2]);
-    assert_eq!(report.findings(), [""; 0]);
+    assert!(!report.findings().contains(&"repeated-resource"));
 }
 
 #[test]

@@ -45,6 +45,15 @@ pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
     }
 }
 
+/// The seeds of a property test: the range that `variable` gives, or else the usual one.
+pub fn seeds(variable: &str, usual: std::ops::Range<u64>) -> std::ops::Range<u64> {
+    let Ok(text) = std::env::var(variable) else {
+        return usual;
+    };
+    let (first, end) = text.split_once("..").expect("a range such as 0..300");
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
 #[track_caller]
 pub fn assert_contains(text: &str, part: &str) {
     assert!(text.contains(part), "expected {part:?} in:\n{text}");

@@ -8,7 +8,11 @@ use std::process::Command;
 pub const REPO_URL: &str = "https://git.example.test/org/gitops.git";
 
 /// Fixed, so that the same files give the same commit ids.
-pub(super) const GIT_VARIABLES: [(&str, &str); 7] = [
+pub(super) const GIT_VARIABLES: [(&str, &str); 10] = [
+    // The remote is asked about its branches, and tests talk to loopback only.
+    ("GIT_CONFIG_COUNT", "1"),
+    ("GIT_CONFIG_KEY_0", "http.https://git.example.test.proxy"),
+    ("GIT_CONFIG_VALUE_0", "http://127.0.0.1:1"),
     ("GIT_CONFIG_NOSYSTEM", "1"),
     ("GIT_AUTHOR_NAME", "Test"),
     ("GIT_AUTHOR_EMAIL", "test@example.test"),

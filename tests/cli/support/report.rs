@@ -113,6 +113,11 @@ impl Report {
         Vec::from_iter(lines).join("\n")
     }
 
+    /// The codes of the gaps, sorted.
+    pub fn gaps(&self) -> Vec<&str> {
+        sorted(list(&self.json["gaps"]).iter().map(|it| text(&it["code"])))
+    }
+
     /// The run's warnings, a line each.
     pub fn warnings(&self) -> String {
         Vec::from_iter(list(&self.json["warnings"]).iter().map(text)).join("\n")

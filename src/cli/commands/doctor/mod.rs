@@ -15,10 +15,12 @@ use crate::cli::exit::Exit;
 use crate::cli::progress::Spinner;
 use crate::cli::session::{self, Request};
 use crate::cluster::USUAL_NAMESPACE;
+use crate::control_plane::{ControlPlane, Kubernetes};
 use crate::error::Result;
 use crate::git::{self, Repository};
 use crate::output;
-use crate::preview::{Census, Connection, Scope, ThisRepo};
+use crate::preview::{self, AppCount, Change, Scope};
+use crate::report::Warning;
 use crate::wording::count;
 
 pub fn run(args: &SharedArgs) -> Result<Exit> {
@@ -32,16 +34,13 @@ pub fn run(args: &SharedArgs) -> Result<Exit> {
 
     let (repo, repo_checks) = check_repository(&request, &cache);
     let cluster = check_cluster(args, &spinner);
-    let settings = cluster
-        .connection
-        .as_ref()
-        .map(|it| &it.installation.settings);
+    let settings = cluster.connection.as_ref().map(ControlPlane::settings);
     let version = settings.and_then(|settings| settings.version.as_deref());
     let tool_checks = programs::tools(&args.rendering, &cache, version);
     let knows_apps = cluster.connection.is_some() || args.cluster.no_cluster;
     let app_checks = repo.filter(|_| knows_apps).map(|repo| {
         let engine = session::engine(&request, repo, cluster.connection, &cache, &spinner);
-        check_apps(engine.and_then(|engine| engine.census()))
+        check_apps(engine.and_then(|engine| preview::count_apps(&engine)))
     });
     spinner.clear();
 
@@ -60,7 +59,7 @@ pub fn run(args: &SharedArgs) -> Result<Exit> {
     ))
 }
 
-fn check_repository(request: &Request<'_>, cache: &Cache) -> (Option<ThisRepo>, Vec<Check>) {
+fn check_repository(request: &Request<'_>, cache: &Cache) -> (Option<Change>, Vec<Check>) {
     let repository = match Repository::discover(request.args.sides.directory()) {
         Ok(repository) => repository.with_cache(cache),
         Err(error) => {
@@ -74,7 +73,7 @@ fn check_repository(request: &Request<'_>, cache: &Cache) -> (Option<ThisRepo>, 
         "checkout",
         repository.root().display().to_string(),
     )];
-    let repo = match session::read_repo(request, repository) {
+    let repo = match session::read_change(request, repository) {
         Ok(repo) => repo,
         Err(error) => {
             checks.push(Check::from_error(Verdict::Broken, "base", error));
@@ -92,7 +91,7 @@ fn check_repository(request: &Request<'_>, cache: &Cache) -> (Option<ThisRepo>, 
         false => Check::good("known as", urls.join("\n")),
     });
     checks.push(Check::good("base", describe(&repo.sides.base)));
-    let changed = count(repo.changed.len(), "changed file");
+    let changed = count(repo.files.len(), "changed file");
     let target = format!("{}, with {changed}", describe(&repo.sides.target));
     checks.push(Check::good("target", target));
     checks.extend(weaknesses(&repo.warnings));
@@ -106,7 +105,7 @@ fn describe(side: &git::Side) -> String {
     }
 }
 
-fn weaknesses(warnings: &[impl ToString]) -> impl Iterator<Item = Check> {
+fn weaknesses(warnings: &[Warning]) -> impl Iterator<Item = Check> {
     warnings
         .iter()
         .map(|warning| Check::new(Verdict::Weak, "", warning.to_string()))
@@ -114,7 +113,7 @@ fn weaknesses(warnings: &[impl ToString]) -> impl Iterator<Item = Check> {
 
 #[derive(Default)]
 struct ClusterFindings {
-    connection: Option<Connection>,
+    connection: Option<Kubernetes>,
     checks: Vec<Check>,
     rights: Vec<Check>,
 }
@@ -144,7 +143,7 @@ fn check_cluster(args: &SharedArgs, spinner: &Spinner) -> ClusterFindings {
     match session::find_argocd(cluster.clone(), args, spinner) {
         Ok(connection) => {
             findings.checks.extend(describe_installation(&connection));
-            namespace = Some(connection.installation.settings.namespace.clone());
+            namespace = Some(connection.settings().namespace.clone());
             findings.connection = Some(connection);
         }
         Err(error) => findings
@@ -158,32 +157,31 @@ fn check_cluster(args: &SharedArgs, spinner: &Spinner) -> ClusterFindings {
     findings
 }
 
-fn describe_installation(connection: &Connection) -> Vec<Check> {
-    let installation = &connection.installation;
-    let namespace = &installation.settings.namespace;
+fn describe_installation(installation: &Kubernetes) -> Vec<Check> {
+    let namespace = &installation.settings().namespace;
     let kube_version = installation.capabilities.kube_version.iter();
     let mut checks = Vec::from_iter(kube_version.map(|version| Check::good("Kubernetes", version)));
-    checks.push(match &installation.settings.version {
+    checks.push(match &installation.settings().version {
         Some(version) => Check::good("Argo CD", format!("{version} in the namespace {namespace}")),
         None => Check::new(Verdict::Weak, "Argo CD", format!("in the namespace {namespace}, version unknown"))
             .remedy("no repo server's image tells it, so compare helm and kustomize with Argo CD's yourself"),
     });
-    checks.extend(weaknesses(&installation.warnings));
+    checks.extend(weaknesses(installation.warnings()));
     checks
 }
 
-fn check_apps(census: Result<Census>) -> Check {
-    let census = match census {
-        Ok(census) => census,
+fn check_apps(apps: Result<AppCount>) -> Check {
+    let apps = match apps {
+        Ok(apps) => apps,
         Err(error) => return Check::from_error(Verdict::Broken, "this repo", error),
     };
     let found = format!(
         "followed by {} of {}",
-        census.following,
-        count(census.known, "known app")
+        apps.following,
+        count(apps.known, "known app")
     );
-    match census.gap {
-        Some(gap) => Check::new(Verdict::Weak, "this repo", found).remedy(gap),
+    match apps.warning {
+        Some(warning) => Check::new(Verdict::Weak, "this repo", found).remedy(warning.to_string()),
         None => Check::good("this repo", found),
     }
 }

@@ -13,7 +13,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::support::{Report, Sandbox};
+use crate::support::{Report, Sandbox, seeds};
 use layout::Layout;
 use oracle::{Objects, Renders};
 
@@ -33,7 +33,8 @@ type Effects = BTreeMap<String, Effect>;
 #[test]
 fn a_default_run_reports_what_rendering_every_app_in_full_does() {
     let cache = tempfile::tempdir().unwrap();
-    let trials = seeds().flat_map(|seed| try_seed(seed, cache.path()));
+    let trials =
+        seeds("SELECTION_SEEDS", USUAL_SEEDS).flat_map(|seed| try_seed(seed, cache.path()));
     let trials: Vec<Trial> = trials.collect();
 
     let wrong = trials.iter().filter(|it| it.reported != it.expected);
@@ -56,14 +57,6 @@ impl std::fmt::Debug for Trial {
         writeln!(f, "expected {:?}", self.expected)?;
         write!(f, "reported {:?}", self.reported)
     }
-}
-
-fn seeds() -> Range<u64> {
-    let Ok(text) = std::env::var("SELECTION_SEEDS") else {
-        return USUAL_SEEDS;
-    };
-    let (first, end) = text.split_once("..").expect("a range such as 0..300");
-    first.parse().unwrap()..end.parse().unwrap()
 }
 
 fn try_seed(seed: u64, cache: &Path) -> Vec<Trial> {

@@ -1,0 +1,142 @@
+//! An Argo CD that is known only from manifests.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::objects::{self, CONFIG_MAP, PARAMS_CONFIG_MAP};
+use super::plane::{Access, ControlPlane, ListedApps, Listing};
+use crate::argocd::{Capabilities, Destination, Project, RegisteredCluster, Settings, string_map};
+use crate::cluster::{Cluster, USUAL_NAMESPACE};
+use crate::fetch::CredentialStore;
+use crate::manifest::Resource;
+use crate::report::{Warning, WarningCode};
+
+/// The keys of which copies that disagree can change a render.
+const RENDERING_KEYS: [&str; 6] = [
+    "helm.",
+    "kustomize.",
+    "jsonnet.",
+    "resource.exclusions",
+    "resource.inclusions",
+    "applicationsetcontroller.",
+];
+
+pub struct Files {
+    settings: Arc<Settings>,
+    objects: Vec<Resource>,
+    were_named: bool,
+    warnings: Vec<Warning>,
+}
+
+impl Files {
+    /// `objects` are the base side's, so that a branch cannot change how it is judged.
+    /// `were_named` says that the user chose the files, so that what they lack does not exist.
+    pub fn new<'a>(
+        objects: impl Iterator<Item = &'a Resource>,
+        namespace: Option<&str>,
+        were_named: bool,
+    ) -> Self {
+        let objects = Vec::from_iter(objects.filter(|it| objects::is_setting(it)).cloned());
+        let copies = |name| {
+            objects
+                .iter()
+                .filter(move |it| objects::is_config_map(it) && it.name() == name)
+        };
+        let stated = copies(CONFIG_MAP)
+            .map(Resource::namespace)
+            .find(|it| !it.is_empty());
+        let mut warnings = Vec::new();
+        let settings = Settings {
+            namespace: namespace.or(stated).unwrap_or(USUAL_NAMESPACE).to_owned(),
+            config: merged_data(copies(CONFIG_MAP), &mut warnings),
+            params: merged_data(copies(PARAMS_CONFIG_MAP), &mut warnings),
+            ..Settings::default()
+        };
+        Self {
+            settings: Arc::new(settings),
+            objects,
+            were_named,
+            warnings,
+        }
+    }
+
+    fn list<T>(&self, is_of_kind: fn(&Resource) -> bool, read: fn(&Resource) -> T) -> Listing<T> {
+        let found = Vec::from_iter(self.objects.iter().filter(|it| is_of_kind(it)).map(read));
+        match self.were_named && !found.is_empty() {
+            true => Listing::All(found),
+            false => Listing::Some(found),
+        }
+    }
+}
+
+impl ControlPlane for Files {
+    fn name(&self) -> &str {
+        "the files"
+    }
+
+    fn settings(&self) -> &Arc<Settings> {
+        &self.settings
+    }
+
+    fn apps(&self) -> Option<&Arc<ListedApps>> {
+        None
+    }
+
+    fn projects(&self) -> Listing<Project> {
+        self.list(objects::is_project, Project::new)
+    }
+
+    fn clusters(&self) -> Listing<RegisteredCluster> {
+        self.list(objects::is_cluster_secret, RegisteredCluster::from_secret)
+    }
+
+    fn repositories_of(&self, _project: &str) -> Listing<String> {
+        Listing::Some(Vec::new())
+    }
+
+    fn credentials(&self) -> Option<Arc<dyn CredentialStore>> {
+        None
+    }
+
+    fn kubernetes(&self) -> Option<Cluster> {
+        None
+    }
+
+    fn reach(&self, _destination: &Destination) -> Access {
+        Access::NotAsked
+    }
+
+    fn default_capabilities(&self) -> Arc<Capabilities> {
+        Arc::default()
+    }
+
+    fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+}
+
+/// A repository often holds the upstream copy of a ConfigMap and patches to it.
+fn merged_data<'a>(
+    copies: impl Iterator<Item = &'a Resource>,
+    warnings: &mut Vec<Warning>,
+) -> BTreeMap<String, String> {
+    let mut data = BTreeMap::new();
+    for copy in copies {
+        for (key, value) in string_map(&copy.value()["data"]) {
+            let earlier = data.insert(key.clone(), value.clone());
+            if earlier.is_some_and(|it| it != value)
+                && RENDERING_KEYS.iter().any(|it| key.starts_with(it))
+            {
+                let message = format!(
+                    "the copies of {} disagree about {key}, and the last was used",
+                    copy.name()
+                );
+                warnings.push(
+                    Warning::new(WarningCode::AssumedSettings, message)
+                        .with_hint("choose one with --apps"),
+                );
+            }
+        }
+    }
+    data
+}

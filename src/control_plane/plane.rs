@@ -1,0 +1,70 @@
+//! The questions that the engine asks about an Argo CD.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::argocd::{Capabilities, Destination, Project, RegisteredCluster, Settings};
+use crate::cluster::{Cluster, Served};
+use crate::error::Error;
+use crate::fetch::CredentialStore;
+use crate::manifest::{Resource, ResourceId};
+use crate::report::{AppId, Warning};
+
+pub trait ControlPlane: Send + Sync {
+    /// What messages call it, such as the name of a context.
+    fn name(&self) -> &str;
+
+    fn settings(&self) -> &Arc<Settings>;
+
+    /// `None` where nothing runs, so that files alone say which apps there are.
+    fn apps(&self) -> Option<&Arc<ListedApps>>;
+
+    fn projects(&self) -> Listing<Project>;
+
+    /// Many users may not read these, or the repositories: ask only when the answer is needed.
+    fn clusters(&self) -> Listing<RegisteredCluster>;
+
+    /// The URLs of the repositories that are scoped to a project.
+    fn repositories_of(&self, project: &str) -> Listing<String>;
+
+    fn credentials(&self) -> Option<Arc<dyn CredentialStore>>;
+
+    /// The Kubernetes API beside Argo CD, which some generators read.
+    fn kubernetes(&self) -> Option<Cluster>;
+
+    fn reach(&self, destination: &Destination) -> Access;
+
+    /// What stands in for a destination that is not reached.
+    fn default_capabilities(&self) -> Arc<Capabilities>;
+
+    /// What could not be read, and what was assumed instead.
+    fn warnings(&self) -> &[Warning];
+}
+
+/// The objects of one kind. What may not be read is never taken to be absent.
+pub enum Listing<T> {
+    All(Vec<T>),
+    /// Argo CD may have more.
+    Some(Vec<T>),
+    Unreadable(Error),
+}
+
+/// How far a destination cluster is within reach.
+pub enum Access {
+    Reached(Cluster, Served),
+    OutOfReach(Error),
+    NotAsked,
+}
+
+pub type ListedApps = BTreeMap<AppId, ListedApp>;
+
+/// An Application or ApplicationSet as Argo CD has it.
+pub struct ListedApp {
+    pub object: Resource,
+    /// The set that generated it, or else the app that tracks it. That need not be listed.
+    pub owner: Option<AppId>,
+    /// What it manages, according to its status.
+    pub resources: Vec<ResourceId>,
+    /// The revisions with which its status says that it is in sync.
+    pub synced_to: Option<Vec<String>>,
+}

@@ -1,0 +1,154 @@
+//! Argo CD's objects in files: those that `--apps` names, those that change, or all of them.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::change::Change;
+use super::definition::{Definition, Manager, Manifest};
+use super::scan::{self, Content, Found, Looks};
+use crate::cache::Cache;
+use crate::control_plane::objects::in_namespace;
+use crate::error::{Context, Error, Result};
+use crate::git::Snapshot;
+use crate::manifest::Resource;
+use crate::report::{AppId, Hides, Warning, WarningCode};
+use crate::side::{Pair, Side};
+
+/// What some files hold on each side.
+#[derive(Default)]
+pub struct AppFiles(Pair<Found>);
+
+impl AppFiles {
+    pub fn changed(change: &Change) -> Result<Self> {
+        Ok(Self(Pair {
+            base: scan::files(change.snapshot(Side::Base), &change.files)?,
+            target: scan::files(change.snapshot(Side::Target), &change.files)?,
+        }))
+    }
+
+    pub fn whole_repo(change: &Change, cache: &Cache) -> Result<Self> {
+        let mut base = scan::whole_tree(change.snapshot(Side::Base), cache)?;
+        base.extend(scan::files(change.snapshot(Side::Base), &change.files)?);
+        let target_tree = change.snapshot(Side::Target);
+        // What a link leads to can change while the link does not.
+        let mut outdated = target_tree.symlinks_under("")?;
+        outdated.extend(change.files.iter().cloned());
+        let mut target = base.clone();
+        for path in &outdated {
+            target.remove(path);
+        }
+        target.extend(scan::files(target_tree, &outdated)?);
+        Ok(Self(Pair { base, target }))
+    }
+
+    /// Paths inside the repository are read on each side, and others as they are.
+    pub fn named(change: &Change, paths: &[PathBuf]) -> Result<Self> {
+        let mut all = Pair::<Found>::default();
+        for path in paths {
+            let found =
+                read_named(change, path).with_context(|| format!("--apps {}", path.display()))?;
+            all.base.extend(found.base);
+            all.target.extend(found.target);
+        }
+        Ok(Self(all))
+    }
+
+    pub fn contains(&self, path: &str) -> bool {
+        self.0.iter().any(|found| found.contains_key(path))
+    }
+
+    pub fn objects(&self, side: Side) -> impl Iterator<Item = &Resource> {
+        self.0[side].values().flat_map(Content::objects)
+    }
+
+    /// Each file with its objects on each side.
+    pub fn by_file(&self) -> impl Iterator<Item = (&str, Pair<&[Resource]>)> {
+        let paths = BTreeSet::from_iter(self.0.iter().flat_map(Found::keys));
+        paths.into_iter().map(|path| {
+            let objects = |side: Side| self.0[side].get(path).map_or(&[][..], Content::objects);
+            (path.as_str(), Pair::from_fn(objects))
+        })
+    }
+
+    /// A warning for each file that looks meant to hold an app on the target side, but does not parse.
+    pub fn unparsed<'a>(&'a self, change: &'a Change) -> impl Iterator<Item = Warning> + 'a {
+        self.0.target.iter().filter_map(|(path, content)| {
+            let Content::Unparsed(error, looks) = content else {
+                return None;
+            };
+            let hides = match (looks, self.0.base.get(path)) {
+                // What it held fails as apps, or is an edit to Argo CD's setup.
+                (_, Some(Content::Objects(_))) | (Looks::Other, _) => return None,
+                (Looks::Template, Some(Content::Unparsed(..))) => return None,
+                (Looks::App | Looks::Template, _) if change.touches(path) => Hides::Differences,
+                (Looks::App, _) => Hides::UnreadFiles,
+                (Looks::Template, None) => return None,
+            };
+            let message =
+                format!("{path} seems to hold an Application but does not parse: {error}");
+            Some(
+                Warning::new(WarningCode::BrokenAppFile, message)
+                    .hiding(hides)
+                    .at(path),
+            )
+        })
+    }
+
+    /// Every app in the files. One that names no namespace is in Argo CD's.
+    pub fn definitions(&self, argocd_namespace: &str) -> Vec<(AppId, Definition)> {
+        let placed = |objects: &[Resource]| {
+            Vec::from_iter(objects.iter().map(|it| in_namespace(it, argocd_namespace)))
+        };
+        let mut definitions = Vec::new();
+        for (path, objects) in self.by_file() {
+            // Sides that share one copy of an object are compared in no time.
+            let objects = match objects.base == objects.target {
+                true => Pair::both(placed(objects.base)),
+                false => objects.map(placed),
+            };
+            let manager = Manager::File(path.to_owned());
+            for (id, mut definition) in
+                Definition::all_in(&manager, Pair::from_fn(|side| &objects[side][..]))
+            {
+                if let Some(Content::Unparsed(error, _)) = self.0.target.get(path) {
+                    definition.manifests.target = Manifest::Broken(error.clone().context(path));
+                }
+                definitions.push((id, definition));
+            }
+        }
+        definitions
+    }
+}
+
+/// A folder may hold templates beside its apps, but a file that is named by itself must parse.
+fn read_named(change: &Change, path: &Path) -> Result<Pair<Found>> {
+    let found = read_path(change, path)?;
+    match found.target.values().next() {
+        Some(Content::Unparsed(error, _)) if !path.is_dir() => Err(error.clone()),
+        _ => Ok(found),
+    }
+}
+
+fn read_path(change: &Change, path: &Path) -> Result<Pair<Found>> {
+    if let Some(inside) = change.path_in_repo(path) {
+        let exists = |side| Ok::<_, Error>(change.snapshot(side).resolve(&inside)?.entry.is_some());
+        if exists(Side::Base)? || exists(Side::Target)? {
+            return Ok(Pair {
+                base: scan::below(change.snapshot(Side::Base), &inside)?,
+                target: scan::below(change.snapshot(Side::Target), &inside)?,
+            });
+        }
+    }
+    if !path.is_dir() {
+        let bytes =
+            fs::read(path).map_err(|error| Error::from(error).with_hint("check the path"))?;
+        return Ok(Pair::both(Found::from([(
+            path.display().to_string(),
+            Content::of(&bytes),
+        )])));
+    }
+    let found = scan::below(&Snapshot::from_directory(path)?, "")?.into_iter();
+    let found = found.map(|(name, content)| (path.join(name).display().to_string(), content));
+    Ok(Pair::both(found.collect()))
+}

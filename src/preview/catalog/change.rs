@@ -1,0 +1,135 @@
+//! The checkout that is previewed: its two sides, and the files that differ between them.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use crate::argocd::{Source, SourceOrigin, repo_url};
+use crate::error::Result;
+use crate::git::{self, Repository, Sides, Snapshot};
+use crate::report::{Revision, Warning};
+use crate::side::{Pair, Side};
+
+pub struct Change {
+    /// `None` outside a checkout, where `generate` can still read a file.
+    pub repository: Option<Repository>,
+    pub sides: Pair<git::Tip>,
+    /// The branch that each side names, if it names one.
+    pub branches: Pair<Option<String>>,
+    /// Sorted.
+    pub files: Vec<String>,
+    pub warnings: Vec<Warning>,
+    pub urls: Vec<String>,
+    identities: BTreeSet<String>,
+}
+
+impl Change {
+    /// `urls` are those by which apps know the repository, beside its remotes'.
+    pub fn new(repository: Option<Repository>, sides: Sides, urls: &[String]) -> Result<Self> {
+        let remotes = repository.iter().flat_map(Repository::remote_urls);
+        let urls = Vec::from_iter(urls.iter().cloned().chain(remotes));
+        Ok(Self {
+            repository,
+            files: sides.base.snapshot.changed_paths(&sides.target.snapshot)?,
+            identities: urls.iter().map(|url| repo_url::identity(url)).collect(),
+            urls,
+            branches: Pair {
+                base: sides.base_branch,
+                target: sides.target_branch,
+            },
+            sides: Pair {
+                base: sides.base,
+                target: sides.target,
+            },
+            warnings: sides.warnings,
+        })
+    }
+
+    /// Stands in outside a checkout: it has no files, and no URL names it.
+    pub fn none() -> Result<Self> {
+        let side = git::Tip {
+            label: String::new(),
+            commit: None,
+            snapshot: Snapshot::from_files(std::iter::empty::<(&str, &str)>())?,
+        };
+        Ok(Self {
+            repository: None,
+            sides: Pair::both(side),
+            branches: Pair::default(),
+            files: Vec::new(),
+            warnings: Vec::new(),
+            urls: Vec::new(),
+            identities: BTreeSet::new(),
+        })
+    }
+
+    pub fn snapshot(&self, side: Side) -> &Snapshot {
+        &self.sides[side].snapshot
+    }
+
+    pub fn revisions(&self) -> Pair<Revision> {
+        Pair::from_fn(|side| Revision {
+            reference: self.sides[side].label.clone(),
+            commit: self.sides[side].commit.clone(),
+        })
+    }
+
+    pub fn touches(&self, path: &str) -> bool {
+        self.files
+            .binary_search_by(|file| file.as_str().cmp(path))
+            .is_ok()
+    }
+
+    /// The host and path that all spellings of each URL share.
+    pub fn identities(&self) -> impl Iterator<Item = &str> {
+        self.identities.iter().map(String::as_str)
+    }
+
+    pub fn is_named_by(&self, url: &str) -> bool {
+        self.identities.contains(&repo_url::identity(url))
+    }
+
+    pub fn holds(&self, source: &Source) -> bool {
+        source.origin() == SourceOrigin::Git && self.is_named_by(&source.repo_url)
+    }
+
+    /// Whether a folder above `path` has a file of one of these names, on either side.
+    pub fn is_below_any(&self, path: &str, names: &[&str]) -> bool {
+        let folders = path.match_indices('/').map(|(index, _)| &path[..=index]);
+        let files = std::iter::once("").chain(folders);
+        let mut files =
+            files.flat_map(|folder| names.iter().map(move |name| format!("{folder}{name}")));
+        files.any(|file| {
+            self.sides
+                .iter()
+                .any(|side| matches!(side.snapshot.entry(&file), Ok(Some(_))))
+        })
+    }
+
+    /// The out-of-bounds symlinks of one side, where the other side has none.
+    pub fn decisive_links(&self) -> Result<Vec<String>> {
+        let links = |side| self.snapshot(side).out_of_bounds_symlinks();
+        let (base, target) = (links(Side::Base)?, links(Side::Target)?);
+        Ok(match (base.is_empty(), target.is_empty()) {
+            (true, _) => target,
+            (false, true) => base,
+            (false, false) => Vec::new(),
+        })
+    }
+
+    /// The path from the repository's root, if it lies inside. It need not exist on disk.
+    pub fn path_in_repo(&self, path: &Path) -> Option<String> {
+        let root = self.repository.as_ref()?.root();
+        let absolute = std::path::absolute(path).ok()?;
+        let (existing, real) = absolute
+            .ancestors()
+            .find_map(|part| Some((part, part.canonicalize().ok()?)))?;
+        let whole = real.join(absolute.strip_prefix(existing).ok()?);
+        let names: Option<Vec<_>> = whole
+            .strip_prefix(root)
+            .ok()?
+            .iter()
+            .map(|name| name.to_str())
+            .collect();
+        Some(names?.join("/"))
+    }
+}

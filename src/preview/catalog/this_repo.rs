@@ -1,0 +1,149 @@
+//! Which sources follow the change, and the files of those that name this repository.
+
+use std::collections::BTreeSet;
+
+use super::change::Change;
+use crate::argocd::Source;
+use crate::error::Result;
+use crate::git::Snapshot;
+use crate::once::OnceMap;
+use crate::render::Checkout;
+use crate::side::{Pair, Side};
+use crate::versions::{Constraint, highest_matching};
+
+/// A commit's id and its files.
+type Commit = (String, Snapshot);
+
+pub struct ThisRepo {
+    pub change: Change,
+    /// The commit that each side's sources resolve to. For the working tree it is HEAD.
+    pub commits: Pair<String>,
+    default_branch: Option<String>,
+    tracked: BTreeSet<String>,
+    /// By revision and tag prefix.
+    pinned: OnceMap<(String, String), Result<Option<Commit>>>,
+}
+
+impl ThisRepo {
+    /// The default branch stands in for a base that is a commit, or a branch that none of the
+    /// `known` pairs of URL and revision follows, as in a stacked pull request.
+    pub fn new<'a>(
+        change: Change,
+        tracked: &[String],
+        mut known: impl Iterator<Item = (&'a str, &'a str)>,
+    ) -> Result<Self> {
+        let (default_branch, head) = match &change.repository {
+            Some(repository) => (repository.default_branch()?, repository.head_commit()?),
+            None => (None, None),
+        };
+        let named = tracked.iter().chain(change.branches.iter().flatten());
+        let mut repo = Self {
+            commits: Pair::from_fn(|side| {
+                change.sides[side]
+                    .commit
+                    .clone()
+                    .or(head.clone())
+                    .unwrap_or_default()
+            }),
+            tracked: named.map(|it| branch_name(it).to_owned()).collect(),
+            change,
+            default_branch,
+            pinned: OnceMap::default(),
+        };
+        let is_followed = |base: &str| {
+            known.any(|(url, revision)| {
+                repo.branch(revision) == base && repo.change.is_named_by(url)
+            })
+        };
+        if !repo
+            .change
+            .branches
+            .base
+            .as_deref()
+            .is_some_and(is_followed)
+        {
+            repo.tracked.insert(repo.branch("HEAD").to_owned());
+        }
+        Ok(repo)
+    }
+
+    pub fn tracks(&self, revision: &str) -> bool {
+        self.tracked.contains(self.branch(revision)) || self.tracked.contains(revision)
+    }
+
+    pub fn tracked(&self) -> impl Iterator<Item = &str> {
+        self.tracked.iter().map(String::as_str)
+    }
+
+    pub fn is_followed_by(&self, source: &Source) -> bool {
+        self.tracks(&source.target_revision) && self.change.holds(source)
+    }
+
+    pub fn is_pinned_by(&self, source: &Source) -> bool {
+        !self.tracks(&source.target_revision) && self.change.holds(source)
+    }
+
+    /// The source's files if this clone has them: a side, or the revision that it is pinned to.
+    pub fn checkout(&self, source: &Source, side: Side) -> Result<Option<Checkout>> {
+        if !self.change.holds(source) {
+            return Ok(None);
+        }
+        let found = match self.tracks(&source.target_revision) {
+            true => Some((
+                self.commits[side].clone(),
+                self.change.snapshot(side).clone(),
+            )),
+            false => {
+                let key = (source.target_revision.clone(), source.tag_prefix.clone());
+                self.pinned
+                    .get_or_compute(key, || self.pinned_revision(source))?
+            }
+        };
+        Ok(found.map(|(revision, snapshot)| Checkout {
+            snapshot,
+            revision,
+            repo_url: source.repo_url.clone(),
+        }))
+    }
+
+    fn pinned_revision(&self, source: &Source) -> Result<Option<Commit>> {
+        let Some(repository) = &self.change.repository else {
+            return Ok(None);
+        };
+        if let Some(found) = repository.revision(&source.target_revision)? {
+            return Ok(Some(found));
+        }
+        let prefix = source.tag_prefix.as_str();
+        let range = source
+            .target_revision
+            .strip_prefix(prefix)
+            .unwrap_or(&source.target_revision);
+        let Ok(constraint) = Constraint::parse(range) else {
+            return Ok(None);
+        };
+        let tags = repository.tags()?;
+        match highest_matching(
+            &constraint,
+            tags.iter().filter_map(|tag| tag.strip_prefix(prefix)),
+        ) {
+            Some(version) => repository.revision(&format!("{prefix}{version}")),
+            None => Ok(None),
+        }
+    }
+
+    /// The branch that a `targetRevision` names.
+    fn branch<'a>(&'a self, revision: &'a str) -> &'a str {
+        match revision {
+            "" | "HEAD" => self
+                .default_branch
+                .as_deref()
+                .or(self.change.branches.base.as_deref())
+                .unwrap_or("HEAD"),
+            named => branch_name(named),
+        }
+    }
+}
+
+fn branch_name(revision: &str) -> &str {
+    revision.strip_prefix("refs/heads/").unwrap_or(revision)
+}

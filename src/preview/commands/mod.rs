@@ -1,0 +1,13 @@
+//! What each command asks of the engine.
+
+mod affected;
+mod diff;
+mod doctor;
+mod generate;
+mod render;
+
+pub use affected::{Affected, affected};
+pub use diff::diff;
+pub use doctor::{AppCount, count_apps};
+pub use generate::generate;
+pub use render::{AppManifests, Manifests, render};

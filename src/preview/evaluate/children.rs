@@ -1,0 +1,138 @@
+//! Takes the apps and the settings out of what an app yields.
+
+use super::desired;
+use super::engine::Engine;
+use super::outcome::{Output, State, Yields};
+use crate::argocd;
+use crate::control_plane::objects;
+use crate::error::Result;
+use crate::manifest::Resource;
+use crate::preview::catalog::{Definition, Manager, Manifest};
+use crate::preview::graph::Offspring;
+use crate::render::Inputs;
+use crate::report::AppId;
+use crate::side::{Pair, Side};
+
+/// Also gives the outputs back, since one that does not parse has failed.
+pub fn of(
+    engine: &Engine,
+    id: &AppId,
+    outputs: Pair<State<Output>>,
+) -> (Pair<State<Output>>, Yields) {
+    // Most apps are leaves, and their output is not parsed unless it differs. Both sides of a
+    // parent are, or one that does not parse would seem to have no children.
+    if !outputs
+        .iter()
+        .filter_map(State::ready)
+        .any(may_hold_argocd_objects)
+    {
+        return (outputs, Yields::default());
+    }
+    let found =
+        Pair::from_fn(|side| outputs[side].and_then(|output| argocd_objects(engine, output)));
+    let outputs = Pair::from_fn(|side| {
+        found[side]
+            .error()
+            .map_or_else(|| outputs[side].clone(), |it| State::Failed(it.clone()))
+    });
+    // A parent that fails leaves its children as they are.
+    let known = |side: Side| found[side].ready().map_or(&[][..], Vec::as_slice);
+    let objects = Pair {
+        base: known(Side::Base),
+        target: known(found.target.error().map_or(Side::Target, |_| Side::Base)),
+    };
+    let renders = || outputs.iter().filter_map(State::rendered);
+    let manager = match renders()
+        .next_back()
+        .is_some_and(|it| !it.destination.is_in_cluster())
+    {
+        true => Manager::RemoteParent(id.clone()),
+        false => Manager::Parent(id.clone()),
+    };
+    let mut yields = Yields::default();
+    yields.offspring.children = Definition::all_in(&manager, objects);
+    if found.base.error().is_some() {
+        for (_, child) in &mut yields.offspring.children {
+            child.manifests.base = Manifest::Unknown;
+        }
+    }
+    if renders().any(|it| it.destination.is_in_cluster()) {
+        let is_setting = |it: &&Resource| {
+            objects::is_setting(it) && it.namespace() == engine.settings().namespace
+        };
+        yields.settings = objects.map(|all| all.iter().filter(is_setting).cloned().collect());
+    }
+    (outputs, yields)
+}
+
+fn may_hold_argocd_objects(output: &Output) -> bool {
+    match output {
+        Output::Generated(_) => true,
+        Output::Rendered(app) => objects::may_be_in(|word| app.rendered.mentions(word)),
+    }
+}
+
+fn argocd_objects(engine: &Engine, output: &Output) -> Result<Vec<Resource>> {
+    let mut resources = desired::of(engine, output)?.managed;
+    resources.retain(|resource| resource.group() == argocd::GROUP || objects::is_setting(resource));
+    Ok(resources)
+}
+
+/// How much is known of what an app that reads a file of apps does with it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reader {
+    /// It yields no app.
+    Leaf,
+    Parent,
+    /// Some of its output is missing.
+    Failed,
+}
+
+/// Adds which of the catalog's files the app renders, so that they are not applied by hand.
+///
+/// Reading a file is not enough: a chart at the repository's root reads them all.
+pub fn with_files<'a>(
+    mut yields: Yields,
+    engine: &Engine,
+    inputs: impl Iterator<Item = &'a Inputs>,
+    reader: Reader,
+) -> Yields {
+    let catalog = &engine.catalog;
+    let Offspring {
+        children,
+        renders,
+        would_render,
+    } = &mut yields.offspring;
+    for reason in inputs.flat_map(|inputs| inputs.reached_by(&catalog.files)) {
+        let Some((path, earlier)) = reason.chain.split_last() else {
+            continue;
+        };
+        let is_listed = earlier
+            .last()
+            .is_some_and(|file| file.to_lowercase().contains("kustomization"));
+        let is_manifest = !reason.assumed
+            && (is_listed
+                || (reader != Reader::Leaf
+                    && !engine.change().is_below_any(path, &["Chart.yaml"])));
+        for app in &catalog.apps_by_file[path] {
+            // Kustomize and Helm add to names, so the child's holds the file's.
+            let is_renamed =
+                |(child, _): &(AppId, _)| child.kind == app.kind && child.name.contains(&app.name);
+            let is_child = children
+                .binary_search_by(|(child, _)| child.cmp(app))
+                .is_ok()
+                || (!reason.assumed && children.iter().any(is_renamed));
+            match (is_child, is_manifest, reader) {
+                (false, false, _) => {}
+                (false, true, Reader::Failed) => would_render.push((path.clone(), app.clone())),
+                (true, ..) | (false, true, Reader::Leaf | Reader::Parent) => {
+                    renders.push((path.clone(), app.clone()))
+                }
+            }
+        }
+        if is_manifest || (reader == Reader::Parent && !reason.assumed) {
+            yields.files.push(path.clone());
+        }
+    }
+    yields
+}

@@ -1,0 +1,124 @@
+//! From a tool's output to the resources that Argo CD would manage.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use serde_json::json;
+
+use super::engine::Engine;
+use super::outcome::{Outcome, Output, RenderedApp};
+use crate::argocd::tracking::Tracking;
+use crate::error::{Error, Result};
+use crate::manifest::{Resource, ResourceId};
+use crate::render::Rendered;
+use crate::side::{Pair, Side};
+
+#[derive(Clone, Default)]
+pub struct Desired {
+    pub managed: Vec<Resource>,
+    /// What `argocd-cm` tells Argo CD to leave alone.
+    pub excluded: Vec<Resource>,
+    /// Rendered more than once. The last copy wins.
+    pub repeated: Vec<ResourceId>,
+}
+
+pub fn of(engine: &Engine, output: &Output) -> Result<Desired> {
+    match output {
+        Output::Rendered(app) => resources(engine, app, &app.rendered),
+        Output::Generated(apps) => Ok(Desired {
+            managed: apps.clone(),
+            ..Desired::default()
+        }),
+    }
+}
+
+/// What a sync of each side applies: its resources, and the namespace whose metadata it manages.
+///
+/// That namespace is never pruned, so the base has it only where the target does.
+pub fn applied<'a>(outcome: &Outcome, managed: Pair<&'a [Resource]>) -> Pair<Cow<'a, [Resource]>> {
+    let mut applied = managed.map(Cow::from);
+    let app = |side| outcome.render(side).map(|render| &render.app);
+    let has = |resources: &[Resource], wanted: &Resource| {
+        let mut namespaces = resources.iter().filter(|it| it.is("", "Namespace"));
+        namespaces.any(|it| it.name() == wanted.name())
+    };
+    let Some(namespace) = app(Side::Target).and_then(|app| app.managed_namespace()) else {
+        return applied;
+    };
+    if has(&applied.target, &namespace) {
+        return applied;
+    }
+    let base = app(Side::Base).filter(|base| base.spec.destination.namespace == namespace.name());
+    if let Some(base) = base.filter(|_| !has(&applied.base, &namespace)) {
+        let mut bare = namespace.clone();
+        bare.value_mut()["metadata"] = json!({"name": namespace.name()});
+        applied
+            .base
+            .to_mut()
+            .push(base.managed_namespace().unwrap_or(bare));
+    }
+    applied.target.to_mut().push(namespace);
+    applied
+}
+
+pub fn resources(engine: &Engine, app: &RenderedApp, rendered: &Rendered) -> Result<Desired> {
+    let mut desired = Desired::default();
+    let tracking = Tracking::new(engine.settings());
+    let mut positions = HashMap::new();
+    for mut resource in rendered.resources()? {
+        check_markable(&resource, &tracking)?;
+        if !app
+            .destination
+            .capabilities
+            .is_namespaced(resource.group(), resource.kind())
+        {
+            resource.set_namespace("");
+        } else if resource.namespace().is_empty() {
+            resource.set_namespace(&app.app.spec.destination.namespace);
+        }
+        if engine.tools.resource_filter.excludes(
+            resource.group(),
+            resource.kind(),
+            &app.destination.server,
+        ) {
+            desired.excluded.push(resource);
+            continue;
+        }
+        let end = desired.managed.len();
+        // Objects that have only a generateName never collide.
+        let position = match resource.name().is_empty() {
+            true => end,
+            false => *positions.entry(resource.id()).or_insert(end),
+        };
+        match desired.managed.get_mut(position) {
+            Some(earlier) => desired
+                .repeated
+                .push(std::mem::replace(earlier, resource).id()),
+            None => desired.managed.push(resource),
+        }
+    }
+    desired.repeated.sort();
+    desired.repeated.dedup();
+    Ok(desired)
+}
+
+/// Argo CD fails the whole app when a map that it adds its tracking mark to is not all strings.
+fn check_markable(resource: &Resource, tracking: &Tracking) -> Result<()> {
+    if resource.is("apiextensions.k8s.io", "CustomResourceDefinition") {
+        return Ok(());
+    }
+    for map in tracking.marked_maps() {
+        let mut entries = resource.value()["metadata"][map]
+            .as_object()
+            .into_iter()
+            .flatten();
+        if let Some((key, _)) = entries.find(|(_, value)| !value.is_string()) {
+            let (kind, name) = (resource.kind(), resource.name());
+            let message = format!(
+                "{key} in the {map} of {kind} {name} is not a string, which Argo CD refuses"
+            );
+            return Err(Error::new(message).with_hint("put the value in quotes"));
+        }
+    }
+    Ok(())
+}

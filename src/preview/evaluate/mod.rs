@@ -1,0 +1,29 @@
+//! One Application or ApplicationSet on both sides, and the passes that evaluate them all.
+
+mod application;
+pub mod application_set;
+mod children;
+pub mod desired;
+mod destination;
+mod engine;
+mod inputs;
+mod options;
+mod outcome;
+mod parent_files;
+mod parents;
+mod passes;
+mod progress;
+mod rendering;
+mod set_world;
+mod sources;
+mod standing;
+mod unknown_options;
+
+pub use destination::CapabilityOptions;
+pub use engine::{Engine, Pass};
+pub use options::{Options, Scope};
+pub use outcome::{BlindSpot, Notes, Outcome, RenderedApp, State, parent_failed};
+pub use passes::{Settled, settle};
+pub use progress::Progress;
+pub use rendering::render_again;
+pub use set_world::SetWorld;

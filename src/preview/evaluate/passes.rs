@@ -1,0 +1,136 @@
+//! Runs the graph until nothing that it finds changes what is known.
+
+use std::collections::BTreeSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use super::engine::{Engine, Pass};
+use super::outcome::{BlindSpot, Outcome};
+use super::{application, application_set};
+use crate::control_plane::{Overlay, Setup};
+use crate::parallel;
+use crate::preview::graph::{Graph, Plan};
+use crate::preview::select::{Goal, Reason, files};
+use crate::report::{AppKind, Hides, Warning, WarningCode};
+use crate::side::{Pair, Side};
+
+/// A rendered cluster Secret can select a set, which can yield the app that renders the next one.
+const MOST_PASSES: usize = 4;
+/// Workers beyond those that render, so that downloads and generators overlap with renders.
+const WAITING_WORKERS: usize = 4;
+/// More apps from other repositories than this are not fetched on a mere suspicion.
+const MOST_REMOTE_PROBES: usize = 30;
+
+/// The graph once nothing in it changes any more.
+pub struct Settled {
+    pub outcomes: Vec<Outcome>,
+    pub setups: Pair<Setup>,
+    pub warnings: Vec<Warning>,
+}
+
+/// Evaluates every app. A changed manifest that none reads makes it look again, more closely.
+pub fn settle(engine: &Engine, goal: Goal) -> Settled {
+    let mut settled = with_rendered_setup(engine, goal, &[], false);
+    let unread = settled.unread_manifests(engine);
+    if !unread.is_empty() && engine.options.scope.is_about_change() {
+        let remotes = settled
+            .outcomes
+            .iter()
+            .filter(|it| it.blind_spot == Some(BlindSpot::Remote));
+        let probes_remotes = remotes.count() <= MOST_REMOTE_PROBES;
+        settled = with_rendered_setup(engine, goal, &unread, probes_remotes);
+    }
+    engine.tools.parent_files.save();
+    settled
+}
+
+/// Goes again if what the apps render changes the projects or clusters.
+fn with_rendered_setup(
+    engine: &Engine,
+    goal: Goal,
+    unread: &[String],
+    probes_remotes: bool,
+) -> Settled {
+    let options = &engine.options;
+    let graph = Graph {
+        catalog: &engine.catalog,
+        filter: &options.filter,
+        max_depth: options.max_depth,
+    };
+    let mut overlays = Pair::<Overlay>::default();
+    let mut passes = 0;
+    loop {
+        let setups = Pair::from_fn(|side| engine.setup.sides[side].with(&overlays[side]));
+        let pass = Pass {
+            engine,
+            goal,
+            setups: &setups,
+            unread,
+            probes_remotes,
+        };
+        let workers = options.concurrency + WAITING_WORKERS;
+        let (outcomes, mut warnings) =
+            graph.settle(|plans| parallel::map(plans, workers, |plan| evaluate(pass, plan)));
+        let settings =
+            |side: Side| Vec::from_iter(outcomes.iter().flat_map(|it| &it.yields.settings[side]));
+        let rendered = Overlay::of_sides(&Pair::from_fn(settings));
+        passes += 1;
+        if rendered != overlays && passes < MOST_PASSES {
+            overlays = rendered;
+            continue;
+        }
+        if rendered != overlays {
+            let message = "the rendered projects and cluster Secrets keep changing each other; the last were not used";
+            warnings.push(Warning::new(WarningCode::Unsettled, message).hiding(Hides::Apps));
+        }
+        return Settled {
+            outcomes,
+            setups,
+            warnings,
+        };
+    }
+}
+
+/// A panic must fail one app, not the run.
+fn evaluate(pass: Pass<'_>, plan: &Plan) -> Outcome {
+    let evaluate = match plan.id.kind {
+        AppKind::Application => application::evaluate,
+        AppKind::ApplicationSet => application_set::evaluate,
+    };
+    catch_unwind(AssertUnwindSafe(|| evaluate(pass, plan)))
+        .unwrap_or_else(|_| Outcome::crashed(plan.clone()))
+}
+
+impl Settled {
+    /// The changed files that an app could read, but that none is known to.
+    pub fn unread_files(&self, engine: &Engine) -> Vec<String> {
+        let mut read = BTreeSet::from_iter(engine.setup.changed.iter().map(String::as_str));
+        for outcome in &self.outcomes {
+            let exact = outcome
+                .reasons
+                .iter()
+                .filter(|it| matches!(it, Reason::Files(_)));
+            read.extend(exact.map(Reason::summary));
+            read.extend(outcome.pinned_files.iter().map(String::as_str));
+        }
+        let changed = engine.change().files.iter();
+        changed
+            .filter(|path| !read.contains(path.as_str()) && files::could_be_input(path))
+            .cloned()
+            .collect()
+    }
+
+    /// Those of them that could be manifests or value files, or belong to a kustomization or a chart.
+    pub fn unread_manifests(&self, engine: &Engine) -> Vec<String> {
+        let markers = [
+            "kustomization.yaml",
+            "kustomization.yml",
+            "Kustomization",
+            "Chart.yaml",
+        ];
+        let mut unread = self.unread_files(engine);
+        unread.retain(|path| {
+            files::could_be_manifest(path) || engine.change().is_below_any(path, &markers)
+        });
+        unread
+    }
+}

@@ -1,0 +1,181 @@
+//! The report's entry for each app that is shown.
+
+use std::collections::HashSet;
+
+use super::compare::{CompareOptions, Compared, Comparer};
+use super::shown::Shown;
+use super::{impact, live};
+use crate::control_plane::Access;
+use crate::diff::{self, Comparison};
+use crate::impact::Assessment;
+use crate::live::Provided;
+use crate::live::differ::Differ;
+use crate::parallel;
+use crate::preview::catalog::{Manager, Manifest};
+use crate::preview::evaluate::{Engine, Notes, Outcome, Pass, Settled};
+use crate::preview::select::Goal;
+use crate::report::{AppReport, AppStatus, Finding, FindingCode, Mode};
+use crate::side::Pair;
+
+pub fn entries<'a>(
+    engine: &Engine,
+    settled: &'a Settled,
+    shown: &mut Shown<'a>,
+    options: &CompareOptions,
+) -> Vec<AppReport> {
+    let pass = Pass {
+        engine,
+        goal: Goal::Compare,
+        setups: &settled.setups,
+        unread: &[],
+        probes_remotes: false,
+    };
+    let differ = Differ::new(engine.settings().clone(), engine.options.cache.clone());
+    let comparer = Comparer {
+        pass,
+        options,
+        differ: &differ,
+    };
+    let threads = match options.mode {
+        Mode::Git => engine.options.concurrency,
+        Mode::Live | Mode::ServerSide => parallel::WAITING,
+    };
+    let mut compared = parallel::map(&shown.outcomes, threads, |outcome| {
+        comparer.compare(outcome)
+    });
+    // Parents that the filters hide still decide what is deleted.
+    let is_shown = HashSet::<_>::from_iter(shown.outcomes.iter().map(|it| std::ptr::from_ref(*it)));
+    let hidden = settled.outcomes.iter().filter(|it| {
+        it.is_selected() && !it.plan.is_wanted && !is_shown.contains(&std::ptr::from_ref(*it))
+    });
+    compared.extend(hidden.map(|outcome| comparer.compare_unseen(outcome)));
+    let assessments = impact::assess(pass, &compared);
+    let provided = Provided::by(compared.iter().map(|it| &it.dry_runs));
+    compared.truncate(shown.outcomes.len());
+
+    let finish = |(mut compared, assessment): (Compared<'a>, Assessment)| {
+        let outcome = compared.outcome;
+        compared.notes.add(compared.dry_runs.settle(&provided));
+        let (mut entry, notes) = entry(engine, options, compared, assessment);
+        if let Some(Access::Reached(_, served)) =
+            outcome.latest_render().map(|it| &it.destination.access)
+        {
+            shown.warnings.extend(served.warnings.iter().cloned());
+        }
+        shown.warnings.add_about(outcome.id(), notes.warnings);
+        entry.errors = shown.fatal(outcome, notes.errors);
+        entry.findings = notes.findings;
+        entry.status = status(outcome, &entry);
+        entry
+    };
+    std::iter::zip(compared, assessments).map(finish).collect()
+}
+
+fn entry(
+    engine: &Engine,
+    options: &CompareOptions,
+    compared: Compared<'_>,
+    assessment: Assessment,
+) -> (AppReport, Notes) {
+    let Compared {
+        outcome,
+        comparison,
+        mut notes,
+        ..
+    } = compared;
+    let mut entry = AppReport::new(outcome.id().clone(), AppStatus::Unchanged);
+    entry.parent.clone_from(&outcome.plan.parent);
+    entry.reasons = outcome
+        .reasons
+        .iter()
+        .map(|it| it.summary().to_owned())
+        .collect();
+    entry.auto_sync = outcome
+        .latest_render()
+        .is_some_and(|it| it.app.automated_sync().is_some());
+    let spec = spec_changes(engine, options, outcome);
+    entry.spec_changes = spec
+        .resources
+        .into_iter()
+        .flat_map(|it| it.changes)
+        .collect();
+    entry.hidden_changes = spec.hidden + comparison.hidden;
+    entry.resources = comparison.resources;
+    // Only the live object's own annotations make the verdict certain.
+    if options.mode != Mode::Git {
+        for resource in &mut entry.resources {
+            resource.prune = assessment.prunes.get(&resource.id()).copied();
+        }
+    }
+    // The live object of a resource that moves still bears its former app's mark.
+    let only_moves = |it: &Finding| {
+        it.code == FindingCode::SharedResource
+            && it
+                .resource
+                .as_ref()
+                .is_some_and(|id| assessment.inherited.contains(id))
+    };
+    notes
+        .findings
+        .extend(comparison.findings.into_iter().filter(|it| !only_moves(it)));
+    if outcome.is_selected() {
+        notes.findings.extend(assessment.findings);
+    }
+    notes.findings.sort_by_key(|finding| finding.code);
+    notes.findings.dedup();
+    (entry, notes)
+}
+
+/// The changes to the app itself. A parent's diff shows the rest of a child's, and counts what is hidden.
+fn spec_changes(engine: &Engine, options: &CompareOptions, outcome: &Outcome) -> Comparison {
+    let definition = &outcome.plan.definition;
+    let Pair {
+        base: Some(base),
+        target: Some(target),
+    } = Pair::from_fn(|side| definition.manifests[side].object())
+    else {
+        return Comparison::default();
+    };
+    let is_asked_for = options.mode != Mode::Git && engine.options.filter.spells_out(outcome.id());
+    let live = engine
+        .catalog
+        .listed
+        .get(outcome.id())
+        .filter(|_| is_asked_for && definition.manager != Manager::ClusterAsFallback);
+    let mut comparison = match live {
+        Some(live) => live::own_spec(&live.object, base, target, &options.diff),
+        None if definition.is_edited() => {
+            diff::compare_objects(Some(base), Some(target), &options.diff)
+        }
+        None => Comparison::default(),
+    };
+    if definition.manager.file().is_none() {
+        comparison.hidden = 0;
+    }
+    if definition.manager.file().is_none()
+        || matches!(definition.manifests.base, Manifest::Adopted(_))
+    {
+        comparison.resources.iter_mut().for_each(|it| {
+            it.changes
+                .retain(|change| change.pointer.starts_with("/spec"))
+        });
+    }
+    comparison
+}
+
+fn status(outcome: &Outcome, entry: &AppReport) -> AppStatus {
+    let definition = &outcome.plan.definition;
+    let is_fixed = entry
+        .findings
+        .iter()
+        .any(|it| it.code == FindingCode::BaseBroken);
+    match entry.errors.is_empty() {
+        false => AppStatus::Error,
+        true if definition.is_added() => AppStatus::Added,
+        true if definition.is_removed() => AppStatus::Removed,
+        true if is_fixed || !entry.resources.is_empty() || !entry.spec_changes.is_empty() => {
+            AppStatus::Modified
+        }
+        true => AppStatus::Unchanged,
+    }
+}

@@ -1,0 +1,119 @@
+//! Hands every compared app to `impact`, for the findings that span apps.
+
+use std::sync::Arc;
+
+use super::compare::Compared;
+use crate::argocd::{Clusters, IN_CLUSTER_NAME, IN_CLUSTER_SERVER, Project};
+use crate::control_plane::Listing;
+use crate::impact::{self, Assessment, Listed, State, Subject, Surroundings};
+use crate::preview::evaluate::Pass;
+use crate::preview::graph::project_of;
+use crate::report::FindingCode;
+use crate::side::{Pair, Side};
+
+/// The assessment of each app, in the apps' order.
+pub fn assess(pass: Pass<'_>, apps: &[Compared<'_>]) -> Vec<Assessment> {
+    // A running Argo CD is asked for its clusters only when a name can matter, or the change edits one.
+    let Pair { base, target } = pass.setups;
+    if pass.engine.plane.apps().is_some()
+        && !base.has_other_clusters_than(target)
+        && !apps.iter().any(deploys_remotely)
+    {
+        let in_cluster_alone = Pair::both(Arc::new(Clusters::new([], pass.engine.settings())));
+        let assessments = assess_among(pass, apps, &in_cluster_alone);
+        if assessments
+            .iter()
+            .flat_map(|it| &it.findings)
+            .all(|it| it.code != FindingCode::ProjectDenied)
+        {
+            return assessments;
+        }
+    }
+    // Where they cannot be read, rules about names are left unjudged.
+    assess_among(
+        pass,
+        apps,
+        &Pair::from_fn(|side| pass.setups[side].clusters().unwrap_or_default()),
+    )
+}
+
+fn assess_among(
+    pass: Pass<'_>,
+    apps: &[Compared<'_>],
+    clusters: &Pair<Arc<Clusters>>,
+) -> Vec<Assessment> {
+    let projects = Vec::from_iter(
+        apps.iter()
+            .map(|app| Pair::from_fn(|side| project(pass, app, side))),
+    );
+    let subjects = Vec::from_iter(std::iter::zip(apps, &projects).map(|(app, projects)| {
+        let state = |side| state(app, side, projects[side].as_ref(), &clusters[side]);
+        Subject {
+            id: app.outcome.id(),
+            parent: app.outcome.plan.parent.as_ref(),
+            base: state(Side::Base),
+            target: state(Side::Target),
+            comparison: &app.comparison,
+        }
+    }));
+    let listed = pass.engine.catalog.listed.values();
+    let surroundings = Surroundings {
+        settings: pass.engine.settings(),
+        listed: listed
+            .map(|app| Listed {
+                object: &app.object,
+                resources: &app.resources,
+            })
+            .collect(),
+        project_repositories: &|project| match pass.engine.plane.repositories_of(project) {
+            Listing::All(urls) | Listing::Some(urls) => Some(urls),
+            Listing::Unreadable(_) => None,
+        },
+    };
+    impact::assess(&subjects, &surroundings)
+}
+
+fn state<'a>(
+    app: &'a Compared<'_>,
+    side: Side,
+    project: Option<&'a Project>,
+    clusters: &'a Clusters,
+) -> Option<State<'a>> {
+    let definition = &app.outcome.plan.definition;
+    // A file that no longer parses leaves its app as it is.
+    let kept = || {
+        definition
+            .manifests
+            .base
+            .object()
+            .filter(|_| !definition.is_removed())
+    };
+    Some(State {
+        object: definition.manifests[side].object().or_else(kept)?,
+        resources: app.desired[side].ready().map(|it| &it.managed[..]),
+        served: app
+            .outcome
+            .render(side)
+            .and_then(|it| it.destination.served())
+            .map(|it| &**it),
+        project,
+        clusters,
+    })
+}
+
+fn project(pass: Pass<'_>, app: &Compared<'_>, side: Side) -> Option<Project> {
+    let definition = &app.outcome.plan.definition;
+    let name = project_of(
+        definition.manifests[side]
+            .object()
+            .or(definition.objects().next())?,
+    );
+    (!pass.setups[side].lacks_project(name)).then(|| pass.setups[side].project(name))
+}
+
+/// Whether a side deploys to a cluster that only its Secret can identify.
+fn deploys_remotely(app: &Compared<'_>) -> bool {
+    let objects = app.outcome.plan.definition.objects();
+    let mut destinations = objects.filter_map(|object| object.value()["spec"].get("destination"));
+    destinations.any(|to| to["server"] != IN_CLUSTER_SERVER && to["name"] != IN_CLUSTER_NAME)
+}

@@ -1,0 +1,128 @@
+//! Compares an app's target side with what its cluster holds.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use crate::control_plane::Access;
+use crate::diff::{self, Comparison};
+use crate::error::{Error, Result};
+use crate::live::differ::{self, Differ};
+use crate::live::{self, DryRunResults};
+use crate::manifest::Resource;
+use crate::preview::evaluate::{Engine, Notes, Outcome, desired};
+use crate::report::{AppId, AppKind, Mode, ResourceStatus};
+use crate::side::{Pair, Side};
+
+pub struct Request<'a> {
+    pub engine: &'a Engine,
+    pub differ: &'a Differ,
+    pub options: &'a diff::Options,
+    pub mode: Mode,
+}
+
+impl Request<'_> {
+    pub fn compare(
+        &self,
+        outcome: &Outcome,
+        managed: Pair<&[Resource]>,
+        second_render: &dyn Fn(Side) -> Vec<Resource>,
+        notes: &mut Notes,
+    ) -> Result<(Comparison, DryRunResults)> {
+        let latest = match (outcome.id().kind, outcome.latest_render()) {
+            (AppKind::ApplicationSet, _) => {
+                return Ok((
+                    self.generated_apps(outcome.id(), managed),
+                    DryRunResults::default(),
+                ));
+            }
+            (AppKind::Application, Some(latest)) => latest,
+            (AppKind::Application, None) => return Ok(Default::default()),
+        };
+        let cluster = match &latest.destination.access {
+            Access::Reached(cluster, _) => cluster,
+            Access::OutOfReach(error) => return Err(error.clone()),
+            Access::NotAsked => {
+                return Err(Error::new("no cluster was asked").with_hint("leave out --no-cluster"));
+            }
+        };
+        let (server, filter) = (
+            &latest.destination.server,
+            &self.engine.tools.resource_filter,
+        );
+        // What the base put in another cluster says nothing about drift in this one.
+        let has_moved = outcome
+            .render(Side::Base)
+            .is_some_and(|base| base.destination.server != *server);
+        let applied = desired::applied(outcome, managed);
+        let mut compared = self.differ.compare(differ::Request {
+            app: &latest.app,
+            destination: &*self.differ.destination(cluster, server, filter)?,
+            server,
+            filter,
+            base: if has_moved { &[] } else { &applied.base },
+            target: &applied.target,
+            target_again: &second_render(Side::Target),
+            recorded: self
+                .engine
+                .catalog
+                .listed
+                .get(outcome.id())
+                .map_or(&[], |it| &it.resources),
+            options: self.options,
+            server_side: self.mode == Mode::ServerSide,
+        })?;
+        if !latest.failed_sources.is_empty() {
+            // Whatever the base did not render here may belong to a source that failed.
+            let on_base = BTreeSet::from_iter(applied.base.iter().map(Resource::id));
+            compared
+                .comparison
+                .resources
+                .retain(|it| it.status != ResourceStatus::Removed || on_base.contains(&it.id()));
+        }
+        notes.warnings.extend(compared.warnings);
+        Ok((compared.comparison, compared.dry_runs))
+    }
+
+    /// A set's controller replaces what it writes, so its apps are compared whole.
+    fn generated_apps(&self, set: &AppId, managed: Pair<&[Resource]>) -> Comparison {
+        let Pair { base, target } =
+            managed.map(|apps| Vec::from_iter(apps.iter().map(written_part)));
+        let generated = BTreeSet::from_iter(target.iter().filter_map(AppId::of));
+        let listed = self.engine.catalog.listed.iter();
+        let owned =
+            listed.filter(|(id, app)| app.owner.as_ref() == Some(set) || generated.contains(id));
+        let live = Vec::from_iter(owned.map(|(_, app)| written_part(&app.object)));
+        live::compare_replaced(&live, &base, &target, self.options)
+    }
+}
+
+/// How an app's spec in the cluster differs from the one that git gives it.
+pub fn own_spec(
+    live: &Resource,
+    base: &Resource,
+    target: &Resource,
+    options: &diff::Options,
+) -> Comparison {
+    let [live, base, target] = [live, base, target].map(|app| {
+        let mut spec = written_part(app);
+        spec.value_mut()["metadata"] = json!({"name": app.name(), "namespace": app.namespace()});
+        [spec]
+    });
+    live::compare_replaced(&live, &base, &target, options)
+}
+
+/// The fields of an Application that its set writes.
+fn written_part(app: &Resource) -> Resource {
+    let object = app.value();
+    let metadata = ["name", "namespace", "labels", "annotations", "finalizers"].into_iter();
+    let metadata: Value = metadata
+        .filter_map(|key| Some((key, object["metadata"].get(key)?.clone())))
+        .collect();
+    Resource::new(json!({
+        "apiVersion": app.api_version(),
+        "kind": app.kind(),
+        "metadata": metadata,
+        "spec": object["spec"],
+    }))
+}

@@ -1,0 +1,36 @@
+# Every key that the first release accepted, in both spellings.
+all: false
+all-namespaces: false
+api-versions: [example.test/v1]
+application-namespaces: [team-*]
+apps: [apps]
+argocd-namespace: argocd
+base: main
+color: never
+concurrency: 2
+contextLines: 5
+exit-code: false
+failOn: [error, data-loss]
+ignore: [metadata.labels]
+kube-version: "1.34"
+kustomize-build-options: --enable-helm
+kustomize-enable-helm: true
+kustomize-load-restrictor: LoadRestrictionsNone
+live: false
+max-depth: 4
+namespace: [argocd]
+no-api-versions: false
+no-cache: true
+no-cluster: true
+no-merge: false
+no-pager: true
+no-recursive: false
+output: json
+project: [default]
+quiet: true
+repo-creds: local
+repo-url: [https://git.example.test/mirror/gitops.git]
+request-timeout: 30s
+selector: '!retired'
+show-hidden: false
+track: [release]
