@@ -58,6 +58,10 @@ impl Snapshot {
 
     /// Applies the attributes, and empties the submodules that git would not check out.
     pub(super) fn checked_out(&self) -> Result<Self> {
+        self.within_limits()?.converted()
+    }
+
+    fn converted(&self) -> Result<Self> {
         let (mut edits, mut filters) = (Edits::new(), BTreeMap::new());
         for file in self.attributed_files()? {
             let blob = file.entry.object();

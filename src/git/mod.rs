@@ -13,7 +13,7 @@
 //! |---|---|
 //! | `status`, `worktree`, `mount`, `merge`, `pinned`, `sides` | From a clone to the trees to compare |
 //! | `refs`, `repository`, `remote`, `default_branch` | The clone and its remote |
-//! | `attributes`, `checkout` | A tree as Argo CD's checkout has it |
+//! | `oversize`, `attributes`, `checkout` | A tree as Argo CD's checkout has it |
 //! | `snapshot`, `content`, `symlinks`, `inventory`, `edit`, `folder`, `submodules`, `read`, `export` | Trees |
 //! | `names`, `paths`, `entry`, `tree`, `binary`, `open`, `transfer`, `lfs`, `stand_in`, `store` | Objects |
 
@@ -32,6 +32,7 @@ mod merge;
 mod mount;
 mod names;
 mod open;
+mod oversize;
 pub mod paths;
 mod pinned;
 mod read;

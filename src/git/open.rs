@@ -8,19 +8,29 @@ use super::binary::git;
 use crate::error::{Context, Error, ErrorKind, Result};
 
 fn options() -> gix::open::Options {
-    gix::open::Options::default().config_overrides([
-        // A small commit can hold a blob that inflates to more than the machine's memory.
-        "gitoxide.objects.allocLimit=256m",
-        // Like git, do not hash the whole index on every read.
-        "index.skipHash=true",
-        // Otherwise every file written in the same second as the index is hashed on every run.
-        "gitoxide.core.useNsec=true",
-        // These would hide new files, and refuse some over their line endings.
-        "status.showUntrackedFiles=all",
-        "core.safecrlf=false",
-        // Argo CD does not fetch `refs/replace`.
-        "core.useReplaceRefs=false",
-    ])
+    let mut permissions = gix::open::Permissions::default();
+    // In a hook these describe one repository, and gix would apply them to every other too.
+    if ["GIT_INDEX_FILE", "GIT_WORK_TREE"]
+        .iter()
+        .any(|name| std::env::var_os(name).is_some())
+    {
+        permissions.env.git_prefix = gix::sec::Permission::Deny;
+    }
+    gix::open::Options::default()
+        .permissions(permissions)
+        .config_overrides([
+            // A small commit can hold a blob that inflates to more than the machine's memory.
+            "gitoxide.objects.allocLimit=256m",
+            // Like git, do not hash the whole index on every read.
+            "index.skipHash=true",
+            // Otherwise every file written in the same second as the index is hashed on every run.
+            "gitoxide.core.useNsec=true",
+            // These would hide new files, and refuse some over their line endings.
+            "status.showUntrackedFiles=all",
+            "core.safecrlf=false",
+            // Argo CD does not fetch `refs/replace`.
+            "core.useReplaceRefs=false",
+        ])
 }
 
 /// The repository that holds `dir`.

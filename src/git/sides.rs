@@ -89,6 +89,7 @@ impl Sides {
                 repository.doubt_of_default(base_branch.as_deref().filter(|_| is_base_named))?,
             );
         }
+        base.tree = base.tree.within_limits()?;
         target.tree.baseline = Some(Arc::new(base.tree.clone()));
         let (mut base, mut target) = (base.into_tip(repository)?, target.into_tip(repository)?);
         let changes = base.snapshot.changes(&target.snapshot)?;

@@ -203,23 +203,31 @@ pub(super) fn outside_root(path: &str) -> Error {
 }
 
 /// Bounds a traversal: a few small trees that repeat each other can describe billions of files.
-#[derive(Default)]
-struct Budget {
-    entries: usize,
-    path_bytes: usize,
+#[derive(Clone, Copy, Default)]
+pub(super) struct Budget {
+    pub entries: usize,
+    pub path_bytes: usize,
 }
 
 impl Budget {
+    pub fn is_spent(self) -> bool {
+        self.entries > MAX_ENTRIES || self.path_bytes > MAX_PATH_BYTES
+    }
+
     fn admit(&mut self, path: String) -> Result<String> {
         self.entries += 1;
         self.path_bytes += path.len();
-        if self.entries > MAX_ENTRIES || self.path_bytes > MAX_PATH_BYTES {
-            return Err(Error::new(format!(
-                "the tree is too large: the limit is {MAX_ENTRIES} files and folders, \
-                 with {MAX_PATH_BYTES} bytes of paths"
-            ))
-            .with_kind(ErrorKind::Limit));
+        if self.is_spent() {
+            return Err(too_many_entries());
         }
         Ok(path)
     }
+}
+
+pub(super) fn too_many_entries() -> Error {
+    Error::new(format!(
+        "the tree is too large: the limit is {MAX_ENTRIES} files and folders, \
+         with {MAX_PATH_BYTES} bytes of paths"
+    ))
+    .with_kind(ErrorKind::Limit)
 }

@@ -10,7 +10,6 @@ use std::sync::{Mutex, mpsc};
 use std::thread;
 use std::time::Duration;
 
-use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -19,6 +18,7 @@ use crate::diff::argocd_ignore::{Jq, JqFailure, Path};
 use crate::error::{Context, Result};
 use crate::once::lock;
 use crate::process::worker;
+use crate::template::parse_duration;
 use evaluate::Program;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(1);
@@ -49,10 +49,10 @@ pub struct Evaluator {
 
 impl Evaluator {
     pub fn new(settings: &Settings) -> Self {
-        let configured = settings.param(TIMEOUT_PARAM).parse::<SignedDuration>().ok();
-        let configured = configured.filter(SignedDuration::is_positive);
+        let nanoseconds = parse_duration(settings.param(TIMEOUT_PARAM)).filter(|it| *it > 0);
+        let configured = nanoseconds.map(|it| Duration::from_nanos(it.unsigned_abs()));
         Self {
-            timeout: configured.map_or(DEFAULT_TIMEOUT, SignedDuration::unsigned_abs),
+            timeout: configured.unwrap_or(DEFAULT_TIMEOUT),
             outcomes: Mutex::default(),
         }
     }

@@ -12,6 +12,7 @@ use super::output::Output;
 use super::search_path;
 use super::supervise::{self, Fault, Limits};
 use crate::error::{Error, ErrorKind, Result};
+use crate::template::parse_duration;
 
 const MEGABYTE: usize = 1024 * 1024;
 const DEFAULT_OUTPUT_LIMIT: usize = 256 * MEGABYTE;
@@ -29,11 +30,10 @@ pub fn exec_timeout() -> Duration {
 
 /// As in Argo CD, zero means no limit and anything unreadable means the default.
 pub(super) fn parse_timeout(text: &str) -> Duration {
-    match text.parse::<jiff::SignedDuration>() {
-        Ok(duration) if duration.is_zero() => NO_TIMEOUT,
-        Ok(duration) => duration.try_into().unwrap_or(DEFAULT_TIMEOUT),
-        Err(_) if text == "0" => NO_TIMEOUT,
-        Err(_) => DEFAULT_TIMEOUT,
+    match parse_duration(text).map(u64::try_from) {
+        Some(Ok(0)) => NO_TIMEOUT,
+        Some(Ok(nanoseconds)) => Duration::from_nanos(nanoseconds),
+        _ => DEFAULT_TIMEOUT,
     }
 }
 

@@ -10,6 +10,7 @@ use super::{Inputs, Rendered, Task, jsonnet, paths};
 use crate::argocd::glob::Glob;
 use crate::error::{Error, Result};
 use crate::manifest::decode_lossy;
+use crate::sync::quantity;
 
 const SKIP_MARKER: &str = "+argocd:skip-file-rendering";
 const SIZE_PARAMETER: &str = "reposerver.max.combined.directory.manifests.size";
@@ -112,7 +113,7 @@ fn select(site: &Site<'_>, reads: &mut Reads) -> Result<Vec<Selected>> {
 }
 
 fn check_size(site: &Site<'_>, size: u64) -> Result<()> {
-    let limit = parse_size(site.renderer.settings.param(SIZE_PARAMETER));
+    let limit = quantity::bytes(site.renderer.settings.param(SIZE_PARAMETER));
     let limit = limit.unwrap_or(DEFAULT_SIZE_LIMIT);
     if limit == 0 || size <= limit {
         return Ok(());
@@ -122,10 +123,4 @@ fn check_size(site: &Site<'_>, size: u64) -> Result<()> {
         site.label()
     ))
     .with_hint(format!("split the app, or raise {SIZE_PARAMETER}")))
-}
-
-fn parse_size(quantity: &str) -> Option<u64> {
-    kube_quantity::ParsedQuantity::try_from(quantity)
-        .ok()?
-        .to_bytes_u64()
 }

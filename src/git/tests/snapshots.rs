@@ -1,6 +1,6 @@
 use std::fs;
 
-use super::{Sandbox, text};
+use super::{Sandbox, changed, text};
 use crate::cache::Cache;
 use crate::git::{Entry, Sides, Snapshot};
 use crate::process::TempDir;
@@ -169,13 +169,17 @@ fn trees_that_git_would_not_check_out_are_refused() {
 }
 
 #[test]
-fn a_tree_that_multiplies_itself_is_refused() {
+fn a_folder_that_multiplies_itself_is_unreadable_and_the_rest_is_not() {
     let sandbox = Sandbox::new("put file 1; commit");
     let commit = sandbox.sh(r#"tree=$(git write-tree); name=$(printf '%0200d' 0)
         for _ in $(seq 40); do
             tree=$(printf "040000 tree $tree\t$name%s\n" a b | git mktree)
         done
-        git commit-tree -m huge $tree"#);
-    let error = Snapshot::from_bare(&sandbox.checkout, &commit).unwrap_err();
+        tree=$(printf "040000 tree $tree\thuge\n040000 tree $(git write-tree)\tfine\n" | git mktree)
+        git commit-tree -p HEAD -m huge "$(printf "040000 tree $tree\tapps\n" | git mktree)""#);
+    let sides = sandbox.resolve(None, Some(&commit), false).unwrap();
+    let placeholder = "apps/huge/(unreadable).yaml";
+    assert_eq!(changed(&sides), ["apps/fine/file", placeholder, "file"]);
+    let error = sides.target.snapshot.read(placeholder).unwrap_err();
     assert!(error.message.contains("too large"), "{error}");
 }

@@ -121,6 +121,16 @@ fn a_moved_submodule_pointer_shows_what_changed_inside() {
 }
 
 #[test]
+fn the_variables_of_a_commit_hook_do_not_reach_a_submodule() {
+    let sandbox = moved_submodule();
+    let command = sandbox.command(&["affected"]);
+    let in_hook = command.env("GIT_INDEX_FILE", sandbox.path("repo/.git/index"));
+    let in_hook = in_hook.env("GIT_WORK_TREE", sandbox.repo.root()).run();
+    assert_contains(&in_hook.stdout, "vendor/web/map.yaml");
+    assert_eq!(in_hook.stdout, sandbox.run(&["affected"]).stdout);
+}
+
+#[test]
 fn a_submodule_that_is_not_cloned_fails_the_apps_in_it() {
     let sandbox = moved_submodule();
     let clone = clone(&sandbox, &[]);
