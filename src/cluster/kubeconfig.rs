@@ -5,13 +5,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use kube::config::{AuthInfo, Cluster, ExecAuthCluster};
-use rustls::pki_types::CertificateDer;
-use rustls::pki_types::pem::PemObject;
 use url::Url;
 
 use super::kubeconfig_file::Kubeconfig;
 use crate::error::{Context, Error, ErrorKind, Result};
-use crate::net::{Proxies, parse_proxy};
+use crate::net::{Proxies, certificates, parse_proxy};
 
 /// kubectl's connection flags.
 #[derive(Clone, Debug, Default)]
@@ -106,16 +104,16 @@ fn settings_of(kubeconfig: &Kubeconfig, context: &str) -> Result<kube::Config> {
     let mut user: AuthInfo = user.unwrap_or_default();
 
     let loaded = ExecAuthCluster::try_from(&cluster)?;
-    let authorities = loaded.certificate_authority_data.as_deref().map(|pem| {
-        let certificates = CertificateDer::pem_slice_iter(pem).flatten();
-        certificates.map(|it| it.to_vec()).collect()
-    });
+    let authorities = loaded
+        .certificate_authority_data
+        .as_deref()
+        .map(certificates);
     if let Some(plugin) = user.exec.as_mut().filter(|it| it.provide_cluster_info) {
         plugin.cluster = Some(loaded);
     }
     let mut config = kube::Config::new(server.parse().context("its server")?);
     config.default_namespace = field("namespace").unwrap_or("default").to_owned();
-    config.root_cert = authorities;
+    config.root_cert = authorities.map(|all| all.iter().map(|it| it.to_vec()).collect());
     config.accept_invalid_certs = cluster.insecure_skip_tls_verify == Some(true);
     config.disable_compression = cluster.disable_compression == Some(true);
     config.proxy_url = proxy(cluster.proxy_url.as_deref(), &config.cluster_url)?;

@@ -1,7 +1,6 @@
 //! Turns a kubeconfig's user into a client that is logged in.
 
 use std::sync::OnceLock;
-use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
@@ -10,10 +9,9 @@ use kube::config::AuthInfo;
 use secrecy::{ExposeSecret, SecretString};
 use tokio::runtime::Runtime;
 
-use super::{exec_plugin, tls};
+use super::{connector, exec_plugin};
 use crate::error::{Context, Error, Result};
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// An OIDC token that holds only `"exp": 0`.
 const EXPIRED_ID_TOKEN: &str = "e30.eyJleHAiOjB9.";
 
@@ -26,16 +24,13 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn open(mut config: kube::Config, silent: bool) -> Result<Self> {
-        config.default_retry = false;
-        config.connect_timeout = Some(CONNECT_TIMEOUT);
+    pub fn open(config: kube::Config, silent: bool) -> Result<Self> {
         let mut logged_in = config.clone();
         let expires = log_in(&mut logged_in.auth_info, silent)?;
-        tls::accept_any_client_certificate();
         let _inside_runtime = runtime()?.enter();
         Ok(Self {
             config,
-            client: kube::Client::try_from(logged_in)?,
+            client: connector::client(&logged_in)?,
             expires,
             silent,
         })
@@ -73,6 +68,10 @@ fn log_in(user: &mut AuthInfo, silent: bool) -> Result<Option<Timestamp>> {
         }
     }
     if let Some(provider) = user.auth_provider.as_mut().filter(|it| it.name == "oidc") {
+        // kube's refresher takes its TLS from the process.
+        rustls::crypto::aws_lc_rs::default_provider()
+            .install_default()
+            .ok();
         // kubectl gets a first token with the refresh token, while kube only replaces one.
         let token = provider.config.entry("id-token".to_owned());
         token.or_insert_with(|| EXPIRED_ID_TOKEN.to_owned());

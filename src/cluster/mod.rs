@@ -6,6 +6,7 @@
 mod applications;
 mod client;
 mod components;
+mod connector;
 mod destinations;
 mod discovery;
 mod error;
@@ -20,7 +21,6 @@ mod login;
 mod request;
 mod resource;
 mod stored_credentials;
-mod tls;
 mod transport;
 
 pub use applications::Detail;

@@ -22,11 +22,13 @@ const MAX_HEADER_BYTES: u64 = 1024 * 1024;
 pub const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
 
 /// Which folder of an archive becomes the root.
-#[derive(Clone, Copy)]
-pub enum Root {
+#[derive(Clone, Copy, Debug)]
+pub enum Root<'a> {
     Top,
     /// A chart is packed inside one folder.
     OnlyFolder,
+    /// Argo CD takes that folder to have the chart's name.
+    Named(&'a str),
 }
 
 /// Unpacks a tar archive, gzipped or not. As in Argo CD, modes, hard links and devices are dropped.
@@ -38,6 +40,7 @@ pub fn unpack(bytes: &[u8], root: Root) -> Result<Snapshot> {
     let root = match root {
         Root::Top => folder.path().to_owned(),
         Root::OnlyFolder => only_folder(folder.path())?,
+        Root::Named(name) => named_folder(folder.path(), name)?,
     };
     Snapshot::from_temporary(folder, &root).map_err(failure::here)
 }
@@ -158,6 +161,17 @@ fn write_entries(bytes: &[u8], root: &Path) -> Result<()> {
     Ok(())
 }
 
+fn named_folder(root: &Path, name: &str) -> Result<PathBuf> {
+    let folder = only_folder(root)?;
+    match folder.file_name().unwrap_or_default() {
+        found if found == name => Ok(folder),
+        found => Err(Error::new(format!(
+            "Argo CD looks for the folder {name:?} in the chart's archive, which holds {found:?}"
+        ))
+        .with_hint("publish the chart under the name in its Chart.yaml")),
+    }
+}
+
 fn only_folder(root: &Path) -> Result<PathBuf> {
     let mut folders = Vec::new();
     for entry in fs::read_dir(root)? {
@@ -194,6 +208,8 @@ mod tests {
         ]);
         let unpacked = unpack(&bytes, Root::OnlyFolder).unwrap();
         assert_eq!(unpacked.read("link").unwrap(), b"name: web");
+        assert!(unpack(&bytes, Root::Named("web")).is_ok());
+        assert!(unpack(&bytes, Root::Named("site")).is_err());
 
         let two = archive(&[("a/file", ""), ("b/file", "")]);
         assert!(unpack(&two, Root::OnlyFolder).is_err());

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use secrecy::SecretString;
 use serde_json::Value;
 
+use super::archive::Root;
 use super::client::Client;
 use super::credentials::{CredentialStore, Credentials, GitHubApp, RepoCreds};
 use super::git::Repositories;
@@ -191,7 +192,7 @@ impl Fetcher {
 
     /// The chart's files, with `Chart.yaml` at the root.
     pub fn unpack_chart(&self, chart: &ChartArchive) -> Result<Snapshot> {
-        self.charts.unpack(chart)
+        self.charts.unpack(chart, Root::OnlyFolder)
     }
 
     /// An installation token. `owner` finds the installation when the Secret names none.

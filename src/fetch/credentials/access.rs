@@ -81,6 +81,8 @@ pub struct Access {
     pub enable_oci: bool,
     /// The OCI registry has no TLS.
     pub plain_http: bool,
+    /// `None` when Argo CD's setting is not known.
+    pub enable_lfs: Option<bool>,
     pub advice: Advice,
 }
 
@@ -102,6 +104,7 @@ impl Access {
             transport: Transport::default(),
             enable_oci: location.scheme == Scheme::Oci,
             plain_http: false,
+            enable_lfs: None,
             advice: Advice {
                 reason: "no credential was sent, because of --repo-creds none".into(),
                 hint: "if it is private, use --repo-creds cluster or --repo-creds local".into(),
@@ -143,6 +146,7 @@ impl Access {
         Self {
             location: location.clone(),
             repo_url: location.written.clone(),
+            enable_lfs: None,
             ..self.clone()
         }
     }

@@ -179,6 +179,7 @@ impl<'a> Match<'a> {
             secret.apply_shared_settings(&mut access);
             access.identity.push_str(&secret.identity());
         }
+        access.enable_lfs = Some(self.repository.is_some_and(|it| it.flag("enableLfs")));
         // A template overwrites these two, even with false.
         if let Some(secret) = self.template.or(self.repository) {
             access.enable_oci |= secret.flag("enableOCI");

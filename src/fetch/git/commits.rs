@@ -12,7 +12,7 @@ use crate::fetch::credentials::{Access, RepoCreds};
 use crate::fetch::failure;
 use crate::fetch::location::Location;
 use crate::fetch::source::Fetched;
-use crate::git::Snapshot;
+use crate::git::{CheckoutSettings, Snapshot};
 use crate::once::OnceMap;
 
 /// The file in a fetched repository that holds the full id of its commit.
@@ -72,18 +72,33 @@ impl Commits {
     }
 
     fn commit(&self, access: &Access, target: &Target) -> Result<Commit> {
-        let key = access.key("commit", &[&target.commit]);
+        let downloads_lfs = access.enable_lfs == Some(true) && access.location.is_http();
+        let kind = if downloads_lfs {
+            "commit with LFS"
+        } else {
+            "commit"
+        };
+        let key = access.key(kind, &[&target.commit]);
         self.commits.get_or_compute(key, || {
             let folder = match self.client.cache.get_folder(&key) {
                 Some(folder) => folder,
                 None => self.client.cache.put_folder(&key, |folder| {
-                    let id = Remote::new(&self.client, access)?.fetch_into(folder, target)?;
+                    let remote = Remote::new(&self.client, access)?;
+                    let id = remote.fetch_into(folder, target)?;
+                    if downloads_lfs {
+                        remote.fetch_lfs_into(folder, &id)?;
+                    }
                     Ok(fs::write(folder.join(COMMIT_FILE), id)?)
                 })?,
             };
             let id = fs::read_to_string(folder.path().join(COMMIT_FILE))?;
+            // Content that Argo CD may have and we lack warns when it is read.
+            let settings = CheckoutSettings {
+                lfs: access.enable_lfs.or(Some(true)),
+                submodules: true,
+            };
             Ok(Commit {
-                snapshot: Snapshot::from_bare(folder.path(), &id)?,
+                snapshot: Snapshot::from_bare(folder.path(), &id)?.with_settings(settings)?,
                 id,
                 _folder: folder,
             })

@@ -15,6 +15,7 @@ use url::Url;
 
 use crate::error::{Error, Result};
 use crate::fetch::credentials::{Access, Credentials, RepoCreds};
+use crate::fetch::http;
 use crate::fetch::location::Scheme;
 use crate::process::{Command, TempDir};
 
@@ -147,6 +148,7 @@ impl Environment {
         access: &Access,
         authorization: Option<&str>,
     ) -> Result<()> {
+        http::check_address(&Url::parse(&access.location.url)?)?;
         let transport = &access.transport;
         if let Some(authorization) = authorization {
             self.config.push((

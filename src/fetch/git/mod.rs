@@ -2,6 +2,7 @@
 
 mod commits;
 mod environment;
+mod lfs;
 mod refs;
 mod remote;
 mod repositories;

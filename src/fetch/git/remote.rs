@@ -5,6 +5,7 @@ use std::path::Path;
 use secrecy::ExposeSecret;
 
 use super::environment::Environment;
+use super::lfs;
 use super::refs::{Refs, Target, is_commit_id};
 use crate::error::{Error, ErrorKind, Result};
 use crate::fetch::client::Client;
@@ -12,6 +13,7 @@ use crate::fetch::credentials::{Access, Login};
 use crate::fetch::failure;
 use crate::fetch::http::{self, Request};
 use crate::fetch::location::Location;
+use crate::git::Snapshot;
 use crate::net::{Fault, with_retries};
 use crate::process::{self, Output};
 
@@ -122,6 +124,20 @@ impl<'a> Remote<'a> {
             .with_hint("check the revision, and that it has been pushed"));
         }
         Ok(String::from_utf8_lossy(&found.stdout).trim().to_owned())
+    }
+
+    /// Adds the LFS objects of a commit that `folder` holds.
+    pub fn fetch_lfs_into(&self, folder: &Path, commit: &str) -> Result<()> {
+        let wanted = Snapshot::from_bare(folder, commit)?.missing_lfs_objects()?;
+        let authorization = self.authorization.as_deref();
+        lfs::download(
+            &self.client.http,
+            self.access,
+            authorization,
+            wanted,
+            folder,
+        )
+        .map_err(|error| error.context("Git LFS"))
     }
 
     fn run(&self, git_dir: Option<&Path>, command: &[&str], refspecs: &[&str]) -> Result<Output> {

@@ -13,7 +13,7 @@ use crate::fetch::client::Client;
 use crate::fetch::credentials::Parent;
 use crate::fetch::location::Location;
 use crate::fetch::source::{Fetched, Scope};
-use crate::git::{Snapshot, Submodule};
+use crate::git::{CheckoutSettings, Snapshot, Submodule};
 use crate::once::lock;
 
 pub struct Repositories {
@@ -117,6 +117,12 @@ impl Repositories {
             };
             fetched.snapshot =
                 submodules::mount(&self.commits, fetched.snapshot, parent.url, parent, 0)?;
+        } else {
+            let settings = CheckoutSettings {
+                lfs: None,
+                submodules: false,
+            };
+            fetched.snapshot = fetched.snapshot.with_settings(settings)?;
         }
         Ok(fetched)
     }

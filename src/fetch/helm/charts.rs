@@ -58,8 +58,9 @@ impl Charts {
         };
         let look_up = |mode| self.client.credentials.for_source(mode, &location, project);
         let (archive, repo_url) = self.pull(&location, wanted, look_up)?;
+        let folder = source.chart.rsplit('/').next().unwrap_or_default();
         Ok(Fetched {
-            snapshot: self.unpack(&archive)?,
+            snapshot: self.unpack(&archive, Root::Named(folder))?,
             // Argo CD resolves only constraints; it reports `1.2` as written, whatever helm picks.
             revision: match Version::parse_loose(version) {
                 Ok(_) => version.to_owned(),
@@ -83,21 +84,19 @@ impl Charts {
             strict_tags: true,
         };
         let location = Location::parse(repository)?;
+        let credentials = &self.client.credentials;
         let look_up = |mode| {
-            let access = self
-                .client
-                .credentials
-                .for_source(mode, &location, scope.project);
-            if access.has_credential() {
-                return access;
+            let mut access = credentials.for_source(mode, &location, scope.project);
+            if !access.has_credential() {
+                let as_dependency = credentials.for_dependency(mode, &location, scope);
+                access = Some(as_dependency)
+                    .filter(Access::has_credential)
+                    .unwrap_or(access);
             }
-            let as_dependency = self
-                .client
-                .credentials
-                .for_dependency(mode, &location, scope);
-            Some(as_dependency)
-                .filter(Access::has_credential)
-                .unwrap_or(access)
+            if access.has_credential() {
+                lock(&self.client.warnings).insert(lent_to_kustomize(&location));
+            }
+            access
         };
         let (archive, _) = self.pull(&location, wanted, look_up).with_context(|| {
             let url = repo_url::without_credentials(repository);
@@ -106,9 +105,12 @@ impl Charts {
         Ok(archive)
     }
 
-    pub fn unpack(&self, chart: &ChartArchive) -> Result<Snapshot> {
-        let key = Key::builder("unpacked chart").add(&chart.digest).finish();
-        let unpack = || archive::unpack(&chart.bytes, Root::OnlyFolder);
+    pub fn unpack(&self, chart: &ChartArchive, root: Root) -> Result<Snapshot> {
+        let key = Key::builder("unpacked chart")
+            .add(&chart.digest)
+            .add(format!("{root:?}"))
+            .finish();
+        let unpack = || archive::unpack(&chart.bytes, root);
         self.unpacked.get_or_compute(key, unpack)
     }
 
@@ -169,6 +171,15 @@ impl Charts {
             })
         })
     }
+}
+
+fn lent_to_kustomize(location: &Location) -> Warning {
+    let message = format!(
+        "a kustomization's helmCharts were fetched from {} with a credential, which Argo CD does \
+         not give Kustomize; its repo server is assumed to have a login of its own",
+        location.url
+    );
+    Warning::new(WarningCode::AssumedSettings, message)
 }
 
 fn cached_copy(access: &Access) -> Warning {

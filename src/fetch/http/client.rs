@@ -9,11 +9,10 @@ use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use reqwest::{Proxy, redirect};
 use url::{Host, Url};
 
-use super::tls;
 use super::transport::Transport;
 use crate::error::{Context, Error, Result};
 use crate::fetch::failure;
-use crate::net::USER_AGENT;
+use crate::net::{Tls, USER_AGENT, certificates};
 use crate::process;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -22,6 +21,11 @@ const STALL_TIMEOUT: Duration = Duration::from_secs(30);
 const METADATA_REFUSAL: &str = "link-local and cloud metadata addresses are never fetched";
 
 pub(super) fn build(transport: &Transport, proxy: Option<&Url>) -> Result<Client> {
+    let tls = Tls {
+        authorities: certificates(transport.ca_bundle.as_bytes()),
+        trusts_system: true,
+        insecure: transport.insecure,
+    };
     let mut builder = Client::builder()
         .no_proxy()
         .user_agent(USER_AGENT)
@@ -31,7 +35,7 @@ pub(super) fn build(transport: &Transport, proxy: Option<&Url>) -> Result<Client
         .connect_timeout(CONNECT_TIMEOUT)
         .timeout(STALL_TIMEOUT.min(process::exec_timeout()))
         .dns_resolver(Arc::new(GuardedResolver))
-        .tls_backend_preconfigured(tls::config(transport)?);
+        .tls_backend_preconfigured(tls.client_config(transport.client_identity.as_bytes())?);
     if let Some(proxy) = proxy {
         let proxy = Proxy::all(proxy.clone()).map_err(reqwest::Error::without_url)?;
         builder = builder.proxy(proxy);
@@ -50,7 +54,7 @@ pub(super) fn is_metadata_address(address: IpAddr) -> bool {
 }
 
 /// Checks a literal address. Names are checked as they are resolved.
-pub(super) fn check_address(url: &Url) -> Result<()> {
+pub fn check_address(url: &Url) -> Result<()> {
     let address = match url.host() {
         Some(Host::Ipv4(address)) => IpAddr::V4(address),
         Some(Host::Ipv6(address)) => IpAddr::V6(address),

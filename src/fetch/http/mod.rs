@@ -7,9 +7,9 @@ mod rate_limit;
 mod sender;
 #[cfg(test)]
 mod tests;
-mod tls;
 mod transport;
 
+pub use client::check_address;
 pub use message::{Reply, Request, describe, is_same_server, parse_url};
 pub use sender::Http;
 pub use transport::Transport;

@@ -5,9 +5,10 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
 use super::{assert_shows_the_edit, set_up};
-use crate::fetch::servers::Proxy;
+use crate::fetch::servers::{Proxy, socks_proxy};
 use crate::support::sandbox::BINARY;
-use crate::support::{ArgoCd, Report, Sandbox};
+use crate::support::tls::Identity;
+use crate::support::{ArgoCd, Report, Sandbox, Stub};
 
 fn kubeconfig(cluster: &Value, user: &Value) -> Value {
     json!({
@@ -117,6 +118,42 @@ fn the_kubeconfig_may_be_a_pipe() {
     let script = r#"cat "$KUBECONFIG" | KUBECONFIG=/dev/stdin "$0" -o json"#;
     let output = sandbox.program("sh", &["-c", script, BINARY]).run();
     assert_shows_the_edit(&Report::parse(output));
+}
+
+#[test]
+fn a_server_may_present_the_self_signed_certificate_that_the_kubeconfig_trusts() {
+    let (sandbox, argocd) = set_up();
+    let issue = "openssl req -x509 -newkey rsa:2048 -nodes -keyout ../own.key -out ../own.crt \
+                 -subj /CN=gateway -addext subjectAltName=IP:127.0.0.1";
+    sandbox.program("sh", &["-c", issue]).run().assert_code(0);
+    let identity = Identity {
+        certificate: sandbox.read("own.crt"),
+        key: sandbox.read("own.key"),
+    };
+    let server = argocd.server;
+    let gateway = Stub::start_tls(&identity, move |request| server.forward(request));
+    let user = json!({"token": argocd.admin.token});
+    let mut cluster = json!({"server": gateway.url, "certificate-authority": "own.crt"});
+    assert_both_get_in(&sandbox, &argocd, kubeconfig(&cluster, &user));
+
+    // The kubeconfig's authority replaces the system's.
+    cluster["server"] = server.url().into();
+    sandbox.set_env(
+        "SSL_CERT_FILE",
+        sandbox.write("system.pem", server.authority().pem()),
+    );
+    sandbox.write("kubeconfig", kubeconfig(&cluster, &user).to_string());
+    sandbox.run(&[]).assert_fails_with(&["certificate"]);
+}
+
+#[test]
+fn a_socks_proxy_may_want_a_login() {
+    let (sandbox, argocd) = set_up();
+    let address = argocd.server.url().trim_start_matches("https://");
+    let mut cluster = argocd.server.kubeconfig_entry();
+    cluster["proxy-url"] = format!("socks5://me:p%40ss@{}", socks_proxy(address, "me:p@ss")).into();
+    let user = json!({"token": argocd.admin.token});
+    assert_both_get_in(&sandbox, &argocd, kubeconfig(&cluster, &user));
 }
 
 #[test]

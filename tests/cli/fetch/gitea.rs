@@ -209,6 +209,7 @@ ROOT_URL = https://127.0.0.1:{port}/
 CERT_FILE = {folder}/cert.pem
 KEY_FILE = {folder}/key.pem
 OFFLINE_MODE = true
+LFS_START_SERVER = true
 START_SSH_SERVER = true
 BUILTIN_SSH_SERVER_USER = git
 SSH_LISTEN_HOST = 127.0.0.1

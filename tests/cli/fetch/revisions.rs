@@ -3,9 +3,12 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use reqwest::Method;
+use sha2::{Digest, Sha256};
+
 use super::published::{ARTIFACT, login_flags, package_chart};
 use super::*;
-use crate::support::{Reply, Stub};
+use crate::support::{Reply, Repo, Stub, assert_lacks, config_map};
 
 /// Adds the app `web`, and gives the one value that it renders.
 #[track_caller]
@@ -93,4 +96,27 @@ fn an_artifacts_digest_beats_the_tag_before_it() {
     let revision = format!("1.0.0@{}", ARTIFACT.digests[1]);
     let source = folder(&ARTIFACT.url, "deploy", &revision);
     assert_eq!(rendered(&sandbox, source).0, "1.1.0");
+}
+
+#[test]
+fn lfs_content_is_read_only_if_the_repository_enables_it() {
+    let (gitea, (sandbox, argocd)) = (Gitea::shared(), with_root());
+    let content = config_map("web", "first");
+    let (oid, size) = (hex::encode(Sha256::digest(&content)), content.len());
+    let pointer =
+        format!("version https://git-lfs.github.com/spec/v1\noid sha256:{oid}\nsize {size}\n");
+    let (owner, repo) = (gitea.new_organisation(), Repo::init(sandbox.path("large")));
+    repo.write(".gitattributes", "*.yaml filter=lfs\n")
+        .write("web.yaml", pointer)
+        .commit();
+    gitea.publish_repository(&owner, "large", &repo);
+    let path = format!("/{owner}/large.git/info/lfs/objects/{oid}/{size}");
+    let upload = gitea.request(Method::PUT, &path).body(content).send();
+    upload.unwrap().error_for_status().unwrap();
+
+    let url = gitea.https_url(&owner, "large");
+    store_login(&argocd, "large", &url, &[("enableLfs", "true")]);
+    assert_eq!(rendered(&sandbox, folder(&url, ".", "main")).0, "first");
+    store_login(&argocd, "large", &url, &[("enableLfs", "false")]);
+    assert_lacks(&sandbox.report(&[]).changes().join("\n"), "ConfigMap");
 }

@@ -45,6 +45,31 @@ impl Proxy {
     }
 }
 
+/// A SOCKS 5 proxy for one `user:password`, which leads to one server. Returns its address.
+pub fn socks_proxy(server: &'static str, login: &'static str) -> String {
+    serve(move |client| {
+        let read = |count: usize| {
+            let mut bytes = vec![0; count];
+            (&client).read_exact(&mut bytes).map(|()| bytes)
+        };
+        let counted = || read(read(1)?[0].into());
+        let (_version, _methods) = (read(1)?, counted()?);
+        (&client).write_all(&[5, 2])?;
+        let (_version, user, password) = (read(1)?, counted()?, counted()?);
+        if [user, password].join(&b':') != login.as_bytes() {
+            return (&client).write_all(&[1, 1]);
+        }
+        (&client).write_all(&[1, 0])?;
+        let _request_for_an_ipv4_address = read(10)?;
+        (&client).write_all(&[5, 0, 0, 1, 0, 0, 0, 0, 0, 0])?;
+        let server = TcpStream::connect(server)?;
+        thread::scope(|threads| {
+            threads.spawn(|| relay(&client, &server));
+            relay(&server, &client)
+        })
+    })
+}
+
 fn relay(mut from: &TcpStream, mut to: &TcpStream) -> io::Result<()> {
     io::copy(&mut from, &mut to)?;
     to.shutdown(Shutdown::Write)

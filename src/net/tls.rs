@@ -1,70 +1,94 @@
-//! TLS settings that accept what Argo CD accepts.
+//! TLS settings that accept what Go accepts.
 
 use std::sync::{Arc, OnceLock};
 
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
-use rustls::client::verify_server_name;
+use rustls::client::{WebPkiServerVerifier, verify_server_name};
 use rustls::crypto::{self, CryptoProvider};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
 use rustls::sign::{CertifiedKey, SingleCertAndKey};
-use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, SignatureScheme};
+use rustls::{
+    CertificateError, ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme,
+};
 
-use super::transport::Transport;
 use crate::error::{Context, Error, Result};
 
-pub fn config(transport: &Transport) -> Result<ClientConfig> {
-    let provider = Arc::new(crypto::aws_lc_rs::default_provider());
-    let verifier = Verifier {
-        insecure: transport.insecure,
-        trusted: certificates(&transport.ca_bundle),
-        platform: OnceLock::new(),
-        provider: Arc::clone(&provider),
-    };
-    let builder = ClientConfig::builder_with_provider(Arc::clone(&provider))
-        .with_safe_default_protocol_versions()?
-        .dangerous()
-        .with_custom_certificate_verifier(Arc::new(verifier));
-    let identity = &transport.client_identity;
-    if identity.is_empty() {
-        return Ok(builder.with_no_client_auth());
+/// Which servers to trust.
+#[derive(Debug)]
+pub struct Tls {
+    pub authorities: Vec<CertificateDer<'static>>,
+    /// Whether the system's authorities count too.
+    pub trusts_system: bool,
+    /// Accept any certificate.
+    pub insecure: bool,
+}
+
+impl Tls {
+    /// `identity` is a PEM certificate with its key, or empty.
+    pub fn client_config(self, identity: &[u8]) -> Result<ClientConfig> {
+        let provider = Arc::new(crypto::aws_lc_rs::default_provider());
+        let verifier = Verifier {
+            tls: self,
+            usual: OnceLock::new(),
+            provider: Arc::clone(&provider),
+        };
+        let builder = ClientConfig::builder_with_provider(Arc::clone(&provider))
+            .with_safe_default_protocol_versions()?
+            .dangerous()
+            .with_custom_certificate_verifier(Arc::new(verifier));
+        if identity.is_empty() {
+            return Ok(builder.with_no_client_auth());
+        }
+        let key = PrivateKeyDer::from_pem_slice(identity)
+            .map_err(|_| Error::new("the TLS client key is not an unencrypted PEM key"))?;
+        let key = provider.key_provider.load_private_key(key);
+        let key = key.context("cannot use the TLS client key")?;
+        // `with_client_auth_cert` refuses the version 1 certificates of a plain `openssl x509 -req`.
+        let identity = SingleCertAndKey::from(CertifiedKey::new(certificates(identity), key));
+        Ok(builder.with_client_cert_resolver(Arc::new(identity)))
     }
-    let key = PrivateKeyDer::from_pem_slice(identity.as_bytes())
-        .map_err(|_| Error::new("the TLS client key is not an unencrypted PEM key"))?;
-    let key = provider.key_provider.load_private_key(key);
-    let key = key.context("cannot use the TLS client key")?;
-    // `with_client_auth_cert` refuses the version 1 certificates of a plain `openssl x509 -req`.
-    let identity = SingleCertAndKey::from(CertifiedKey::new(certificates(identity), key));
-    Ok(builder.with_client_cert_resolver(Arc::new(identity)))
 }
 
-fn certificates(pem: &str) -> Vec<CertificateDer<'static>> {
-    CertificateDer::pem_slice_iter(pem.as_bytes())
-        .flatten()
-        .collect()
+pub fn certificates(pem: &[u8]) -> Vec<CertificateDer<'static>> {
+    CertificateDer::pem_slice_iter(pem).flatten().collect()
 }
 
-/// The platform's verifier, except that a server may present a trusted certificate itself.
+/// The usual verifier, except that a server may present a trusted certificate itself.
 ///
 /// Go allows that, and a self-signed certificate from `openssl req -x509` needs it: it is marked
 /// as an authority, which rustls refuses in a server's own certificate.
 #[derive(Debug)]
 struct Verifier {
-    insecure: bool,
-    trusted: Vec<CertificateDer<'static>>,
+    tls: Tls,
     /// Loading the system's certificates is slow, and plain HTTP never needs them.
-    platform: OnceLock<Result<rustls_platform_verifier::Verifier, rustls::Error>>,
+    usual: OnceLock<Result<Arc<dyn ServerCertVerifier>, rustls::Error>>,
     provider: Arc<CryptoProvider>,
 }
 
 impl Verifier {
+    fn usual(&self) -> Result<Arc<dyn ServerCertVerifier>, rustls::Error> {
+        let (authorities, provider) = (self.tls.authorities.clone(), Arc::clone(&self.provider));
+        if self.tls.trusts_system {
+            let verifier =
+                rustls_platform_verifier::Verifier::new_with_extra_roots(authorities, provider)?;
+            return Ok(Arc::new(verifier));
+        }
+        let mut roots = RootCertStore::empty();
+        roots.add_parsable_certificates(authorities);
+        match WebPkiServerVerifier::builder_with_provider(roots.into(), provider).build() {
+            Ok(verifier) => Ok(verifier),
+            Err(_) => Err(CertificateError::UnknownIssuer.into()),
+        }
+    }
+
     fn trusts_as_it_is(&self, certificate: &CertificateDer<'_>) -> bool {
         let named_by_user = || {
-            let file = std::env::var_os("SSL_CERT_FILE")?;
-            Some(certificates(&std::fs::read_to_string(file).ok()?))
+            let file = std::env::var_os("SSL_CERT_FILE").filter(|_| self.tls.trusts_system)?;
+            Some(certificates(&std::fs::read(file).ok()?))
         };
-        self.trusted.contains(certificate)
+        self.tls.authorities.contains(certificate)
             || named_by_user().is_some_and(|listed| listed.contains(certificate))
     }
 }
@@ -78,19 +102,16 @@ impl ServerCertVerifier for Verifier {
         ocsp: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, rustls::Error> {
-        if self.insecure {
+        if self.tls.insecure {
             return Ok(ServerCertVerified::assertion());
         }
-        let platform = self.platform.get_or_init(|| {
-            let provider = Arc::clone(&self.provider);
-            rustls_platform_verifier::Verifier::new_with_extra_roots(self.trusted.clone(), provider)
-        });
-        let platform = platform.as_ref().map_err(Clone::clone)?;
-        match platform.verify_server_cert(certificate, intermediates, name, ocsp, now) {
+        let usual = self.usual.get_or_init(|| self.usual());
+        let usual = usual.as_ref().map_err(Clone::clone)?;
+        match usual.verify_server_cert(certificate, intermediates, name, ocsp, now) {
             // The dates are checked first, and have errors of their own.
-            Err(rustls::Error::InvalidCertificate(CertificateError::Other(_)))
-                if self.trusts_as_it_is(certificate) =>
-            {
+            Err(rustls::Error::InvalidCertificate(
+                CertificateError::Other(_) | CertificateError::UnknownIssuer,
+            )) if self.trusts_as_it_is(certificate) => {
                 verify_server_name(&ParsedCertificate::try_from(certificate)?, name)?;
                 Ok(ServerCertVerified::assertion())
             }
@@ -104,7 +125,7 @@ impl ServerCertVerifier for Verifier {
         certificate: &CertificateDer<'_>,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        if self.insecure {
+        if self.tls.insecure {
             return Ok(HandshakeSignatureValid::assertion());
         }
         let algorithms = &self.provider.signature_verification_algorithms;
@@ -117,7 +138,7 @@ impl ServerCertVerifier for Verifier {
         certificate: &CertificateDer<'_>,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        if self.insecure {
+        if self.tls.insecure {
             return Ok(HandshakeSignatureValid::assertion());
         }
         let algorithms = &self.provider.signature_verification_algorithms;
@@ -150,9 +171,12 @@ mod tests {
 
     fn accepts(trusted: &CertificateDer<'static>, shown: &CertificateDer, name: &str) -> bool {
         let verifier = Verifier {
-            insecure: false,
-            trusted: vec![trusted.clone()],
-            platform: OnceLock::new(),
+            tls: Tls {
+                authorities: vec![trusted.clone()],
+                trusts_system: false,
+                insecure: false,
+            },
+            usual: OnceLock::new(),
             provider: Arc::new(crypto::aws_lc_rs::default_provider()),
         };
         let name = ServerName::try_from(name).unwrap();
