@@ -24,6 +24,8 @@ pub struct Options {
     pub sensitive_annotations: Vec<String>,
     /// Compare `status` too.
     pub keep_status: bool,
+    /// Both sides have the same stand-ins for what varies, so each difference is real.
+    pub has_same_stand_ins: bool,
     /// The secret values met so far. Clones of the options share them.
     pub ledger: Ledger,
 }
@@ -124,11 +126,15 @@ fn compare_pair(pair: Pair, options: &Options) -> Comparison {
     let [mut old, mut new] = [pair.old, pair.new].map(|side| Some(normal(side?.first)));
 
     if let (Some(old), Some(new)) = (&mut old, &mut new)
-        && old != new
+        && pair.new.is_some_and(|side| side.varies())
         && let [Some(old_again), Some(new_again)] =
             [pair.old, pair.new].map(|side| side?.again.map(normal))
     {
-        let settled = volatile::settle([old, &old_again], [new, &new_again]);
+        let settled = volatile::set_aside(
+            [old, &old_again],
+            [new, &new_again],
+            options.has_same_stand_ins,
+        );
         comparison
             .findings
             .extend(settled.finding(&pairing::identity(subject)));

@@ -19,6 +19,12 @@ pub struct Sample<'a> {
     pub again: Option<&'a Resource>,
 }
 
+impl Sample<'_> {
+    pub fn varies(&self) -> bool {
+        self.again.is_some_and(|again| again != self.first)
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Pair<'a> {
     pub old: Option<Sample<'a>>,
@@ -65,7 +71,7 @@ pub fn samples<'a>(first: &'a [Resource], again: &'a [Resource]) -> Vec<Sample<'
     first.iter().map(sample).collect()
 }
 
-/// Pairs all resources but those that are the same on both sides.
+/// Pairs all resources but those that are the same on both sides and in every render.
 pub fn pair<'a>(old: Vec<Sample<'a>>, new: Vec<Sample<'a>>) -> Vec<Pair<'a>> {
     let mut pairs = Vec::new();
     let (mut removed, mut added) = (Vec::new(), Vec::new());
@@ -126,7 +132,7 @@ fn group_by<'a>(
 fn drop_unchanged(old: &mut Vec<Sample>, new: &mut Vec<Sample>) {
     // Comparing stops at the first difference, so for the usual lone pair it beats hashing.
     if let ([one], [other]) = (old.as_slice(), new.as_slice()) {
-        if one.first == other.first {
+        if one.first == other.first && !other.varies() {
             old.clear();
             new.clear();
         }

@@ -1,11 +1,11 @@
 //! Kubernetes types inside custom resources, whose spellings are evened out like built-in ones.
 
-use jiff::SignedDuration;
 use serde_json::Value;
 
 use crate::argocd::overrides::{KnownTypeField, Overrides, group_and_kind};
 use crate::manifest::ResourceId;
 use crate::sync::{Schemas, Type, canonicalize, quantity};
+use crate::template::{format_duration, parse_duration};
 
 /// The fields to normalize in one kind.
 pub struct KnownTypes(Vec<KnownTypeField>);
@@ -104,22 +104,7 @@ fn keep_declared(value: &mut Value, ty: Type) {
 
 /// Go's spelling, such as `1h30m0s` for `90m`.
 fn duration(value: &Value) -> Option<String> {
-    let text = value.as_str()?;
-    let parsed: SignedDuration = if text == "0" {
-        SignedDuration::ZERO
-    } else {
-        text.parse().ok()?
-    };
-    let sign = if parsed.is_negative() { "-" } else { "" };
-    let length = parsed.unsigned_abs();
-    let (hours, minutes) = (length.as_secs() / 3600, length.as_secs() / 60 % 60);
-    let seconds = (length.as_nanos() % 60_000_000_000) as f64 / 1e9;
-    Some(match (hours, minutes) {
-        _ if length.is_zero() => "0s".to_owned(),
-        (0, 0) => format!("{sign}{length:?}"),
-        (0, _) => format!("{sign}{minutes}m{seconds}s"),
-        _ => format!("{sign}{hours}h{minutes}m{seconds}s"),
-    })
+    parse_duration(value.as_str()?).map(format_duration)
 }
 
 #[cfg(test)]
