@@ -5,8 +5,11 @@
 
 mod admitted;
 pub mod answer;
+#[cfg(test)]
+mod application_crd;
 mod between;
 mod cause;
+mod children;
 mod definitions;
 pub mod effect;
 mod field_set;
@@ -28,6 +31,7 @@ mod unsendable;
 mod walk;
 
 pub use between::{Between, Rendered};
+pub use children::{Parent, children};
 pub use definitions::Definitions;
 pub use ignoring::{Existing, Ignoring};
 pub use merge::json::patch as merge_patch;

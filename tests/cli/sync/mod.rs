@@ -1,7 +1,9 @@
 //! The model of a sync, beside the real kubectl and API server.
 
 mod differential;
+mod faults;
 mod schemas;
+mod surprises;
 
 crate::support::scenario::scenarios! {
     claim_becomes_hook,
