@@ -1,11 +1,12 @@
 //! An Argo CD that is read through the Kubernetes API.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::plane::{Access, ControlPlane, ListedApp, ListedApps, Listing};
 use crate::argocd::tracking::Tracking;
 use crate::argocd::{Capabilities, Destination, Project, RegisteredCluster, Settings};
-use crate::cluster::{Cluster, Destinations, Installation};
+use crate::cluster::{Cluster, Destinations, Installation, ListedApplication};
 use crate::error::Error;
 use crate::fetch::{CredentialStore, InCluster};
 use crate::manifest::Resource;
@@ -17,6 +18,7 @@ pub struct Kubernetes {
     credentials: Arc<dyn CredentialStore>,
     settings: Arc<Settings>,
     apps: Arc<ListedApps>,
+    stored: HashMap<AppId, ListedApplication>,
     projects: Option<Vec<Resource>>,
     /// What the cluster that Argo CD runs in serves.
     pub capabilities: Arc<Capabilities>,
@@ -42,13 +44,18 @@ impl Kubernetes {
                 },
             ))
         };
-        let applications = installation.applications.into_iter();
-        let applications =
-            applications.filter_map(|app| listed(app.object, app.resources, app.synced_to));
+        let mut stored = HashMap::new();
+        let applications = installation.applications.into_iter().filter_map(|mut app| {
+            let resources = std::mem::take(&mut app.resources);
+            let (id, listed) = listed(app.object.clone(), resources, app.synced_to.take())?;
+            stored.insert(id.clone(), app);
+            Some((id, listed))
+        });
         let sets = installation.application_sets.into_iter();
         let sets = sets.filter_map(|set| listed(set, Vec::new(), None));
         Self {
             apps: Arc::new(applications.chain(sets).collect()),
+            stored,
             credentials: Arc::new(InCluster {
                 cluster: cluster.clone(),
                 namespace: settings.namespace.clone(),
@@ -75,6 +82,14 @@ impl ControlPlane for Kubernetes {
 
     fn apps(&self) -> Option<&Arc<ListedApps>> {
         Some(&self.apps)
+    }
+
+    fn stored_app(&self, id: &AppId) -> Option<Resource> {
+        let application = self
+            .stored
+            .get(id)
+            .map(ListedApplication::with_field_owners);
+        application.or_else(|| Some(self.apps.get(id)?.object.clone()))
     }
 
     fn projects(&self) -> Listing<Project> {

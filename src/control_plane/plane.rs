@@ -19,6 +19,11 @@ pub trait ControlPlane: Send + Sync {
     /// `None` where nothing runs, so that files alone say which apps there are.
     fn apps(&self) -> Option<&Arc<ListedApps>>;
 
+    /// A listed app with the record of who has set its fields, where there is one.
+    fn stored_app(&self, id: &AppId) -> Option<Resource> {
+        Some(self.apps()?.get(id)?.object.clone())
+    }
+
     fn projects(&self) -> Listing<Project>;
 
     /// Many users may not read these, or the repositories: ask only when the answer is needed.

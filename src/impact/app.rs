@@ -22,6 +22,7 @@ pub struct App<'a> {
     /// `None` between branches.
     pub live_effects: Option<&'a [Effect]>,
     pub timing: Timing,
+    pub marked_definitions: Vec<String>,
     deleted_hooks: HashSet<ResourceId>,
 }
 
@@ -94,6 +95,7 @@ impl<'a> App<'a> {
             deleted_hooks: deleted_hooks.map(Resource::id).collect(),
             timing: timing.unwrap_or_default(),
             live_effects: subject.comparison.live_effects.as_deref(),
+            marked_definitions: subject.marked_definitions.clone(),
             id: subject.id,
             parent: subject.parent,
             base: subject.base.map(side),

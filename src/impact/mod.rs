@@ -17,8 +17,10 @@ mod unknown_api;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::argocd::overrides::Overrides;
 use crate::argocd::{Capabilities, Clusters, Project, Settings};
 use crate::diff::Comparison;
+use crate::diff::argocd_ignore::Jq;
 use crate::manifest::{Resource, ResourceId};
 use crate::parallel;
 use crate::report::{AppId, Finding, FindingCode, Prune};
@@ -35,6 +37,8 @@ pub struct Subject<'a> {
     pub base: Option<State<'a>>,
     pub target: Option<State<'a>>,
     pub comparison: &'a Comparison,
+    /// The names of the base's CRDs whose manifests name a namespace. Argo CD marks no other CRD.
+    pub marked_definitions: Vec<String>,
 }
 
 /// A subject on one side of the change.
@@ -52,13 +56,14 @@ pub struct State<'a> {
 }
 
 /// What is known beside the subjects.
-pub struct Surroundings<'a, R = Option<Vec<String>>> {
+pub struct Surroundings<'a> {
     pub settings: &'a Settings,
     /// Every Application that the cluster lists, selected or not.
     pub listed: Vec<Listed<'a>>,
     /// The URLs of the repository Secrets scoped to a project; `None` if those may not be read.
     /// Asked only before denying a source.
-    pub project_repositories: &'a dyn Fn(&str) -> R,
+    pub project_repositories: &'a dyn Fn(&str) -> Option<Vec<String>>,
+    pub jq: &'a dyn Jq,
 }
 
 /// An Application as the cluster has it.
@@ -79,20 +84,13 @@ pub struct Assessment {
 }
 
 /// The assessment of each subject, in the subjects' order.
-pub fn assess<R>(subjects: &[Subject], surroundings: &Surroundings<R>) -> Vec<Assessment>
-where
-    R: Into<Option<Vec<String>>>,
-{
-    let surroundings = &Surroundings {
-        settings: surroundings.settings,
-        listed: surroundings.listed.clone(),
-        project_repositories: &|project| (surroundings.project_repositories)(project).into(),
-    };
+pub fn assess(subjects: &[Subject], surroundings: &Surroundings) -> Vec<Assessment> {
     let apps = Apps::new(subjects, surroundings);
     let owners = Owners::new(&apps, surroundings);
     let added_apis = AddedApis::new(&apps);
     let handed_over = removal::handed_over(&apps, &owners);
-    let model = Model::new(&apps, None);
+    let overrides = Overrides::read(surroundings.settings).ok();
+    let model = Model::new(&apps, overrides.as_ref().map(|it| (it, surroundings.jq)));
     let all = Vec::from_iter(apps.iter());
     let modelled = parallel::map(&all, parallel::cpus(), |app| model.findings(app));
     let assess_one = |(app, mut findings): (&App, Vec<Finding>)| {

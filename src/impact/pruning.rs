@@ -84,6 +84,10 @@ fn untracked(resource: &Resource, app: &App, apps: &Apps) -> Option<&'static str
         .as_ref()?
         .instance_name(apps.argocd_namespace);
     if resource.is("apiextensions.k8s.io", "CustomResourceDefinition")
+        && !app
+            .marked_definitions
+            .iter()
+            .any(|name| name == resource.name())
         && apps.tracking.owner(resource) != Some(&instance)
     {
         return Some("Argo CD puts no tracking mark on a CRD");

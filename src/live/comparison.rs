@@ -30,6 +30,8 @@ pub struct Installation<'a> {
     pub overrides: &'a Overrides,
     pub tracking: &'a Tracking,
     pub jq: &'a dyn Jq,
+    /// The CRDs that any app of the change brings to the destination.
+    pub definitions: &'a [Resource],
 }
 
 pub struct AppComparison<'a> {
@@ -72,7 +74,12 @@ impl<'a> AppComparison<'a> {
             .masker()
             .learn(rendered.chain(survey.live.values()));
         let mut definitions = Definitions::default();
-        definitions.extend(self.request.target);
+        definitions.extend(
+            self.installation
+                .definitions
+                .iter()
+                .chain(self.request.target),
+        );
         let types = Types::load(self.request.destination, self.api_versions(), &definitions)?;
         let cases = self.cases(&survey, &types)?;
         let predictor = Predictor {
@@ -260,12 +267,7 @@ impl<'a> AppComparison<'a> {
             effects.extend(prediction.effect.filter(|_| will_sync));
             compared.comparison.findings.extend(prediction.surprises);
             match prediction.dry_run_refusal {
-                Some(Refusal::Real {
-                    mut finding,
-                    unless,
-                }) => {
-                    finding.message =
-                        diff::scrub(&finding.message, self.request.target, &self.options);
+                Some(Refusal::Real { finding, unless }) => {
                     compared.dry_runs.refusals.push((finding, unless));
                 }
                 Some(Refusal::Inconclusive(reason)) => {

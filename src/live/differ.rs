@@ -1,5 +1,6 @@
 //! The entry point for comparisons with a cluster.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 pub use super::request::{Compared, Request};
@@ -16,6 +17,7 @@ use crate::cluster::{ApiResource, Cluster};
 use crate::diff::argocd_ignore::Rules;
 use crate::error::Result;
 use crate::jq;
+use crate::manifest::Resource;
 use crate::once::OnceMap;
 use crate::report::{Finding, ResourceDiff, Warning};
 use crate::sync::Ignoring;
@@ -27,6 +29,8 @@ pub struct Differ {
     tracking: Tracking,
     jq: jq::Evaluator,
     cache: Cache,
+    /// By the URL of their cluster.
+    definitions: HashMap<String, Vec<Resource>>,
     destinations: OnceMap<String, Result<Arc<dyn Destination>>>,
 }
 
@@ -41,8 +45,18 @@ impl Differ {
             jq: jq::Evaluator::new(&settings),
             settings,
             cache,
+            definitions: HashMap::new(),
             destinations: OnceMap::default(),
         }
+    }
+
+    /// Adds CRDs that the change brings to a cluster. Their schemas count for every app there.
+    pub fn with_definitions(mut self, server: &str, definitions: Vec<Resource>) -> Self {
+        self.definitions
+            .entry(server.to_owned())
+            .or_default()
+            .extend(definitions);
+        self
     }
 
     /// The cluster that Argo CD knows as `server`, read through its API server.
@@ -68,6 +82,10 @@ impl Differ {
             overrides: self.overrides.as_ref().map_err(Clone::clone)?,
             tracking: &self.tracking,
             jq: &self.jq,
+            definitions: self
+                .definitions
+                .get(request.server)
+                .map_or(&[], Vec::as_slice),
         };
         AppComparison::new(installation, request).run()
     }

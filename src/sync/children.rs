@@ -1,6 +1,8 @@
 //! A child Application is a resource like any other: its spec is what its parent's sync leaves.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+
+use serde_json::Value;
 
 use super::between::Rendered;
 use super::ignoring::{Existing, Ignoring};
@@ -19,20 +21,27 @@ pub struct Parent<'a> {
     pub ignoring: Option<Ignoring<'a>>,
 }
 
-/// The Applications and ApplicationSets among each side's resources, with the specs that the cluster
-/// holds once the base, and then the target, has been synced. `live` finds them in the cluster.
-pub fn children(
-    parent: Pair<Option<Parent>>,
-    live: &dyn Fn(&ResourceId) -> Option<Resource>,
-) -> Pair<Vec<Resource>> {
-    let manifests = parent.map(|it| it.map_or(Vec::new(), |it| nodes(it.rendered.resources)));
-    let ids = manifests.iter().flatten().map(|(id, _)| id);
-    let read = |id: &ResourceId| Some((id.clone(), Stored::read(live(id)?.value(), ty())));
-    let mut cluster: HashMap<_, _> = ids.filter_map(read).collect();
+/// Finds children in the cluster.
+pub struct LiveChildren<'a> {
+    pub spec: &'a dyn Fn(&Resource) -> Option<&'a Value>,
+    /// With its managed fields, which cost more to read.
+    pub whole: &'a dyn Fn(&Resource) -> Option<Resource>,
+}
+
+/// Each side's resources, in which the Applications and ApplicationSets have the specs that the
+/// cluster holds once the base, and then the target, has been synced.
+pub fn children(parent: Pair<Option<Parent>>, live: &LiveChildren) -> Pair<Vec<Resource>> {
+    let resources = parent.map(|it| it.map_or(&[][..], |it| it.rendered.resources));
+    let mut manifests = resources.map(nodes);
+    let unsettled = unsettled(&manifests, live);
+    manifests.base.retain(|(id, _)| unsettled.contains(id));
+    manifests.target.retain(|(id, _)| unsettled.contains(id));
+    let read = |(id, it): &Node| Some((id.clone(), Stored::read((live.whole)(it)?.value(), ty())));
+    let mut cluster: HashMap<_, _> = manifests.iter().flatten().filter_map(read).collect();
 
     // What the rules ignore has started no sync so far, so it is as the cluster has it.
     let base = sync_all(parent.base, &manifests.base, &mut cluster, |_, _| true);
-    let resources = parent.map(|it| it.map(|it| it.rendered.resources));
+    let base = replaced(resources.base, base);
     if resources.base == resources.target {
         return Pair::both(base);
     }
@@ -48,7 +57,40 @@ pub fn children(
         &mut cluster,
         keeps_ignored,
     );
-    Pair { base, target }
+    Pair {
+        base,
+        target: replaced(resources.target, target),
+    }
+}
+
+/// The children that need the model. Most have one spec everywhere, which any sync leaves alone.
+fn unsettled(manifests: &Pair<Vec<Node>>, live: &LiveChildren) -> HashSet<ResourceId> {
+    let mut specs = HashMap::new();
+    let mut unsettled = HashSet::new();
+    for (id, manifest) in manifests.iter().flatten() {
+        let spec = &manifest.value()["spec"];
+        let known = specs
+            .entry(id)
+            .or_insert_with(|| (live.spec)(manifest).unwrap_or(spec));
+        if *known != spec || has_null(spec) {
+            unsettled.insert(id.clone());
+        }
+    }
+    unsettled
+}
+
+fn has_null(value: &Value) -> bool {
+    match value {
+        Value::Object(fields) => fields.values().any(has_null),
+        Value::Array(items) => items.iter().any(has_null),
+        _ => value.is_null(),
+    }
+}
+
+fn replaced(resources: &[Resource], held: Vec<Resource>) -> Vec<Resource> {
+    let mut held: HashMap<_, _> = held.into_iter().map(|it| (it.id(), it)).collect();
+    let replace = |it: &Resource| held.remove(&it.id()).unwrap_or_else(|| it.clone());
+    resources.iter().map(replace).collect()
 }
 
 type Node<'a> = (ResourceId, &'a Resource);
@@ -113,7 +155,7 @@ fn sync_all(
 
 #[cfg(test)]
 mod tests {
-    use serde_json::{Value, json};
+    use serde_json::json;
 
     use super::*;
     use crate::argocd::overrides::Overrides;
@@ -148,7 +190,12 @@ mod tests {
             });
             Some(Parent { rendered, ignoring })
         });
-        let held = children(parent, &|_| (!live.is_empty()).then(|| child(live)));
+        let live = (!live.is_empty()).then(|| child(live));
+        let live = LiveChildren {
+            spec: &|_| live.as_ref().map(|it| &it.value()["spec"]),
+            whole: &|_| live.clone(),
+        };
+        let held = children(parent, &live);
         [held.base, held.target].map(|side| side[0].value()["spec"].clone())
     }
 

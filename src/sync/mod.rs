@@ -31,7 +31,7 @@ mod unsendable;
 mod walk;
 
 pub use between::{Between, Rendered};
-pub use children::{Parent, children};
+pub use children::{LiveChildren, Parent, children};
 pub use definitions::Definitions;
 pub use ignoring::{Existing, Ignoring};
 pub use merge::json::patch as merge_patch;

@@ -159,11 +159,13 @@ impl Change {
                     base,
                     target,
                     comparison,
+                    marked_definitions: Vec::new(),
                 }
             },
         ));
         let surroundings = Surroundings {
             settings: &settings,
+            jq: &crate::jq::InProcess,
             listed: self
                 .listed
                 .iter()

@@ -2,16 +2,17 @@
 
 use super::desired;
 use super::engine::Engine;
-use super::outcome::{Output, State, Yields};
-use crate::argocd;
+use super::outcome::{Output, RenderedApp, State, Yields};
+use crate::argocd::overrides::Overrides;
 use crate::control_plane::objects;
-use crate::error::Result;
+use crate::diff::argocd_ignore::Rules;
 use crate::manifest::Resource;
 use crate::preview::catalog::{Definition, Manager, Manifest};
 use crate::preview::graph::Offspring;
 use crate::render::Inputs;
 use crate::report::AppId;
 use crate::side::{Pair, Side};
+use crate::sync;
 
 /// Also gives the outputs back, since one that does not parse has failed.
 pub fn of(
@@ -28,19 +29,26 @@ pub fn of(
     {
         return (outputs, Yields::default());
     }
-    let found =
-        Pair::from_fn(|side| outputs[side].and_then(|output| argocd_objects(engine, output)));
+    let found = Pair::from_fn(|side| {
+        outputs[side].and_then(|output| Ok(desired::of(engine, output)?.managed))
+    });
     let outputs = Pair::from_fn(|side| {
         found[side]
             .error()
             .map_or_else(|| outputs[side].clone(), |it| State::Failed(it.clone()))
     });
     // A parent that fails leaves its children as they are.
-    let known = |side: Side| found[side].ready().map_or(&[][..], Vec::as_slice);
-    let objects = Pair {
-        base: known(Side::Base),
-        target: known(found.target.error().map_or(Side::Target, |_| Side::Base)),
+    let sides = Pair {
+        base: Side::Base,
+        target: found.target.error().map_or(Side::Target, |_| Side::Base),
     };
+    let resources = sides.map(|side| found[side].ready().map_or(&[][..], Vec::as_slice));
+    let objects = as_synced(
+        engine,
+        sides.map(|side| outputs[side].rendered()),
+        resources,
+    );
+    let objects = Pair::from_fn(|side| &objects[side][..]);
     let renders = || outputs.iter().filter_map(State::rendered);
     let manager = match renders()
         .next_back()
@@ -72,10 +80,42 @@ fn may_hold_argocd_objects(output: &Output) -> bool {
     }
 }
 
-fn argocd_objects(engine: &Engine, output: &Output) -> Result<Vec<Resource>> {
-    let mut resources = desired::of(engine, output)?.managed;
-    resources.retain(|resource| resource.group() == argocd::GROUP || objects::is_setting(resource));
-    Ok(resources)
+/// A child is a resource like any other, so its spec is what its parent's sync makes of it.
+/// A set's controller writes its apps whole.
+fn as_synced(
+    engine: &Engine,
+    parents: Pair<Option<&RenderedApp>>,
+    resources: Pair<&[Resource]>,
+) -> Pair<Vec<Resource>> {
+    let Some(latest) = parents.latest() else {
+        return resources.map(<[_]>::to_vec);
+    };
+    let overrides = Overrides::read(engine.settings()).ok();
+    let rules = parents.map(|parent| {
+        Some(Rules::new(
+            &parent?.app.spec.ignore_differences,
+            overrides.as_ref()?,
+        ))
+    });
+    let parents = Pair::from_fn(|side| {
+        let jq = &engine.tools.jq;
+        Some(sync::Parent {
+            rendered: sync::Rendered {
+                app: &parents[side]?.app,
+                resources: resources[side],
+            },
+            ignoring: rules[side]
+                .as_ref()
+                .map(|rules| sync::Ignoring { rules, jq }),
+        })
+    });
+    // In another cluster, a name may mean another app.
+    let id = |child: &Resource| AppId::of(child).filter(|_| latest.destination.is_in_cluster());
+    let live = sync::LiveChildren {
+        spec: &|child| Some(&engine.catalog.listed.get(&id(child)?)?.object.value()["spec"]),
+        whole: &|child| engine.plane.stored_app(&id(child)?),
+    };
+    sync::children(parents, &live)
 }
 
 /// How much is known of what an app that reads a file of apps does with it.

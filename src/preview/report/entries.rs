@@ -9,7 +9,6 @@ use crate::control_plane::Access;
 use crate::diff::{self, Comparison};
 use crate::impact::Assessment;
 use crate::live::Provided;
-use crate::live::differ::Differ;
 use crate::parallel;
 use crate::preview::catalog::{Manager, Manifest};
 use crate::preview::evaluate::{Engine, Notes, Outcome, Pass, Settled};
@@ -30,7 +29,7 @@ pub fn entries<'a>(
         unread: &[],
         probes_remotes: false,
     };
-    let differ = Differ::new(engine.settings().clone(), engine.options.cache.clone());
+    let differ = live::differ(engine, &settled.outcomes, options.mode);
     let comparer = Comparer {
         pass,
         options,

@@ -54,11 +54,13 @@ fn assess_among(
             base: state(Side::Base),
             target: state(Side::Target),
             comparison: &app.comparison,
+            marked_definitions: marked_definitions(app),
         }
     }));
     let listed = pass.engine.catalog.listed.values();
     let surroundings = Surroundings {
         settings: pass.engine.settings(),
+        jq: &pass.engine.tools.jq,
         listed: listed
             .map(|app| Listed {
                 object: &app.object,
@@ -99,6 +101,19 @@ fn state<'a>(
         project,
         clusters,
     })
+}
+
+/// The namespace is gone from the compared resources, so the render is read again where it matters.
+fn marked_definitions(app: &Compared<'_>) -> Vec<String> {
+    const KIND: &str = "CustomResourceDefinition";
+    let removes_one = (app.comparison.unfiltered()).any(|it| it.kind == KIND && it.new.is_none());
+    let base = app.outcome.render(Side::Base).filter(|_| removes_one);
+    let resources = base
+        .and_then(|it| it.rendered.resources().ok())
+        .into_iter()
+        .flatten();
+    let marked = resources.filter(|it| it.kind() == KIND && !it.namespace().is_empty());
+    marked.map(|it| it.name().to_owned()).collect()
 }
 
 fn project(pass: Pass<'_>, app: &Compared<'_>, side: Side) -> Option<Project> {

@@ -21,6 +21,27 @@ pub struct Request<'a> {
     pub mode: Mode,
 }
 
+/// A differ that knows the CRDs which the change edits, since one app's objects may need another's.
+pub fn differ(engine: &Engine, outcomes: &[Outcome], mode: Mode) -> Differ {
+    const KIND: &str = "CustomResourceDefinition";
+    let mut differ = Differ::new(engine.settings().clone(), engine.options.cache.clone());
+    for outcome in outcomes
+        .iter()
+        .filter(|it| mode != Mode::Git && it.is_selected())
+    {
+        let digest = |side| outcome.render(side).map(|it| it.rendered.digest());
+        if let Some(target) = outcome.render(Side::Target)
+            && target.rendered.mentions(KIND)
+            && digest(Side::Base) != digest(Side::Target)
+            && let Ok(mut resources) = target.rendered.resources()
+        {
+            resources.retain(|it| it.kind() == KIND);
+            differ = differ.with_definitions(&target.destination.server, resources);
+        }
+    }
+    differ
+}
+
 impl Request<'_> {
     pub fn compare(
         &self,

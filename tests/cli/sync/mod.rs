@@ -6,6 +6,9 @@ mod schemas;
 mod surprises;
 
 crate::support::scenario::scenarios! {
+    app_moves_between_sets,
+    child_override_in_cluster,
+    values_object_null,
     claim_becomes_hook,
     only_a_hook_changes,
     recreate_under_server_side_apply,

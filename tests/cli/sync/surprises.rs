@@ -82,3 +82,51 @@ fn a_key_that_was_written_under_string_data_stays() {
         "written under stringData",
     );
 }
+
+#[test]
+fn a_field_is_kept_if_another_app_adds_it_to_the_crd() {
+    let definition = |fields: &str| {
+        format!(
+            "{{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {{name: things.$NS.test}},
+              spec: {{group: $NS.test, scope: Namespaced, names: {{kind: Thing, plural: things}},
+                     versions: [{{name: v1, served: true, storage: true,
+                                 schema: {{openAPIV3Schema: {{type: object, properties: {{{fields}}}}}}}}}]}}}}"
+        )
+    };
+    let thing =
+        |more| format!("{{apiVersion: $NS.test/v1, kind: Thing, metadata: {{name: one}}, {more}}}");
+    let app = Deployed::new();
+    let define = |fields| {
+        let definition = definition(fields).replace("$NS", &app.name);
+        app.sandbox.repo.write("operator/crd.yaml", definition);
+    };
+    define("");
+    app.add_app("operator")
+        .commit(&thing(""))
+        .store(&definition(""))
+        .store(&thing(""));
+    define("size: {type: integer}");
+    let report = app.edit(&thing("size: 1")).report(&["--live"]);
+    assert_eq!(report.resource("Thing/one")["new"]["size"], 1);
+    assert_eq!(report.findings(), [""; 0]);
+}
+
+#[test]
+fn a_crd_is_pruned_only_if_its_manifest_names_a_namespace() {
+    let definition = |name: &str, namespace: &str| {
+        format!(
+            "---\n{{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {{name: {name}, namespace: '{namespace}'}}}}\n"
+        )
+    };
+    let app = Deployed::new();
+    app.commit(&(definition("marked", "web") + &definition("plain", "")));
+    let report = app.edit(&config_map("web", "1")).report(&[]);
+    assert_contains(
+        report.finding("data-loss"),
+        "Definition/marked will be deleted",
+    );
+    assert_contains(
+        &report.finding_messages(),
+        "Definition/plain will stay in the cluster",
+    );
+}
