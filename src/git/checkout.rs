@@ -35,6 +35,11 @@ impl Snapshot {
         Self::new(&store, store.tree_of(commit)?).checked_out()
     }
 
+    /// Whether `enableLfs` could make a difference.
+    pub fn has_lfs_files(&self) -> bool {
+        self.filters.values().any(|it| matches!(it, Filter::Lfs(_)))
+    }
+
     /// These files as an Argo CD with these settings has them. It is cheap to call again.
     pub fn with_settings(&self, settings: CheckoutSettings) -> Result<Self> {
         let CheckoutSettings { lfs, submodules } = settings;

@@ -91,11 +91,6 @@ impl Snapshot {
     }
 }
 
-/// Whether a path only stands for the files of a folder that could not be read.
-pub fn is_placeholder(path: &str) -> bool {
-    path.rsplit('/').next() == Some(UNKNOWN_FILES)
-}
-
 fn too_deep() -> Error {
     Error::new(format!(
         "folders are nested deeper than the limit of {MAX_DEPTH}"

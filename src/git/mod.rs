@@ -53,8 +53,8 @@ mod tree;
 mod worktree;
 
 pub use checkout::CheckoutSettings;
-pub use edit::is_placeholder;
 pub use entry::{ContentId, Entry, EntryKind};
+pub use pinned::RefSource;
 pub use repository::Repository;
 pub use sides::{Sides, Tip, Tip as Side};
 pub use snapshot::Snapshot;

@@ -12,12 +12,23 @@ use crate::report::{Warning, WarningCode};
 /// The shortest abbreviation that Argo CD takes for a commit.
 const MIN_COMMIT_LENGTH: usize = 7;
 
+/// Whose branches and tags to go by.
+#[derive(Clone, Copy)]
+pub enum RefSource<'a> {
+    /// The clone's, which takes no network.
+    Local,
+    /// Those of the remote with this URL. Without its answer the clone's stand in, with a warning.
+    Remote(&'a str),
+}
+
 impl Repository {
-    /// The commit and files that a `targetRevision` names in the remote with this URL, if this
-    /// clone has them or can fetch them. Without the remote's answer, the clone's own branches and
-    /// tags stand in, with a warning.
-    pub fn revision_at(&self, url: &str, revision: &str) -> Result<Option<(String, Snapshot)>> {
-        let remote = self.remote_for(url);
+    /// The commit and files that a `targetRevision` names, if this clone has or can fetch them.
+    pub fn revision(
+        &self,
+        refs: RefSource<'_>,
+        revision: &str,
+    ) -> Result<Option<(String, Snapshot)>> {
+        let remote = self.remote_of(refs);
         let key = (remote.map(str::to_owned), revision.to_owned());
         self.memo().revisions.get_or_compute(key, || {
             let commit = self.find_revision(remote, revision)?;
@@ -26,31 +37,25 @@ impl Repository {
         })
     }
 
-    /// The tags of the remote with this URL, or else the clone's. [`Self::revision_at`] warns of
-    /// the latter.
-    pub fn tags_at(&self, url: &str) -> Result<Vec<String>> {
-        match self
-            .remote_for(url)
+    pub fn tags(&self, refs: RefSource<'_>) -> Result<Vec<String>> {
+        let Some(Ok(listing)) = self
+            .remote_of(refs)
             .map(|name| remote::list(self.root(), name))
-        {
-            Some(Ok(listing)) => {
-                let names = listing.commits.keys();
-                Ok(names
-                    .filter_map(|name| Some(name.strip_prefix("refs/tags/")?.to_owned()))
-                    .collect())
-            }
-            _ => self.refs().names("refs/tags/"),
+        else {
+            return self.refs().names("refs/tags/");
+        };
+        let tags = listing
+            .commits
+            .keys()
+            .filter_map(|name| name.strip_prefix("refs/tags/"));
+        Ok(tags.map(str::to_owned).collect())
+    }
+
+    fn remote_of(&self, refs: RefSource<'_>) -> Option<&str> {
+        match refs {
+            RefSource::Local => None,
+            RefSource::Remote(url) => self.remote_for(url),
         }
-    }
-
-    /// [`Self::revision_at`] the main remote.
-    pub fn revision(&self, revision: &str) -> Result<Option<(String, Snapshot)>> {
-        self.revision_at("", revision)
-    }
-
-    /// [`Self::tags_at`] the main remote.
-    pub fn tags(&self) -> Result<Vec<String>> {
-        self.tags_at("")
     }
 
     fn find_revision(&self, remote: Option<&str>, revision: &str) -> Result<Option<ObjectId>> {

@@ -1,4 +1,5 @@
 use super::{Sandbox, changed, text};
+use crate::git::RefSource;
 
 /// `topic` is checked out, and both it and `main` have moved on.
 pub const DIVERGED: &str = r"
@@ -154,7 +155,9 @@ fn pinned_revisions_are_read_as_the_remote_has_them() {
         ("../../HEAD", None),
         (&"0123456789".repeat(4), None),
     ] {
-        let found = repository.revision_at("", revision).unwrap();
+        let found = repository
+            .revision(RefSource::Remote(""), revision)
+            .unwrap();
         let content = found.map(|(_, snapshot)| text(&snapshot, "v"));
         assert_eq!(content.as_deref(), expected, "{revision}");
     }

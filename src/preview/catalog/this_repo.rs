@@ -1,11 +1,13 @@
 //! Which sources follow the change, and the files of those that name this repository.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
 
 use super::change::Change;
-use crate::argocd::Source;
+use crate::argocd::{Source, repo_url};
+use crate::control_plane::ControlPlane;
 use crate::error::Result;
-use crate::git::Snapshot;
+use crate::git::{RefSource, Snapshot};
 use crate::once::OnceMap;
 use crate::render::Checkout;
 use crate::side::{Pair, Side};
@@ -14,14 +16,18 @@ use crate::versions::{Constraint, highest_matching};
 /// A commit's id and its files.
 type Commit = (String, Snapshot);
 
+/// The URL of the remote that was asked, the revision and the tag prefix.
+type Pin = (Option<String>, String, String);
+
 pub struct ThisRepo {
     pub change: Change,
     /// The commit that each side's sources resolve to. For the working tree it is HEAD.
     pub commits: Pair<String>,
     default_branch: Option<String>,
     tracked: BTreeSet<String>,
-    /// By revision and tag prefix.
-    pinned: OnceMap<(String, String), Result<Option<Commit>>>,
+    pinned: OnceMap<Pin, Result<Option<Commit>>>,
+    /// The `enableLfs` of each repository Secret, by URL and project, if they can be read.
+    lfs: OnceLock<Option<BTreeMap<(String, String), bool>>>,
 }
 
 impl ThisRepo {
@@ -49,6 +55,7 @@ impl ThisRepo {
             change,
             default_branch,
             pinned: OnceMap::default(),
+            lfs: OnceLock::new(),
         };
         let is_followed = |base: &str| {
             known.any(|(url, revision)| {
@@ -84,7 +91,17 @@ impl ThisRepo {
     }
 
     /// The source's files if this clone has them: a side, or the revision that it is pinned to.
+    /// It takes no network, so a pinned branch or tag may be out of date.
     pub fn checkout(&self, source: &Source, side: Side) -> Result<Option<Checkout>> {
+        self.find(source, side, None)
+    }
+
+    /// The same, with a pinned branch or tag as the remote has it now.
+    pub fn current_checkout(&self, source: &Source, side: Side) -> Result<Option<Checkout>> {
+        self.find(source, side, Some(&source.repo_url))
+    }
+
+    fn find(&self, source: &Source, side: Side, remote: Option<&str>) -> Result<Option<Checkout>> {
         if !self.change.holds(source) {
             return Ok(None);
         }
@@ -94,9 +111,14 @@ impl ThisRepo {
                 self.change.snapshot(side).clone(),
             )),
             false => {
-                let key = (source.target_revision.clone(), source.tag_prefix.clone());
+                let key = (
+                    remote.map(str::to_owned),
+                    source.target_revision.clone(),
+                    source.tag_prefix.clone(),
+                );
+                let refs = remote.map_or(RefSource::Local, RefSource::Remote);
                 self.pinned
-                    .get_or_compute(key, || self.pinned_revision(source))?
+                    .get_or_compute(key, || self.pinned_revision(source, refs))?
             }
         };
         Ok(found.map(|(revision, snapshot)| Checkout {
@@ -106,11 +128,11 @@ impl ThisRepo {
         }))
     }
 
-    fn pinned_revision(&self, source: &Source) -> Result<Option<Commit>> {
+    fn pinned_revision(&self, source: &Source, refs: RefSource<'_>) -> Result<Option<Commit>> {
         let Some(repository) = &self.change.repository else {
             return Ok(None);
         };
-        if let Some(found) = repository.revision(&source.target_revision)? {
+        if let Some(found) = repository.revision(refs, &source.target_revision)? {
             return Ok(Some(found));
         }
         let prefix = source.tag_prefix.as_str();
@@ -121,14 +143,33 @@ impl ThisRepo {
         let Ok(constraint) = Constraint::parse(range) else {
             return Ok(None);
         };
-        let tags = repository.tags()?;
+        let tags = repository.tags(refs)?;
         match highest_matching(
             &constraint,
             tags.iter().filter_map(|tag| tag.strip_prefix(prefix)),
         ) {
-            Some(version) => repository.revision(&format!("{prefix}{version}")),
+            Some(version) => repository.revision(refs, &format!("{prefix}{version}")),
             None => Ok(None),
         }
+    }
+
+    /// Whether Argo CD has `enableLfs` for this URL and project, if that can be known.
+    pub fn enables_lfs(&self, plane: &dyn ControlPlane, url: &str, project: &str) -> Option<bool> {
+        let settings = self.lfs.get_or_init(|| {
+            let secrets = plane.credentials()?.repositories().ok()?;
+            // Of several for one URL and project, the first counts.
+            let repositories = secrets.iter().rev().filter(|it| !it.is_template);
+            let settings = repositories.map(|it| {
+                (
+                    (repo_url::normalize(&it.url), it.project.clone()),
+                    it.flag("enableLfs"),
+                )
+            });
+            Some(settings.collect())
+        });
+        let settings = settings.as_ref()?;
+        let of = |project: &str| settings.get(&(repo_url::normalize(url), project.to_owned()));
+        Some(of(project).or_else(|| of("")) == Some(&true))
     }
 
     /// The branch that a `targetRevision` names.

@@ -6,10 +6,14 @@ use super::engine::{Engine, Pass};
 use crate::argocd::{Application, Project, Source};
 use crate::control_plane::Setup;
 use crate::error::{Error, Result};
-use crate::git::{self, Snapshot, Submodule};
+use crate::git::{self, CheckoutSettings, Snapshot, Submodule};
 use crate::once::lock;
 use crate::render::Checkout;
 use crate::side::{Pair, Side};
+
+/// The keys of `argocd-cmd-params-cm` that switch submodules off for apps, and for generators.
+const APP_SUBMODULES: &str = "reposerver.enable.git.submodule";
+const GENERATOR_SUBMODULES: &str = "applicationsetcontroller.enable.git.submodule";
 
 /// What one project may read on one side.
 pub struct Repositories<'a> {
@@ -28,8 +32,32 @@ impl Repositories<'_> {
         }
     }
 
+    /// The files that a generator sees.
     pub fn checkout(&self, source: &Source) -> Result<Checkout> {
-        if let Some(checkout) = self.engine.repo.checkout(source, self.side)? {
+        self.checkout_under(GENERATOR_SUBMODULES, source)
+    }
+
+    /// Files of this repository, with LFS content and submodules only where Argo CD has them.
+    fn as_in_argocd(
+        &self,
+        submodules_key: &str,
+        source: &Source,
+        files: &Snapshot,
+    ) -> Result<Snapshot> {
+        let Engine { repo, plane, .. } = self.engine;
+        // Many users may not list Secrets, so they are asked for only when they matter.
+        let lfs = files
+            .has_lfs_files()
+            .then(|| repo.enables_lfs(&**plane, &source.repo_url, self.project));
+        files.with_settings(CheckoutSettings {
+            lfs: lfs.flatten(),
+            submodules: plane.settings().param_flag(submodules_key) != Some(false),
+        })
+    }
+
+    fn checkout_under(&self, submodules_key: &str, source: &Source) -> Result<Checkout> {
+        if let Some(mut checkout) = self.engine.repo.current_checkout(source, self.side)? {
+            checkout.snapshot = self.as_in_argocd(submodules_key, source, &checkout.snapshot)?;
             return Ok(checkout);
         }
         let own = self.setups[self.side].project(self.project);
@@ -69,7 +97,7 @@ impl<'a> AppSources<'a> {
     }
 
     pub fn checkout(&self, source: &Source) -> Result<Checkout> {
-        let mut checkout = self.repositories.checkout(source)?;
+        let mut checkout = self.repositories.checkout_under(APP_SUBMODULES, source)?;
         if self.engine.change().holds(source) {
             checkout.snapshot = self.completed(source, checkout.snapshot)?;
         }
@@ -82,7 +110,7 @@ impl<'a> AppSources<'a> {
             .engine
             .repo
             .is_followed_by(source)
-            .then(|| self.own_side())?;
+            .then(|| self.own_side(source))?;
         Some(self.completed(source, snapshot.clone()).unwrap_or(snapshot))
     }
 
@@ -90,14 +118,16 @@ impl<'a> AppSources<'a> {
     pub fn missing_submodule(&self) -> Option<Error> {
         let mut sources = self.app.sources().iter();
         let source = sources.find(|source| self.engine.repo.is_followed_by(source))?;
-        self.completed(source, self.own_side()).err()
+        self.completed(source, self.own_side(source)).err()
     }
 
-    fn own_side(&self) -> Snapshot {
-        self.engine
-            .change()
-            .snapshot(self.repositories.side)
-            .clone()
+    /// Whatever keeps Argo CD's settings from applying fails the render too.
+    fn own_side(&self, source: &Source) -> Snapshot {
+        let files = self.engine.change().snapshot(self.repositories.side);
+        let adjusted = self
+            .repositories
+            .as_in_argocd(APP_SUBMODULES, source, files);
+        adjusted.unwrap_or_else(|_| files.clone())
     }
 
     /// Each round looks again, since a file in one submodule can name the next.

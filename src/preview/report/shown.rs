@@ -6,7 +6,7 @@ use super::accounts::{self, ChangedFile};
 use super::coverage;
 use crate::error::Result;
 use crate::once::lock;
-use crate::preview::catalog::{Manager, setup_edits};
+use crate::preview::catalog::{Manager, repo_references, setup_edits};
 use crate::preview::evaluate::{BlindSpot, Engine, Outcome, Settled, parent_failed};
 use crate::preview::select::{Reason, files};
 use crate::report::{AppError, AppId, Caveats, Hides, Warning, WarningCode, Warnings};
@@ -36,6 +36,12 @@ impl<'a> Shown<'a> {
             settled,
             by_id: BTreeMap::new(),
         };
+        if !has_unfollowed_head(engine, &settled.outcomes) {
+            // With a base that the user named, only apps at HEAD depend on the guess.
+            shown.warnings.retain(|it| {
+                it.code != WarningCode::DefaultBranch || it.hides == Hides::Differences
+            });
+        }
         shown
             .warnings
             .extend(coverage::check(engine, &settled.outcomes)?);
@@ -193,6 +199,14 @@ pub fn starting_warnings(engine: &Engine) -> Warnings {
             .cloned(),
     );
     warnings
+}
+
+/// Whether an app of this repository is at `HEAD`, and that is taken not to follow the change.
+fn has_unfollowed_head(engine: &Engine, outcomes: &[Outcome]) -> bool {
+    let manifests = outcomes.iter().flat_map(|it| it.plan.definition.objects());
+    let mut references = manifests.flat_map(repo_references);
+    !engine.repo.tracks("HEAD")
+        && references.any(|(url, revision)| revision == "HEAD" && engine.change().is_named_by(url))
 }
 
 /// The warnings about files of Argo CD's objects, less those that an app turned out to render.

@@ -154,6 +154,18 @@ fn a_submodule_that_git_would_not_update_is_an_empty_folder() {
 }
 
 #[test]
+fn submodules_are_empty_folders_where_argo_cd_has_them_switched_off() {
+    let sandbox = moved_submodule();
+    let argocd = sandbox.argocd();
+    let app = application("web", "vendor") + "    directory: {recurse: true}\n";
+    argocd.store(&app);
+    let report = || sandbox.report(&["--no-cluster=false"]);
+    assert_eq!(values(&report()), ["web: old -> new"]);
+    argocd.set_params(&[("reposerver.enable.git.submodule", "false")]);
+    report().assert_code(0);
+}
+
+#[test]
 fn another_clone_inside_the_checkout_changes_nothing() {
     let sandbox = super::two_apps();
     Repo::init(sandbox.path("repo/tools"))

@@ -61,11 +61,16 @@ fn the_job_names_the_default_branch_of_its_own_repository_or_else_the_guess_is_s
             assert_eq!(report.warnings(), "");
         }
         let other = command(base).env("GITHUB_EVENT_PATH", event("org/shop"));
+        let report = other.report();
+        assert_eq!(report.gaps(), ["default-branch"]);
         assert_contains(
-            &other.report().warnings(),
+            &report.warnings(),
             "guessed to be main, but could be develop",
         );
     }
+    clone.git(&["checkout", "--", "."]);
+    clone.write("README.md", "No app reads this.");
+    command(BASES[0]).run().assert_code(0);
 }
 
 #[test]
@@ -97,5 +102,13 @@ fn a_pinned_branch_or_tag_is_read_as_the_remote_has_it_now() {
         let report = report_in(&sandbox, clone.root(), &[]);
         assert_eq!(values(&report), ["new: none -> old"], "{pin}");
         assert_contains(&report.warnings(), "may be out of date");
+
+        // Nothing at the pin is rendered now, so the remote is not asked.
+        set_value(clone.remove("apps/new.yaml"), "db", "new");
+        assert_eq!(
+            report_in(&sandbox, clone.root(), &[]).warnings(),
+            "",
+            "{pin}"
+        );
     }
 }

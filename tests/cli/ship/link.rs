@@ -3,7 +3,7 @@ use std::os::unix::fs::symlink;
 
 use super::install;
 use crate::support::sandbox::BINARY;
-use crate::support::{Sandbox, assert_contains, assert_lacks};
+use crate::support::{Report, Sandbox, application, assert_contains, assert_lacks, config_map};
 
 #[test]
 fn the_links_are_made_once() {
@@ -41,6 +41,42 @@ fn help_and_hints_use_the_name_that_was_called() {
         assert_contains(&text, "argocd diff");
         assert_lacks(&text, "kubectl argocd-diff ");
     }
+}
+
+#[test]
+fn under_argocd_json_is_printed_only_with_an_exit_code_that_leaves_it_valid() {
+    let sandbox = Sandbox::new();
+    install(&sandbox);
+    let repo = &sandbox.repo;
+    repo.write("apps/web.yaml", application("web", "web"));
+    repo.write("web/map.yaml", config_map("web", "1")).commit();
+    repo.write("web/map.yaml", config_map("web", "2"));
+    let run = |args: &[&str]| {
+        let command = sandbox.program("argocd-diff", &["--no-cluster", "-o", "json"]);
+        command.args(args).run()
+    };
+    let assert_refused = |args: &[&str]| {
+        let output = run(args);
+        assert_eq!(
+            output
+                .assert_fails_with(&["spoil the JSON", "--file"])
+                .stdout,
+            ""
+        );
+    };
+    assert_refused(&[]);
+    assert_eq!(
+        Report::parse(run(&["--exit-code=false"]))
+            .assert_code(0)
+            .changes()
+            .len(),
+        1
+    );
+    repo.write(
+        "web/map.yaml",
+        "{apiVersion: v1, kind: ConfigMap, metadata: [",
+    );
+    assert_refused(&["--exit-code=false"]);
 }
 
 #[test]
