@@ -1,6 +1,6 @@
 //! What an app reads in the repository under review, and whether a change reaches it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::declared::{DeclaredPath, declared_paths};
@@ -23,6 +23,25 @@ pub struct Inputs {
     pub(super) reads_elsewhere: bool,
     pub(super) blocked: Option<String>,
     upgraded_tool: Option<&'static str>,
+    stand_ins: Vec<StandInReads>,
+}
+
+/// What a tool reads in place of a plugin, and what the plugin is taken to read beyond that.
+struct StandInReads {
+    read: Reads,
+    /// Among `read`, but without effect on what the tool yields.
+    unused: BTreeSet<String>,
+    folder: String,
+    declared: Vec<DeclaredPath>,
+}
+
+impl StandInReads {
+    fn misses(&self, file: &str) -> bool {
+        let is_override = paths::file_name(file).starts_with(".argocd-source");
+        let is_plugins = paths::below(&self.folder, file).is_some()
+            || self.declared.iter().any(|entry| entry.covers(file));
+        is_plugins && !is_override && (self.unused.contains(file) || !self.read.holds(file))
+    }
 }
 
 /// Why one changed file selects an app.
@@ -71,6 +90,20 @@ impl Inputs {
         self.blocked.as_deref()
     }
 
+    /// The changed files that a plugin is taken to read, and the tool that stands in for it does
+    /// not. Only files that exist on this side count, so ask both sides.
+    pub fn unread_by_stand_in(&self, changed: &[String]) -> Vec<String> {
+        let exists = |file: &str| {
+            let snapshot = self.snapshot.as_ref();
+            snapshot.is_some_and(|it| it.entry(file) != Ok(None))
+        };
+        let is_missed = |file: &str| self.stand_ins.iter().any(|it| it.misses(file));
+        let unread = changed
+            .iter()
+            .filter(|file| is_missed(file) && exists(file));
+        unread.cloned().collect()
+    }
+
     /// The flag that gives this app another tool on the target side, which selects it by itself.
     pub fn upgraded_tool(&self) -> Option<&'static str> {
         self.upgraded_tool
@@ -91,6 +124,35 @@ impl Inputs {
 
     pub(super) fn depend_on_whole_tree(&mut self, cause: impl Into<String>) {
         self.whole_tree.get_or_insert_with(|| cause.into());
+    }
+
+    /// Takes on the inputs of the tools that render `site` in place of its plugin.
+    pub(super) fn add_stand_in(&mut self, site: &Site<'_>, tools: Self, unused: BTreeSet<String>) {
+        self.reads.extend(&tools.reads);
+        let mut folder = Reads::default();
+        Reader::new(site.snapshot(), &mut folder).watch_all(&site.directory);
+        self.reads.extend(&folder);
+        self.whole_tree = self.whole_tree.take().or(tools.whole_tree);
+        self.blocked = self.blocked.take().or(tools.blocked);
+        self.upgraded_tool = self.upgraded_tool.or(tools.upgraded_tool);
+        self.reads_elsewhere |= tools.reads_elsewhere;
+        self.stand_ins.push(StandInReads {
+            read: tools.reads,
+            unused,
+            folder: site.directory.clone(),
+            declared: declared_paths(site.app, &site.source),
+        });
+    }
+
+    /// A source of unknown type may use either tool.
+    pub(super) fn note_use_of(&mut self, renderer: &Renderer, source_type: Option<&SourceType>) {
+        let tools = &renderer.options.tools;
+        let may_be = |tool: &SourceType| source_type.is_none_or(|known| known.name == tool.name);
+        if tools.target_helm.is_some() && may_be(&HELM) {
+            self.upgraded_tool = Some("--target-helm");
+        } else if tools.target_kustomize.is_some() && may_be(&KUSTOMIZE) {
+            self.upgraded_tool = Some("--target-kustomize");
+        }
     }
 
     fn leaves_out(&self, file: &str) -> bool {
@@ -158,11 +220,11 @@ fn add_local(
     let checkout = unversioned(source, snapshot.clone());
     let mut add = || -> Result<()> {
         let site = Site::open(renderer, app, source, &checkout, &mut inputs.reads)?;
-        if plugin::add_inputs(&site, inputs)? {
+        if plugin::add_inputs(&site, local, inputs)? {
             return Ok(());
         }
         let source_type = source_types::of(&site, &mut inputs.reads)?;
-        note_upgrade(renderer, Some(source_type), inputs);
+        inputs.note_use_of(renderer, Some(source_type));
         (source_type.add_inputs)(&site, local, inputs)?;
         // Argo CD keeps its last render until a declared path changes, whatever the revision.
         if site.env.used_revision() && declared_paths(app, source).is_empty() {
@@ -198,7 +260,7 @@ fn add_foreign(
         None if source.origin() == SourceOrigin::Chart => Some(&HELM),
         explicit => explicit,
     };
-    note_upgrade(renderer, source_type, inputs);
+    inputs.note_use_of(renderer, source_type);
     // Only the spec is looked at, so any checkout will do; without a local one there is no input.
     if let Some(snapshot) = app.sources().iter().find_map(local) {
         let checkout = unversioned(source, snapshot);
@@ -217,20 +279,4 @@ fn unversioned(source: &Source, snapshot: Snapshot) -> Checkout {
         revision: String::new(),
         repo_url: source.repo_url.clone(),
     }
-}
-
-/// A source of unknown type may use either tool.
-fn note_upgrade(renderer: &Renderer, source_type: Option<&SourceType>, inputs: &mut Inputs) {
-    let tools = &renderer.options.tools;
-    let may_be = |wanted: &SourceType| source_type.is_none_or(|known| known.name == wanted.name);
-    if tools.target_helm.is_some() && may_be(&HELM) {
-        inputs.upgraded_tool = Some("--target-helm");
-    } else if tools.target_kustomize.is_some() && may_be(&KUSTOMIZE) {
-        inputs.upgraded_tool = Some("--target-kustomize");
-    }
-}
-
-/// For a kustomization that inflates charts.
-pub(super) fn note_use_of_helm(renderer: &Renderer, inputs: &mut Inputs) {
-    note_upgrade(renderer, Some(&HELM), inputs);
 }

@@ -74,6 +74,18 @@ impl Reads {
         self.shared.push(Arc::clone(reads));
     }
 
+    pub fn extend(&mut self, other: &Self) {
+        self.shared.push(Arc::new(Self {
+            own: other.own.clone(),
+            shared: Vec::new(),
+        }));
+        self.shared.extend(other.shared.iter().cloned());
+    }
+
+    pub fn holds(&self, file: &str) -> bool {
+        self.iter().any(|input| input.holds(file))
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Input> {
         let shared = self.shared.iter().flat_map(|reads| &reads.own);
         self.own.iter().chain(shared)

@@ -39,11 +39,6 @@ impl Encrypted {
         keys.insert(key.to_owned(), Entry { digest, unseen });
     }
 
-    /// For a value that a plugin would look up by this reference.
-    pub fn add_reference(&mut self, file: &str, stand_in: &str) {
-        self.add(file, "its value", stand_in.into(), Some(&stand_in.into()));
-    }
-
     pub fn merge(&mut self, other: Self) {
         for (file, keys) in other.0 {
             self.0.entry(file).or_default().extend(keys);

@@ -6,8 +6,10 @@ use super::engine::Pass;
 use super::outcome::{Notes, State};
 use super::sources::AppSources;
 use crate::argocd::{Application, Source};
+use crate::error::{Error, ErrorKind};
+use crate::preview::select::files::could_be_input;
 use crate::render::{Inputs, Reason};
-use crate::report::{Finding, FindingCode, Hides, Warning, WarningCode};
+use crate::report::{ErrorSide, Finding, FindingCode, Hides, Warning, WarningCode};
 use crate::side::{Pair, Side};
 use crate::wording::some_of;
 
@@ -91,9 +93,37 @@ impl AppInputs {
                 .findings
                 .push(Finding::new(FindingCode::UndeclaredPath, message));
         }
+        if let Some(error) = inputs.unread_by_stand_in(pass) {
+            notes.fail(ErrorSide::Target, error);
+        }
         let app = apps.target.ready().or(apps.base.ready());
         inputs.pinned = app.and_then(|app| Pinned::of(pass, app, &inputs.reached_by, notes));
         inputs
+    }
+
+    /// Only the plugin itself knows what these changes do.
+    fn unread_by_stand_in(&self, pass: Pass<'_>) -> Option<Error> {
+        let change = pass.engine.change();
+        let is_deleted = |file: &String| change.snapshot(Side::Target).entry(file) == Ok(None);
+        let mut unread = self
+            .sides
+            .target
+            .as_ref()?
+            .unread_by_stand_in(&change.files);
+        let on_base = self
+            .sides
+            .base
+            .iter()
+            .flat_map(|it| it.unread_by_stand_in(&change.files));
+        unread.extend(on_base.filter(is_deleted));
+        unread.retain(|file| could_be_input(file));
+        let message = format!(
+            "the change edits {}, which the app's plugin may read and its stand-in does not",
+            some_of(&unread)
+        );
+        let error = Error::new(message).with_kind(ErrorKind::Unavailable);
+        (!unread.is_empty())
+            .then(|| error.with_hint("run the plugin with --plugin FILE or --allow-exec"))
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Inputs> {

@@ -14,7 +14,8 @@ use crate::preview::catalog::{Manager, Manifest};
 use crate::preview::evaluate::{Engine, Notes, Outcome, Pass, Settled};
 use crate::preview::select::Goal;
 use crate::report::{AppReport, AppStatus, Finding, FindingCode, Mode};
-use crate::side::Pair;
+use crate::side::{Pair, Side};
+use crate::sops;
 
 pub fn entries<'a>(
     engine: &Engine,
@@ -119,6 +120,14 @@ fn entry(
         .extend(comparison.findings.into_iter().filter(|it| !only_moves(it)));
     if outcome.is_selected() {
         notes.findings.extend(assessment.findings);
+        if let (Some(base), Some(target)) =
+            (outcome.render(Side::Base), outcome.render(Side::Target))
+        {
+            notes.add(sops::compare(
+                &base.rendered.encrypted,
+                &target.rendered.encrypted,
+            ));
+        }
     }
     notes.findings.sort_by_key(|finding| finding.code);
     notes.findings.dedup();

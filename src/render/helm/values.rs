@@ -4,12 +4,15 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::argocd::{Application, HelmOptions, Source, SourceOrigin, repo_url};
-use crate::error::{Context, Error, Result};
+use crate::error::{Context, Error, ErrorKind, Result};
 use crate::git::Snapshot;
 use crate::render::reader::Reader;
 use crate::render::reads::Reads;
 use crate::render::site::{self, Site};
 use crate::render::{Inputs, Local, Task, paths};
+use crate::sops;
+
+const SCHEMES: &str = "helm.valuesFileSchemes";
 
 /// A file that helm is given.
 #[derive(Clone)]
@@ -21,6 +24,8 @@ pub struct ValuesFile {
 
 enum Location<'a> {
     Url(String),
+    /// A reference that helm-secrets would look up.
+    Literal(String),
     /// In the source's own checkout, or in that of a `ref` source.
     Path(Option<&'a Source>, String),
 }
@@ -32,12 +37,38 @@ fn locate<'a>(site: &Site<'a>, entry: &str) -> Result<Location<'a>> {
         return Ok(Location::Path(Some(lender), path));
     }
     let entry = site.env.substitute(entry);
-    match url_scheme(&entry) {
-        Some(_) => Ok(Location::Url(entry)),
-        None => Ok(Location::Path(
-            None,
-            paths::join_rooted(&site.path, &entry)?,
-        )),
+    let file = match SecretsUrl::parse(&entry) {
+        Some(url) if url.is_literal => return Ok(Location::Literal(entry)),
+        Some(url) => url.file,
+        None => &entry,
+    };
+    Ok(match url_scheme(file) {
+        Some(_) => Location::Url(file.to_owned()),
+        None => Location::Path(None, paths::join_rooted(&site.path, file)?),
+    })
+}
+
+/// An entry that the helm-secrets plugin would read: `secrets[+METHOD]://[?][BACKEND!][KEY?]FILE`.
+struct SecretsUrl<'a> {
+    file: &'a str,
+    is_optional: bool,
+    is_literal: bool,
+}
+
+impl<'a> SecretsUrl<'a> {
+    fn parse(entry: &'a str) -> Option<Self> {
+        let (method, rest) = entry.strip_prefix("secrets")?.split_once("://")?;
+        let after = |text: &'a str, mark| text.split_once(mark).map_or(text, |(_, rest)| rest);
+        let file = after(rest.strip_prefix('?').unwrap_or(rest), '!');
+        (method.is_empty() || method.starts_with('+')).then(|| Self {
+            file: if method.is_empty() {
+                file
+            } else {
+                after(file, '?')
+            },
+            is_optional: rest.starts_with('?'),
+            is_literal: method == "+literal",
+        })
     }
 }
 
@@ -77,7 +108,7 @@ pub fn add_own_inputs(site: &Site<'_>, inputs: &mut Inputs) {
             Ok(Location::Path(None, path)) => record(site.snapshot(), &path, may_be_glob, inputs),
             Ok(Location::Url(url)) => {
                 inputs.reads_elsewhere = true;
-                // Such as `secrets://prod.yaml`, where a helm plugin reads a local file.
+                // Such as `sops://prod.yaml`, where a helm plugin reads a local file.
                 let file = url.rsplit('?').next().unwrap_or_default();
                 let file = file.split_once("://").map_or(file, |(_, file)| file);
                 if let Ok(path) = paths::join_rooted(&site.path, file) {
@@ -176,7 +207,8 @@ pub fn value_files(task: &Task<'_>, options: &HelmOptions) -> Result<Vec<ValuesF
     let mut listed = Vec::new();
     for entry in &options.value_files {
         let (files, is_glob) = resolve(task, entry, true).context("helm.valueFiles")?;
-        if files.is_empty() && !options.ignore_missing_value_files {
+        let is_optional = SecretsUrl::parse(entry).is_some_and(|url| url.is_optional);
+        if files.is_empty() && !options.ignore_missing_value_files && !is_optional {
             let problem = if is_glob {
                 "matches no file"
             } else {
@@ -223,7 +255,17 @@ fn describe(task: &Task<'_>, entry: &str) -> String {
 
 /// The files that exist for one entry, and whether it is a glob.
 fn resolve(task: &Task<'_>, entry: &str, may_be_glob: bool) -> Result<(Vec<Resolved>, bool)> {
+    let is_for_plugin = SecretsUrl::parse(entry).is_some();
+    // Where the setting is absent, it is more likely out of our sight than helm-secrets unusable.
+    if is_for_plugin && task.site.renderer.settings.config.contains_key(SCHEMES) {
+        check_scheme(task.site, entry)?;
+    }
     let (lender, path) = match locate(task.site, entry)? {
+        Location::Literal(reference) => return Ok((vec![stand_in(reference)], false)),
+        Location::Url(url) if !is_for_plugin => {
+            check_scheme(task.site, &url)?;
+            return Ok((vec![download(task.site, url)?], false));
+        }
         Location::Url(url) => return Ok((vec![download(task.site, url)?], false)),
         Location::Path(lender, path) => (lender, path),
     };
@@ -274,23 +316,39 @@ fn borrow(task: &Task<'_>, entry: &str, lender: &Source) -> Result<Snapshot> {
     Ok(lent.snapshot)
 }
 
-fn download(site: &Site<'_>, url: String) -> Result<Resolved> {
-    const SETTING: &str = "helm.valuesFileSchemes";
-    let scheme = url_scheme(&url).unwrap_or_default().to_ascii_lowercase();
-    let allowed = site.renderer.settings.config.get(SETTING);
+fn stand_in(reference: String) -> Resolved {
+    let file = ValuesFile {
+        label: "secrets+literal://".to_owned(),
+        content: sops::stand_in_for(&reference).as_bytes().into(),
+    };
+    Resolved {
+        identity: (String::new(), reference),
+        file,
+    }
+}
+
+fn check_scheme(site: &Site<'_>, url: &str) -> Result<()> {
+    let scheme = url_scheme(url).unwrap_or_default().to_ascii_lowercase();
+    let allowed = site.renderer.settings.config.get(SCHEMES);
     let mut allowed = allowed.map_or("http,https", String::as_str).split(',');
     if !allowed.any(|allowed| allowed.trim().eq_ignore_ascii_case(&scheme)) {
         return Err(
             Error::new(format!("the URL scheme {scheme} is not allowed")).with_hint(format!(
-                "Argo CD takes only the schemes in {SETTING} of argocd-cm"
+                "Argo CD takes only the schemes in {SCHEMES} of argocd-cm"
             )),
         );
     }
+    Ok(())
+}
+
+fn download(site: &Site<'_>, url: String) -> Result<Resolved> {
+    let scheme = url_scheme(&url).unwrap_or_default().to_ascii_lowercase();
     if scheme != "http" && scheme != "https" {
         return Err(Error::new(format!(
             "{scheme}:// files need a helm plugin, and none is run"
         ))
-        .with_hint("preview this app with `argocd app diff`, or leave it out with a filter"));
+        .with_hint("preview this app with `argocd app diff`, or leave it out with a filter")
+        .with_kind(ErrorKind::Unavailable));
     }
     let file = ValuesFile {
         label: repo_url::without_credentials(url.split('?').next().unwrap_or_default()),

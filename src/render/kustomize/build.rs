@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use super::build_options::BuildOptions;
 use super::edits::Edits;
-use super::layout::{self, Extent, Layout, OWN_FOLDER};
-use super::{FILE_NAMES, uses_helm};
+use super::fields::FILE_NAMES;
+use super::layout::{Extent, Layout, OWN_FOLDER};
+use super::on_disk;
 use crate::argocd::KustomizeOptions;
 use crate::cache::Key;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::process::{Command, TempDir};
 use crate::render::build_env::ClusterFacts;
 use crate::render::rendered::Output;
@@ -57,7 +58,7 @@ impl<'a> Build<'a> {
         build.allow_plugins(build_options)?;
         let may_use_helm = layout
             .nodes()
-            .any(|node| uses_helm(node) || node.unchecked.is_some());
+            .any(|node| node.uses_helm() || node.unchecked.is_some());
         if build_options.enables_helm() && may_use_helm {
             build.set_up_helm(options, build_options, rendered)?;
         }
@@ -67,11 +68,10 @@ impl<'a> Build<'a> {
     /// The options for plugins are passed only to a build that has one, so that an installation
     /// which enables them everywhere needs no permission for its ordinary apps.
     fn allow_plugins(&mut self, options: &BuildOptions) -> Result<()> {
-        let mut commands: Vec<_> = self
-            .layout
-            .nodes()
-            .flat_map(|node| node.plugins.clone())
-            .collect();
+        let ksops = self.layout.real_ksops().map(|it| it.description.clone());
+        let others = self.layout.nodes().flat_map(|node| node.plugins.clone());
+        let mut commands = Vec::from_iter(others.chain(ksops));
+        let has_plugins = !commands.is_empty();
         if let (Some(plugin), true) = (commands.first(), options.for_plugins.is_empty()) {
             return Err(Error::new(format!(
                 "external plugins are disabled, but the build has {plugin}"
@@ -91,7 +91,6 @@ impl<'a> Build<'a> {
             self.ask(commands)?;
         }
         let permissions = &self.task.site.renderer.permissions;
-        let has_plugins = self.layout.nodes().any(|node| !node.plugins.is_empty());
         if has_plugins || (self.is_open_ended && permissions.allows_everything()) {
             self.arguments.extend(options.for_plugins.iter().cloned());
         }
@@ -112,7 +111,8 @@ impl<'a> Build<'a> {
             "{subject} needs permission to run: {}",
             commands.join("; ")
         ))
-        .with_hint("pass --allow-exec if you trust both sides of the change"))
+        .with_hint("pass --allow-exec if you trust both sides of the change")
+        .with_kind(ErrorKind::Unavailable))
     }
 
     fn set_up_helm(
@@ -152,8 +152,8 @@ impl<'a> Build<'a> {
     pub fn output(&self, extent: Extent) -> Result<Arc<Output>> {
         let site = self.task.site;
         let mut key = Key::builder("kustomize");
-        key.add(&self.kustomize.version)
-            .add_all(self.helm.iter().map(|helm| &helm.version))
+        key.add(&self.kustomize.fingerprint)
+            .add_all(self.helm.iter().map(|helm| &helm.fingerprint))
             .add_all(&self.arguments)
             .add(serde_json::to_vec(self.edits)?)
             .add(&site.directory)
@@ -186,7 +186,7 @@ impl<'a> Build<'a> {
         self.layout.write(root, extent, &site.renderer.fetcher)?;
         let repository = root.join(OWN_FOLDER);
         let directory = repository.join(&site.directory);
-        self.edit(&directory)?;
+        self.edit(root, &directory)?;
 
         let verb = if self.kustomize.kind == ToolKind::Kubectl {
             "kustomize"
@@ -202,7 +202,11 @@ impl<'a> Build<'a> {
         let temporary = root.join("tmp");
         fs::create_dir(&temporary)?;
         let mut command = self.command()?;
-        command.current_dir(&repository).env("TMPDIR", temporary);
+        // Only where programs are allowed: a version manager takes its choice from this folder.
+        if self.is_open_ended {
+            command.current_dir(&repository);
+        }
+        command.env("TMPDIR", temporary);
         command
             .arg(verb)
             .arg(&directory)
@@ -216,23 +220,19 @@ impl<'a> Build<'a> {
         Output::from_stdout(stdout, traits)
     }
 
-    fn edit(&self, directory: &Path) -> Result<()> {
-        let edit = |arguments: &Vec<String>| -> Result<()> {
-            let name = format!("kustomize {}", arguments[..3].join(" "));
-            tools::run(
-                self.command()?.current_dir(directory).args(arguments),
-                &name,
+    fn edit(&self, root: &Path, directory: &Path) -> Result<()> {
+        let edit = |arguments: &Vec<String>| {
+            tools::edit(
+                &mut self.command()?,
+                arguments,
+                root,
+                directory,
+                &FILE_NAMES,
             )
-            .map(drop)
         };
         self.edits.commands.iter().try_for_each(edit)?;
-        let mut files = FILE_NAMES.iter().map(|name| directory.join(name));
-        if !self.edits.patches.is_empty()
-            && let Some(file) = files.find(|file| file.exists())
-        {
-            layout::rewrite(&file, |kustomization| {
-                self.edits.append_patches(kustomization)
-            })?;
+        if !self.edits.patches.is_empty() {
+            on_disk::rewrite_in(directory, |it| self.edits.append_patches(it))?;
         }
         self.edits.component_command().iter().try_for_each(edit)
     }
@@ -242,7 +242,7 @@ impl<'a> Build<'a> {
         let mut command = site.renderer.tools.command(&self.kustomize.path)?;
         if self.sees_environment() && !self.is_open_ended {
             let others = std::env::vars_os().map(|(name, _)| name);
-            for name in others.filter(|name| name != "PATH" && name != "HOME") {
+            for name in others.filter(|name| !["PATH", "HOME", "TZ"].iter().any(|it| name == it)) {
                 command.env_remove(name);
             }
         }

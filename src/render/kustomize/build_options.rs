@@ -37,6 +37,13 @@ impl BuildOptions {
         Ok(options)
     }
 
+    /// A wrapper plugin passes options of its own. These let any build succeed that it could.
+    pub fn for_wrapper(mut self) -> Self {
+        let widest = ["--enable-helm", "--load-restrictor=LoadRestrictionsNone"];
+        self.plain.extend(widest.map(str::to_owned));
+        self
+    }
+
     fn parse(text: &str) -> Result<Self> {
         let mut options = Self::default();
         let mut words = text.split_whitespace();

@@ -7,6 +7,8 @@ use serde_json::Value;
 use crate::error::{Error, Result};
 use crate::render::helm;
 
+pub const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+
 /// What a named path is used as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -213,6 +215,23 @@ pub fn ambiguous_field(document: &Value) -> Option<String> {
                 .find(|name| !seen.insert(folded(name)))
                 .cloned()
         })
+}
+
+/// A list of the kustomization, however it spells the name. It is added if it is not there.
+pub fn list_mut<'a>(kustomization: &'a mut Value, name: &str) -> &'a mut Vec<Value> {
+    if !kustomization.is_object() {
+        *kustomization = Value::Object(Default::default());
+    }
+    let mut keys = kustomization
+        .as_object()
+        .into_iter()
+        .flat_map(|it| it.keys());
+    let key = keys.find(|key| folded(key) == folded(name)).cloned();
+    let list = &mut kustomization[key.as_deref().unwrap_or(name)];
+    if !list.is_array() {
+        *list = Value::Array(Vec::new());
+    }
+    list.as_array_mut().expect("it was just made a list")
 }
 
 fn visit_chart(charts: &mut Value, visit: Visitor<'_>) {

@@ -10,21 +10,23 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::fields;
 use super::graph::Graph;
 use super::node::Node;
 use super::remote::{Remote, RemoteBase};
+use super::{fields, ksops, on_disk};
 use crate::argocd::{Source, repo_url};
 use crate::cache::Key;
 use crate::error::{Context, Error, Result};
 use crate::fetch::{ChartArchive, Fetcher};
 use crate::git::Snapshot;
-use crate::manifest::{decode_text, parse_resources, yaml};
+use crate::manifest::{decode_text, parse_resources};
 use crate::render::rendered::Traits;
 use crate::render::{Task, helm, paths, redact};
+use crate::sops::Encrypted;
 
 /// The folder of the app's own repository. Remote bases lie beside it.
 pub const OWN_FOLDER: &str = "repo";
+const PIPED_FILE: &str = ".piped.yaml";
 const REMOTE_BASE_LIMIT: usize = 500;
 
 /// How much of each repository is written.
@@ -53,6 +55,36 @@ pub struct Layout {
     replacements: BTreeMap<String, BTreeMap<String, String>>,
     /// The same for the URLs in the app's own options.
     pub replacements_in_options: BTreeMap<String, String>,
+    /// The ksops generators that are not to run, each with its repository's folder and its objects.
+    opened: Vec<(String, ksops::Generator, Vec<Value>)>,
+    pub piped: Option<Piped>,
+}
+
+/// Manifests from another tool, which a wrapper plugin adds to the kustomization in `directory`.
+pub struct Piped {
+    pub directory: String,
+    pub manifests: String,
+    pub may_vary: bool,
+}
+
+impl Piped {
+    /// They take the place of the file that the wrapper would have written, if that is listed.
+    fn write(&self, repository: &Path) -> Result<()> {
+        let directory = repository.join(&self.directory);
+        fs::write(directory.join(PIPED_FILE), &self.manifests)?;
+        on_disk::rewrite_in(&directory, |kustomization| {
+            let resources = fields::list_mut(kustomization, "resources");
+            let is_absent = |path: &str| !directory.join(path).exists();
+            let awaited = resources
+                .iter()
+                .position(|it| it.as_str().is_some_and(is_absent));
+            match awaited {
+                Some(index) => resources[index] = PIPED_FILE.into(),
+                None => resources.push(PIPED_FILE.into()),
+            }
+            Ok(())
+        })
+    }
 }
 
 impl Layout {
@@ -194,8 +226,35 @@ impl Layout {
         nodes.map(Arc::as_ref)
     }
 
+    /// Puts what the ksops generators yield in their place, and returns its encrypted values.
+    pub fn stand_in_for_ksops(&mut self) -> Result<Encrypted> {
+        let mut encrypted = Encrypted::default();
+        for Mount {
+            folder,
+            label,
+            graph,
+        } in &self.mounts
+        {
+            for generator in graph.nodes.iter().flat_map(|node| &node.ksops) {
+                let objects = generator.objects(&graph.snapshot, &mut encrypted);
+                let objects = objects.with_context(|| format!("{label}{}", generator.file))?;
+                self.opened
+                    .push((folder.clone(), generator.clone(), objects));
+            }
+        }
+        Ok(encrypted)
+    }
+
+    /// The ksops generators that the real program is to run.
+    pub fn real_ksops(&self) -> impl Iterator<Item = &ksops::Generator> {
+        let generators = self.nodes().flat_map(|node| &node.ksops);
+        generators.filter(|_| self.opened.is_empty())
+    }
+
     pub fn key(&self, extent: Extent) -> Key {
         let mut key = Key::builder("kustomize-layout");
+        key.add_all(self.opened.iter().map(|(_, generator, _)| &generator.file))
+            .add_all(self.piped.iter().map(|piped| &piped.manifests));
         for Mount { graph, .. } in &self.mounts {
             match extent {
                 Extent::Inputs => key.add(graph.reads().key()),
@@ -224,12 +283,16 @@ impl Layout {
                 .export([""], &root.join(path))?;
         }
         for (path, replacements) in &self.replacements {
-            rewrite(&root.join(path), |kustomization| {
+            on_disk::rewrite(&root.join(path), |kustomization| {
                 replace_urls(kustomization, replacements);
                 Ok(())
             })?;
         }
-        Ok(())
+        for (folder, generator, objects) in &self.opened {
+            generator.replace(&root.join(folder), objects)?;
+        }
+        let mut piped = self.piped.iter();
+        piped.try_for_each(|piped| piped.write(&root.join(OWN_FOLDER)))
     }
 
     /// What the charts that were written to `root` call.
@@ -238,7 +301,10 @@ impl Layout {
             let charts = graph.nodes.iter().flat_map(|node| &node.local_charts);
             charts.map(|chart| paths::child(folder, chart))
         });
-        let mut traits = Traits::default();
+        let mut traits = Traits {
+            may_vary: self.piped.as_ref().is_some_and(|piped| piped.may_vary),
+            ..Traits::default()
+        };
         for path in local.chain(self.charts.keys().cloned()) {
             let label = path
                 .split_once('/')
@@ -266,6 +332,9 @@ impl Layout {
                 secrets.add_lines(&graph.snapshot.read(file).unwrap_or_default());
             }
         }
+        if let Some(piped) = &self.piped {
+            secrets.find_in("", piped.manifests.as_bytes());
+        }
         error.message = error.message.replace(&format!("{}/", root.display()), "");
         secrets.hide(error)
     }
@@ -292,11 +361,4 @@ pub fn replace_urls(kustomization: &mut Value, replacements: &BTreeMap<String, S
             reference.clone_from(path);
         }
     });
-}
-
-/// Edits a kustomization on disk. Kustomize too converts it to JSON first, so nothing is lost.
-pub fn rewrite(file: &Path, edit: impl FnOnce(&mut Value) -> Result<()>) -> Result<()> {
-    let mut kustomization = yaml::parse_first(&decode_text(&fs::read(file)?)?)?;
-    edit(&mut kustomization)?;
-    Ok(fs::write(file, yaml::to_string(&kustomization))?)
 }

@@ -5,30 +5,35 @@ mod build_options;
 mod edits;
 mod fields;
 mod graph;
+mod ksops;
 mod layout;
 mod node;
+mod on_disk;
 mod plugin_config;
 mod remote;
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use super::reader::Reader;
 use super::reads::Reads;
-use super::rendered::Syntax;
+use super::rendered::{Output, Syntax};
 use super::site::Site;
-use super::{Inputs, Local, Rendered, Task, inputs, paths};
+use super::source_types::HELM;
+use super::{Inputs, Local, Rendered, Task, paths};
 use crate::error::{Error, Result};
-use crate::report::FindingCode;
+use crate::manifest::Resource;
+use crate::report::{FindingCode, Warning, WarningCode};
+use crate::sops::{self, Encrypted};
 use build::Build;
 use build_options::BuildOptions;
 use edits::Edits;
 use graph::Graph;
-use layout::{Extent, Layout};
+use layout::{Extent, Layout, Piped};
 use node::Node;
 
+pub use fields::FILE_NAMES;
 pub use graph::Memo;
-
-pub const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
 pub fn add_inputs(site: &Site<'_>, local: Local<'_>, inputs: &mut Inputs) -> Result<()> {
     let memo = &site.renderer.kustomize;
@@ -70,8 +75,8 @@ pub fn add_inputs(site: &Site<'_>, local: Local<'_>, inputs: &mut Inputs) -> Res
 fn add_node(site: &Site<'_>, node: &Node, version: &str, inputs: &mut Inputs) {
     let renderer = site.renderer;
     inputs.reads_elsewhere |= !node.remotes.is_empty() || !node.pulled_charts.is_empty();
-    if uses_helm(node) {
-        inputs::note_use_of_helm(renderer, inputs);
+    if node.uses_helm() {
+        inputs.note_use_of(renderer, Some(&HELM));
     }
     if let Some(doubt) = &node.doubt {
         inputs.depend_on_whole_tree(doubt);
@@ -82,8 +87,7 @@ fn add_node(site: &Site<'_>, node: &Node, version: &str, inputs: &mut Inputs) {
     // Whatever a plugin reads is most likely beside the kustomization that names it.
     Reader::new(site.snapshot(), &mut inputs.reads).watch_all(&node.directory);
     let is_allowed = renderer.permissions.allows_everything();
-    let options = BuildOptions::new(&renderer.options.kustomize, &renderer.settings, version);
-    let may_run = options.is_ok_and(|options| match node.plugins.is_empty() {
+    let may_run = build_options(site, version).is_ok_and(|options| match node.plugins.is_empty() {
         true => is_allowed || options.restricts_loading(),
         false => is_allowed && !options.for_plugins.is_empty(),
     });
@@ -93,58 +97,96 @@ fn add_node(site: &Site<'_>, node: &Node, version: &str, inputs: &mut Inputs) {
     }
 }
 
-fn uses_helm(node: &Node) -> bool {
-    !node.local_charts.is_empty() || !node.pulled_charts.is_empty()
+fn build_options(site: &Site<'_>, version: &str) -> Result<BuildOptions> {
+    let renderer = site.renderer;
+    let options = BuildOptions::new(&renderer.options.kustomize, &renderer.settings, version)?;
+    Ok(match site.source.plugin {
+        Some(_) => options.for_wrapper(),
+        None => options,
+    })
 }
 
 pub fn render(task: &Task<'_>, rendered: &mut Rendered) -> Result<()> {
-    let site = task.site;
-    let renderer = site.renderer;
-    let options = site.source.kustomize.clone().unwrap_or_default();
-    let build_options = BuildOptions::new(
-        &renderer.options.kustomize,
-        &renderer.settings,
-        &options.version,
-    )?;
-    let mut edits = Edits::new(site, &options, &mut Reads::default())?;
-    let graph = Graph::explore(
-        &renderer.kustomize,
-        site.snapshot(),
-        &site.directory,
-        edits.additions(),
-    );
-    check_helm_is_enabled(&graph, &build_options)?;
-    let layout = Layout::gather(task, graph)?;
-    edits.replace_urls(&layout.replacements_in_options)?;
-    let build = Build::new(task, &options, &build_options, &edits, &layout, rendered)?;
+    render_with(task, None, rendered)
+}
 
+/// As a wrapper plugin does that pipes another tool's manifests into the kustomization.
+pub fn render_after(task: &Task<'_>, first: Rendered, rendered: &mut Rendered) -> Result<()> {
+    let objects = Vec::from_iter(first.resources()?.into_iter().map(Resource::into_value));
+    let piped = Piped {
+        directory: task.site.directory.clone(),
+        manifests: sops::yaml_stream(&objects),
+        may_vary: first.may_vary,
+    };
+    rendered.uses_capabilities |= first.uses_capabilities;
+    rendered.findings.extend(first.findings);
+    rendered.warnings.extend(first.warnings);
+    rendered.encrypted.merge(first.encrypted);
+    render_with(task, Some(piped), rendered)
+}
+
+fn render_with(task: &Task<'_>, piped: Option<Piped>, rendered: &mut Rendered) -> Result<()> {
+    let site = task.site;
+    let options = site.source.kustomize.clone().unwrap_or_default();
+    let build_options = build_options(site, &options.version)?;
+    let mut edits = Edits::new(site, &options, &mut Reads::default())?;
+    let memo = &site.renderer.kustomize;
+    let graph = Graph::explore(memo, site.snapshot(), &site.directory, edits.additions());
+    check_helm_is_enabled(&graph, &build_options)?;
+    let mut layout = Layout::gather(task, graph)?;
+    layout.piped = piped;
+    edits.replace_urls(&layout.replacements_in_options)?;
+    let build = |layout: &Layout, rendered: &mut Rendered| {
+        let build = Build::new(task, &options, &build_options, &edits, layout, rendered)?;
+        output(&build, layout, rendered)
+    };
+
+    let may_decrypt =
+        site.renderer.permissions.allows_everything() && !build_options.for_plugins.is_empty();
+    let decrypted = may_decrypt && layout.real_ksops().next().is_some();
+    let (output, encrypted) = match decrypted.then(|| build(&layout, rendered)) {
+        Some(Ok(output)) => (output, Encrypted::default()),
+        Some(Err(error)) if !ksops::cannot_run(&error) => return Err(error),
+        failed => {
+            rendered.warnings.extend(failed.map(|_| not_decrypted()));
+            let encrypted = layout.stand_in_for_ksops()?;
+            (build(&layout, rendered)?, encrypted)
+        }
+    };
+    let origin = format!("kustomize's output for {}", site.label());
+    rendered.push(origin, Syntax::Stream, output)?;
+    rendered.add_encrypted(encrypted);
+    Ok(())
+}
+
+fn not_decrypted() -> Warning {
+    let message = "ksops or its key is not on this machine, so ciphertext is compared instead";
+    Warning::new(WarningCode::Encrypted, message)
+}
+
+/// Builds on the known inputs alone where they are all, and else on the whole tree.
+fn output(build: &Build<'_>, layout: &Layout, rendered: &mut Rendered) -> Result<Arc<Output>> {
     let is_exact = layout.nodes().all(|node| node.doubt.is_none());
-    let output = match build.output(if is_exact {
-        Extent::Inputs
-    } else {
-        Extent::WholeTree
-    }) {
-        Err(error) if is_exact && may_lack_an_input(&layout, &error) => {
-            log::info!(
-                "{}: rendering again on the whole tree after: {error}",
-                site.app.name()
-            );
+    if !is_exact || layout.real_ksops().next().is_some() {
+        return build.output(Extent::WholeTree);
+    }
+    match build.output(Extent::Inputs) {
+        Err(error) if may_lack_an_input(layout, &error) => {
+            log::info!("rendering again on the whole tree after: {error}");
             let output = build.output(Extent::WholeTree)?;
             let message = "this kustomize reads a file that no known field names, \
                            so a change to only that file does not select the app";
             rendered.note(FindingCode::ToolVersion, message.to_owned());
-            output
+            Ok(output)
         }
-        result => result?,
-    };
-    let origin = format!("kustomize's output for {}", site.label());
-    rendered.push(origin, Syntax::Stream, output)
+        result => result,
+    }
 }
 
 /// Kustomize would say the same, but only after the charts were pulled for nothing.
 fn check_helm_is_enabled(graph: &Graph, options: &BuildOptions) -> Result<()> {
     graph.check()?;
-    match graph.nodes.iter().find(|node| uses_helm(node)) {
+    match graph.nodes.iter().find(|node| node.uses_helm()) {
         Some(node) if !options.enables_helm() => Err(Error::new(format!(
             "{} inflates a Helm chart, so the build options must specify --enable-helm",
             node.file

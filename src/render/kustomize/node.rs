@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::FILE_NAMES;
-use super::fields::{self, HelmChart, Role};
-use super::plugin_config;
+use super::fields::{self, FILE_NAMES, HelmChart, Role};
 use super::remote::{self, Remote};
+use super::{ksops, plugin_config};
 use crate::error::{Context, Error, Result};
 use crate::git::Snapshot;
 use crate::manifest::{decode_text, yaml};
@@ -38,6 +37,8 @@ pub struct Node {
     pub secret_files: Vec<String>,
     /// Plugins that are not built in, each as a user should see it before allowing it.
     pub plugins: Vec<String>,
+    /// These are not among `plugins`, since a build can do without running them.
+    pub ksops: Vec<ksops::Generator>,
     /// Why there may be inputs besides `reads`.
     pub doubt: Option<String>,
     /// Why there may be paths that were not checked.
@@ -48,6 +49,10 @@ pub struct Node {
 }
 
 impl Node {
+    pub fn uses_helm(&self) -> bool {
+        !self.local_charts.is_empty() || !self.pulled_charts.is_empty()
+    }
+
     pub fn read(snapshot: &Snapshot, place: &Place) -> Self {
         let mut builder = Builder::new(snapshot, place);
         match builder.parse_kustomization() {
@@ -295,10 +300,23 @@ impl<'a> Builder<'a> {
             if !fields::visit_builtin(&mut config, &mut collect) || function.is_some() {
                 let kind = config["kind"].as_str().unwrap_or("a plugin");
                 let runs = function.unwrap_or_else(|| config["apiVersion"].to_string());
-                self.node
-                    .doubt
-                    .get_or_insert(format!("{file} uses the plugin {kind}"));
-                self.node.plugins.push(format!("{kind} in {file}: {runs}"));
+                let description = format!("{kind} in {file}: {runs}");
+                if ksops::is_generator(&config) {
+                    let generator = ksops::Generator {
+                        file: file.to_owned(),
+                        root: root.to_owned(),
+                        description,
+                        config: config.clone(),
+                    };
+                    let files = generator.references().into_iter();
+                    let files = files.map(str::to_owned).chain(generator.own_program());
+                    references.extend(files.map(|path| (Role::File, path)));
+                    self.node.ksops.push(generator);
+                } else {
+                    let doubt = format!("{file} uses the plugin {kind}");
+                    self.node.doubt.get_or_insert(doubt);
+                    self.node.plugins.push(description);
+                }
             }
             let charts = Vec::from_iter(fields::chart_of_builtin(&config));
             self.add_document(&origin, &config, references, charts);

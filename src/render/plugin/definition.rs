@@ -123,6 +123,11 @@ impl Plugin {
         }
     }
 
+    pub(super) fn generate_script(&self) -> String {
+        let Step { command, args, .. } = &self.spec.generate;
+        [command.as_slice(), args].concat().join(" ")
+    }
+
     pub(super) fn consent_request(&self) -> ConsentRequest {
         let steps = [
             &self.spec.discover.find,
@@ -132,9 +137,17 @@ impl Plugin {
         let defined = steps.into_iter().filter(|step| !step.command.is_empty());
         let commands = defined.map(|step| shell_words::join(step.command.iter().chain(&step.args)));
         ConsentRequest {
-            subject: format!("the plugin {}", self.name),
+            subject: subject(&self.name),
             commands: commands.collect(),
         }
+    }
+}
+
+/// What messages call the plugin of this name, which may be empty.
+pub fn subject(name: &str) -> String {
+    match name {
+        "" => "a plugin".to_owned(),
+        name => format!("the plugin {name}"),
     }
 }
 

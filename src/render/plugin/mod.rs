@@ -1,7 +1,9 @@
 //! Config management plugins: which one serves a source, and whether it may run.
 
 mod definition;
+mod helm_options;
 mod run;
+mod stand_in;
 
 use std::sync::Arc;
 
@@ -10,13 +12,14 @@ use super::reader::Reader;
 use super::reads::Reads;
 use super::rendered::Syntax;
 use super::site::Site;
-use super::{Inputs, Rendered, Task, paths, source_types};
-use crate::error::{Error, Result};
+use super::{Inputs, Local, Rendered, Task, paths, source_types};
+use crate::error::{Error, ErrorKind, Result};
 use crate::git::ContentId;
 use crate::once::OnceMap;
 use crate::process::TempDir;
 use crate::report::FindingCode;
 use definition::Discovery;
+use stand_in::StandIn;
 
 pub use definition::{Plugin, sort_for_discovery};
 
@@ -65,11 +68,14 @@ fn runs_unasked(site: &Site<'_>, plugin: &Plugin) -> bool {
 }
 
 fn may_run(site: &Site<'_>, plugin: &Plugin) -> bool {
-    plugin.is_given || site.renderer.permissions.allows(&plugin.consent_request())
+    // Nobody is asked about a plugin that `--plugin-as` has settled.
+    let is_settled = site.renderer.options.plugin_as.contains_key(&plugin.name);
+    runs_unasked(site, plugin)
+        || !is_settled && site.renderer.permissions.allows(&plugin.consent_request())
 }
 
 /// Adds what a plugin may read. True if the source is known to be a plugin's.
-pub fn add_inputs(site: &Site<'_>, inputs: &mut Inputs) -> Result<bool> {
+pub fn add_inputs(site: &Site<'_>, local: Local<'_>, inputs: &mut Inputs) -> Result<bool> {
     let is_explicit = site.source.plugin.is_some();
     let mut serving = None;
     for plugin in candidates(site) {
@@ -86,17 +92,38 @@ pub fn add_inputs(site: &Site<'_>, inputs: &mut Inputs) -> Result<bool> {
     if serving.is_none() && !is_explicit {
         return Ok(false);
     }
-    add_open_inputs(site, inputs);
-    inputs.reads_elsewhere = true;
-    if !serving.is_some_and(|plugin| runs_unasked(site, plugin)) {
-        inputs.blocked = Some(
-            match serving.map_or(wanted_name(site), |plugin| &plugin.name) {
-                "" => "a plugin".to_owned(),
-                name => format!("the plugin {name}"),
-            },
-        );
+    if serving.is_some_and(|plugin| runs_unasked(site, plugin)) {
+        add_open_inputs(site, inputs);
+        inputs.reads_elsewhere = true;
+    } else {
+        add_stand_in_inputs(site, serving, local, inputs)?;
     }
     Ok(true)
+}
+
+/// A plugin that cannot run is taken to read its folder, its declared paths, and what the tool that
+/// stands in for it reads.
+fn add_stand_in_inputs(
+    site: &Site<'_>,
+    plugin: Option<&Plugin>,
+    local: Local<'_>,
+    inputs: &mut Inputs,
+) -> Result<()> {
+    let name = name_of(site, plugin);
+    let stand_in = StandIn::find(site, name, plugin)?;
+    if let Some(stand_in) = &stand_in {
+        inputs.add_stand_in(site, stand_in.inputs(local), stand_in.unused_files()?);
+    }
+    if !stand_in.is_some_and(|it| it.is_settled) {
+        add_open_inputs(site, inputs);
+        inputs.reads_elsewhere = true;
+        inputs.blocked = Some(definition::subject(name));
+    }
+    Ok(())
+}
+
+fn name_of<'a>(site: &'a Site<'_>, plugin: Option<&'a Plugin>) -> &'a str {
+    plugin.map_or(wanted_name(site), |plugin| &plugin.name)
 }
 
 /// A plugin can read anything, unless the app declares what it reads.
@@ -110,8 +137,11 @@ fn add_open_inputs(site: &Site<'_>, inputs: &mut Inputs) {
     }
 }
 
+/// The plugin of a source. Its definition may be unknown.
+pub struct Chosen<'a>(Option<&'a Plugin>);
+
 /// The plugin that serves the source, if any does.
-pub fn choose<'a>(task: &Task<'a>, rendered: &mut Rendered) -> Result<Option<&'a Plugin>> {
+pub fn choose<'a>(task: &Task<'a>, rendered: &mut Rendered) -> Result<Option<Chosen<'a>>> {
     let site = task.site;
     let mut undecided = None;
     for plugin in candidates(site) {
@@ -125,11 +155,19 @@ pub fn choose<'a>(task: &Task<'a>, rendered: &mut Rendered) -> Result<Option<&'a
         };
         if is_claimed {
             note_undecided(undecided, rendered);
-            return Ok(Some(plugin));
+            return Ok(Some(Chosen(Some(plugin))));
         }
     }
     if site.source.plugin.is_some() {
-        return Err(undecided.map_or_else(|| none_serves(site), not_allowed));
+        let name = wanted_name(site);
+        if undecided.is_none() && !name.is_empty() && candidates(site).next().is_some() {
+            return Err(Error::new(format!(
+                "the discovery rule of the plugin {name} does not match {}",
+                site.label()
+            ))
+            .with_hint("Argo CD applies the rule even to a plugin that the app names"));
+        }
+        return Ok(Some(Chosen(undecided)));
     }
     note_undecided(undecided, rendered);
     Ok(None)
@@ -145,16 +183,29 @@ fn note_undecided(plugin: Option<&Plugin>, rendered: &mut Rendered) {
     }
 }
 
-pub fn render(task: &Task<'_>, plugin: &Plugin, rendered: &mut Rendered) -> Result<()> {
-    if !may_run(task.site, plugin) {
-        return Err(not_allowed(plugin));
+pub fn render(task: &Task<'_>, Chosen(plugin): Chosen<'_>, rendered: &mut Rendered) -> Result<()> {
+    let site = task.site;
+    let obstacle = match plugin {
+        None => not_known(site),
+        Some(plugin) if !may_run(site, plugin) => not_allowed(plugin),
+        Some(plugin) => match run::generate(task, plugin) {
+            // The sidecar's image has programs that this machine need not have.
+            Err(error) if error.kind == ErrorKind::Unavailable && !plugin.is_given => error,
+            output => {
+                let (name, label) = (&plugin.name, site.label());
+                let origin = format!("the output of the plugin {name} for {label}");
+                return rendered.push(origin, Syntax::Stream, output?);
+            }
+        },
+    };
+    match StandIn::find(site, name_of(site, plugin), plugin)? {
+        Some(stand_in) => stand_in.render(task, rendered),
+        None => Err(Error {
+            kind: ErrorKind::Unavailable,
+            message: format!("{obstacle}, and no kustomization, chart or manifest can stand in"),
+            ..obstacle
+        }),
     }
-    let origin = format!(
-        "the output of the plugin {} for {}",
-        plugin.name,
-        task.site.label()
-    );
-    rendered.push(origin, Syntax::Stream, run::generate(task, plugin)?)
 }
 
 fn not_allowed(plugin: &Plugin) -> Error {
@@ -167,14 +218,8 @@ fn not_allowed(plugin: &Plugin) -> Error {
     .with_hint("pass its plugin.yaml with --plugin FILE, or pass --allow-exec")
 }
 
-fn none_serves(site: &Site<'_>) -> Error {
+fn not_known(site: &Site<'_>) -> Error {
     let (name, path) = (wanted_name(site), site.label());
-    if !name.is_empty() && candidates(site).next().is_some() {
-        return Error::new(format!(
-            "the discovery rule of the plugin {name} does not match {path}"
-        ))
-        .with_hint("Argo CD applies the rule even to a plugin that the app names");
-    }
     let message = match name {
         "" => format!("no known plugin claims {path}"),
         _ => format!("the plugin {name}, which renders {path}, is not known"),

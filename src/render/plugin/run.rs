@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::definition::{Plugin, Step};
 use crate::argocd::PluginOptions;
 use crate::cache::Key;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::git::Snapshot;
 use crate::process::{self, TempDir};
 use crate::render::build_env::ClusterFacts;
@@ -17,6 +17,9 @@ use crate::render::reads::Reads;
 use crate::render::rendered::{Output, Traits};
 use crate::render::store::Keep;
 use crate::render::{Task, redact};
+
+/// The status with which a shell says so.
+const COMMAND_NOT_FOUND: i32 = 127;
 
 type Variables = Vec<(String, String)>;
 
@@ -58,12 +61,11 @@ pub fn generate(task: &Task<'_>, plugin: &Plugin) -> Result<Arc<Output>> {
             match run(task, step, root.path(), &variables, &name)? {
                 Some(output) if output.status.success() => stdout = output.stdout,
                 Some(output) => {
-                    return Err(clean_up(
-                        task,
-                        output.failure(&name),
-                        root.path(),
-                        &variables,
-                    ));
+                    let mut error = output.failure(&name);
+                    if output.status.code() == Some(COMMAND_NOT_FOUND) {
+                        error.kind = ErrorKind::Unavailable;
+                    }
+                    return Err(clean_up(task, error, root.path(), &variables));
                 }
                 None => {}
             }
@@ -80,7 +82,8 @@ pub fn generate(task: &Task<'_>, plugin: &Plugin) -> Result<Arc<Output>> {
         .output(key, Keep::ThisRun, task.attempt, render)
 }
 
-/// A plugin gets the user's own environment, as it has the sidecar's in Argo CD.
+/// A plugin gets the user's own environment, as it has the sidecar's in Argo CD, and the sidecar's
+/// time zone.
 fn run(
     task: &Task<'_>,
     step: &Step,
@@ -98,6 +101,7 @@ fn run(
     };
     let mut command = process::Command::new(program);
     command.name(name).args(arguments).current_dir(directory);
+    command.env("TZ", "UTC");
     command.envs(variables.iter().cloned()).run().map(Some)
 }
 

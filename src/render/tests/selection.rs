@@ -196,7 +196,7 @@ fn what_cannot_be_worked_out_depends_on_the_whole_tree() {
     for kustomization in [
         "resources: [",
         "futureField: [x]",
-        "generators: ['{apiVersion: viaduct.ai/v1, kind: ksops}']",
+        "generators: ['{apiVersion: example.test/v1, kind: Script}']",
         "transformers: ['{apiVersion: builtin, kind: FutureTransformer}']",
         "transformers: [../patched]",
         "transformers: ['{apiVersion: builtin, kind: PatchTransformer, path: a, <<: {path: b}}']",

@@ -172,7 +172,7 @@ fn a_build_that_misses_an_unforeseen_input_is_repeated_on_the_whole_tree() {
     // Stands for a later kustomize that reads a file which no field names.
     project.script(
         "kustomize",
-        r#"[ "$1" = version ] && echo v5.8.1 || cat unforeseen.yaml"#,
+        r#"[ "$1" = version ] && echo v5.8.1 || cat "$2/../unforeseen.yaml""#,
     );
     project.files(&[
         ("web/kustomization.yaml", "resources: []"),

@@ -151,7 +151,7 @@ fn a_plugin_from_the_cluster_runs_only_with_permission() {
 
     sandbox.repo.write("shared.txt", config_map("shared", "2"));
     assert_contains(
-        &sandbox.report(&[]).assert_code(0).warnings(),
+        &sandbox.report(&[]).assert_code(2).warnings(),
         "the plugin cat",
     );
     sandbox.repo.write("web/own.txt", "# edited");
@@ -238,7 +238,6 @@ fn kustomize_runs_programs_only_with_permission_and_other_apps_need_none() {
         report.assert_code(1).changes(),
         ["plain: modified ConfigMap/web"]
     );
-    assert_contains(&report.warnings(), "--allow-exec");
     project.assert_failures(
         &project.preview(&["--all"]),
         &[("exec", "exec: {path: ./generate}")],
