@@ -12,6 +12,7 @@ use signal_hook::consts::SIGPIPE;
 
 use crate::error::{Context, Error, Result};
 use crate::manifest::yaml;
+use crate::mask::Masked;
 use crate::output::{self, Options};
 use crate::process::{self, TempDir};
 use crate::report::{AppReport, Change, Mode, Report};
@@ -27,7 +28,7 @@ pub fn configured() -> Option<String> {
 }
 
 /// Prints the findings, lets `command` show the differences, and ends with the plan.
-pub fn run(command: &str, report: &Report, options: &Options) -> Result<()> {
+pub fn run(command: &str, report: &Masked<Report>, options: &Options) -> Result<()> {
     let frame = output::frame(report, options);
     output::print(&frame.opening)?;
     let files = files(report);

@@ -8,6 +8,7 @@ use dialoguer::theme::{ColorfulTheme, SimpleTheme, Theme};
 
 use super::pager;
 use crate::error::{Context, Error, Result};
+use crate::mask::Masked;
 use crate::output::{self, Format, Options};
 use crate::report::{AppReport, Report};
 use crate::side::Pair;
@@ -24,7 +25,12 @@ pub fn require_terminal() -> Result<()> {
         .with_hint("leave out -i, and choose apps by name: the report is then printed"))
 }
 
-pub fn browse(report: &Report, format: Format, options: &Options, use_pager: bool) -> Result<()> {
+pub fn browse(
+    report: &Masked<Report>,
+    format: Format,
+    options: &Options,
+    use_pager: bool,
+) -> Result<()> {
     let frame = output::frame(report, options);
     output::print(&frame.opening)?;
     let menu = output::menu(report);
@@ -32,7 +38,8 @@ pub fn browse(report: &Report, format: Format, options: &Options, use_pager: boo
     let mut position = 0;
     while let Some(picked) = pick(&labels, position, options.color)? {
         position = picked;
-        let text = output::format(&alone(report, menu[picked].1), format, options)? + "\n";
+        let part = report.part(|whole| alone(whole, menu[picked].1));
+        let text = output::format(&part, format, options)? + "\n";
         if use_pager {
             pager::show(&text)?;
         } else {

@@ -8,7 +8,7 @@ use regex::Regex;
 
 use super::masks::Span;
 use super::names::{self, KEYWORD, Secrecy};
-use super::pattern;
+use super::shapes::pattern;
 
 const QUOTES: [char; 2] = ['"', '\''];
 

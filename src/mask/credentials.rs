@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::masks::Span;
-use super::{pattern, shapes};
+use super::shapes::{self, pattern};
 use crate::argocd::repo_url;
 use crate::sops;
 

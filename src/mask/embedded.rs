@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::masks::Span;
-use super::pattern;
+use super::shapes::pattern;
 
 static SECRET_KIND: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?:\b|\\n)kind[\\"']*\s*:\s*[\\"']*Secret\b"#));

@@ -23,7 +23,6 @@ use std::fmt;
 use std::ops::Deref;
 use std::sync::{Arc, Mutex};
 
-use regex::Regex;
 use serde_json::Value;
 
 pub use names::is_sensitive;
@@ -116,6 +115,11 @@ impl Masker<'_> {
 }
 
 impl<T> Masked<T> {
+    /// For a part of the result, which `select` must take from nowhere else.
+    pub fn part<U>(&self, select: impl FnOnce(&T) -> U) -> Masked<U> {
+        Masked(select(&self.0))
+    }
+
     #[cfg(test)]
     pub fn unchecked(result: T) -> Self {
         Self(result)
@@ -128,8 +132,4 @@ impl<T> Deref for Masked<T> {
     fn deref(&self) -> &T {
         &self.0
     }
-}
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
 }

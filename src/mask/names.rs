@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{pattern, shapes};
+use super::shapes::{self, pattern};
 
 /// Every name that [`secrecy`] takes for a secret's has a match.
 pub static KEYWORD: LazyLock<Regex> =

@@ -12,7 +12,8 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::masks::{self, Masks, Span};
-use super::{credentials, embedded, pattern, shapes};
+use super::shapes::{self, pattern};
+use super::{credentials, embedded};
 
 /// The automaton holds only this much of each spelling, so that long values keep it small.
 const INDEXED: usize = 16;

@@ -6,8 +6,6 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use regex::Regex;
 
-use super::pattern;
-
 const LONGEST_WORD: usize = 15;
 const SHORTEST_RANDOM_RUN: usize = 12;
 
@@ -23,6 +21,10 @@ static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
         | ^!(?: secret | env_var | include ) \s",
     )
 });
+
+pub fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("the pattern is valid")
+}
 
 /// The lowercase words of a name in any of the usual styles, without digits.
 pub fn words(name: &str) -> Vec<String> {

@@ -11,6 +11,7 @@ use tempfile::NamedTempFile;
 
 use super::{Format, Options, markdown};
 use crate::error::{Context, Error, Result};
+use crate::mask::Masked;
 use crate::report::Report;
 
 /// GitHub refuses a comment of more than 65,536 characters.
@@ -70,7 +71,7 @@ fn parse_split(option: &str) -> Result<usize, String> {
 
 impl FileTarget {
     /// Replaces the file only once all of its parts are on disk.
-    pub fn write(&self, report: &Report, options: &Options) -> Result<()> {
+    pub fn write(&self, report: &Masked<Report>, options: &Options) -> Result<()> {
         let options = Options {
             color: false,
             width: None,

@@ -5,9 +5,10 @@ use std::io::{self, Write};
 use super::options::{Format, Options};
 use super::{html, json, markdown, terminal};
 use crate::error::{Context, Result};
+use crate::mask::Masked;
 use crate::report::Report;
 
-pub fn format(report: &Report, format: Format, options: &Options) -> Result<String> {
+pub fn format(report: &Masked<Report>, format: Format, options: &Options) -> Result<String> {
     match format {
         Format::Fields => Ok(terminal::fields(report, options)),
         Format::Unified => Ok(terminal::unified(report, options)),

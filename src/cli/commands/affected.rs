@@ -18,7 +18,9 @@ pub fn run(shared: &SharedArgs, args: &AffectedArgs) -> Result<Exit> {
         names: &args.names,
         scope: Scope::Reached,
     };
-    let affected = session::run(&request, preview::affected)?;
+    let affected = session::run(&request, |engine| {
+        preview::affected(engine, shared.general.show_secrets)
+    })?;
     let apps = &affected.applications;
     let has_failed = apps.iter().any(|app| !app.errors.is_empty());
     let exit = Exit::of_answer(
@@ -30,7 +32,7 @@ pub fn run(shared: &SharedArgs, args: &AffectedArgs) -> Result<Exit> {
     let text = match args.output.unwrap_or(ListFormat::Text) {
         ListFormat::Json => {
             super::link::check_json_survives(exit)?;
-            serde_json::to_string_pretty(&affected)? + "\n"
+            serde_json::to_string_pretty(&*affected)? + "\n"
         }
         format => {
             remark(&affected, shared.general.quiet);

@@ -7,6 +7,7 @@ use crate::cli::exit::Exit;
 use crate::cli::session::{self, Request};
 use crate::cli::{external_diff, interactive};
 use crate::error::{Error, Result};
+use crate::mask::Masked;
 use crate::output::{self, Format};
 use crate::preview::{self, Scope};
 use crate::report::{Mode, Report};
@@ -49,7 +50,7 @@ pub fn run(shared: &SharedArgs, args: &ReportArgs, names: &[String]) -> Result<E
     Ok(exit)
 }
 
-fn present(report: &Report, args: &ReportArgs, general: &GeneralArgs) -> Result<()> {
+fn present(report: &Masked<Report>, args: &ReportArgs, general: &GeneralArgs) -> Result<()> {
     let options = args.output_options();
     // Files come first, since a pager can keep the user for long.
     for file in &args.file {

@@ -12,6 +12,7 @@ use crate::cli::exit::Exit;
 use crate::cli::session::{self, Request};
 use crate::error::{Context, Result};
 use crate::manifest::{Resource, yaml};
+use crate::mask::Masked;
 use crate::output::single_line;
 use crate::preview::{self, AppManifests, Manifests, Scope};
 use crate::report::AppKind;
@@ -42,7 +43,7 @@ pub fn run(shared: &SharedArgs, args: &RenderArgs) -> Result<Exit> {
 }
 
 /// Prints the gaps, warnings and errors.
-pub fn remark(manifests: &Manifests, gates: &GateArgs) -> Exit {
+pub fn remark(manifests: &Masked<Manifests>, gates: &GateArgs) -> Exit {
     console::caveats(&manifests.caveats);
     for app in &manifests.apps {
         app.errors
@@ -59,7 +60,11 @@ pub fn remark(manifests: &Manifests, gates: &GateArgs) -> Exit {
 }
 
 /// A YAML stream that names each object's app, or a `v1` `List`.
-pub fn manifests_text(manifests: &Manifests, format: ManifestFormat, exit: Exit) -> Result<String> {
+pub fn manifests_text(
+    manifests: &Masked<Manifests>,
+    format: ManifestFormat,
+    exit: Exit,
+) -> Result<String> {
     let apps = manifests.apps.iter();
     let objects = apps.flat_map(|app| app.objects.iter().map(|object| (&app.id, object)));
     Ok(match format {

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use crate::diff;
 use crate::manifest::{Resource, parse_resources};
+use crate::mask::Masked;
 use crate::output::{self, Format, Options};
 use crate::report::{AppId, AppKind, AppReport, AppStatus, Mode, Report, Revision};
 
@@ -75,20 +76,20 @@ pub fn report(apps: Vec<AppReport>) -> Report {
     )
 }
 
+pub fn show_with(report: &Report, format: Format, options: &Options) -> String {
+    output::format(&Masked::unchecked(report.clone()), format, options).unwrap()
+}
+
 pub fn show(report: &Report, format: Format) -> String {
-    output::format(report, format, &Options::default()).unwrap()
+    show_with(report, format, &Options::default())
 }
 
 pub fn show_all(report: &Report, format: Format) -> String {
-    output::format(
-        report,
-        format,
-        &Options {
-            show_hidden: true,
-            ..Options::default()
-        },
-    )
-    .unwrap()
+    let options = Options {
+        show_hidden: true,
+        ..Options::default()
+    };
+    show_with(report, format, &options)
 }
 
 /// The `fields` format, 60 columns wide.
@@ -97,5 +98,5 @@ pub fn fields(apps: Vec<AppReport>) -> String {
         width: Some(60),
         ..Options::default()
     };
-    output::format(&report(apps), Format::Fields, &options).unwrap()
+    show_with(&report(apps), Format::Fields, &options)
 }

@@ -4,7 +4,7 @@ use insta::assert_snapshot;
 
 use super::fixtures::*;
 use crate::error::Error;
-use crate::output::{self, Format, Options};
+use crate::output::{Format, Options};
 use crate::report::{AppError, AppReport, AppStatus, ErrorSide, Finding, FindingCode, Report};
 
 fn broken(name: &str, side: ErrorSide, status: AppStatus) -> AppReport {
@@ -167,7 +167,7 @@ fn nothing_is_wider_than_the_terminal() {
             color: true,
             ..Options::default()
         };
-        let shown = output::format(&report, format, &options).unwrap();
+        let shown = show_with(&report, format, &options);
         assert!(
             shown
                 .lines()

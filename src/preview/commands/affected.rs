@@ -2,7 +2,9 @@
 
 use serde::Serialize;
 
+use super::render::masking;
 use crate::error::Result;
+use crate::mask::{Maskable, Masked, Scrubber};
 use crate::preview::evaluate::{Engine, settle};
 use crate::preview::report::{ChangedFile, Shown};
 use crate::preview::select::Goal;
@@ -36,12 +38,26 @@ pub struct AffectedApp {
     pub findings: Vec<Finding>,
 }
 
+impl Maskable for Affected {
+    fn mask(&mut self, scrubber: &mut Scrubber) {
+        self.caveats.mask(scrubber);
+        for app in self.applications.iter_mut().chain(&mut self.pinned) {
+            app.reasons.mask(scrubber);
+            app.chains.mask(scrubber);
+            app.errors.mask(scrubber);
+            app.findings.mask(scrubber);
+        }
+    }
+}
+
 /// Renders only the apps that may yield others.
-pub fn affected(engine: &Engine) -> Result<Affected> {
+pub fn affected(engine: &Engine, show_secrets: bool) -> Result<Masked<Affected>> {
+    let masking = masking(engine, show_secrets);
     let settled = settle(engine, Goal::Select);
     let mut shown = Shown::of(engine, &settled)?;
     let (mut applications, mut pinned) = (Vec::new(), Vec::new());
     for outcome in std::mem::take(&mut shown.outcomes) {
+        masking.masker().learn(outcome.plan.definition.objects());
         let (list, mut errors) = match outcome.is_selected() {
             true => (&mut applications, outcome.errors()),
             false => (&mut pinned, Vec::new()),
@@ -68,7 +84,7 @@ pub fn affected(engine: &Engine) -> Result<Affected> {
     }
     let (caveats, files) = shown.finish();
     let Pair { base, target } = engine.change().revisions();
-    Ok(Affected {
+    Ok(masking.masker().finish(Affected {
         schema_version: SCHEMA_VERSION,
         base,
         target,
@@ -77,5 +93,5 @@ pub fn affected(engine: &Engine) -> Result<Affected> {
         pinned,
         files,
         caveats,
-    })
+    }))
 }

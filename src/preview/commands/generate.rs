@@ -10,6 +10,7 @@ use crate::control_plane::objects::in_namespace;
 use crate::control_plane::{Overlay, Setup};
 use crate::error::{Context, Error, Result};
 use crate::manifest::{Resource, decode_text, parse_resources};
+use crate::mask::Masked;
 use crate::preview::catalog::{Change, Manifest};
 use crate::preview::evaluate::application_set::{generation_findings, invalid_apps};
 use crate::preview::evaluate::{Engine, SetWorld, settle};
@@ -23,7 +24,12 @@ use crate::spelling::nearest;
 type Expanded = Vec<(AppId, Result<Expansion>)>;
 
 /// Expands the sets in the file at `path`, or else the known sets that go by `name`.
-pub fn generate(engine: &Engine, name: &str, path: &Path, show_secrets: bool) -> Result<Manifests> {
+pub fn generate(
+    engine: &Engine,
+    name: &str,
+    path: &Path,
+    show_secrets: bool,
+) -> Result<Masked<Manifests>> {
     let expanded = match read_on_target(engine.change(), path).context(name)? {
         Some(content) => expand_file(engine, &content).context(name)?,
         None => expand_known(engine, name)?,
@@ -48,10 +54,8 @@ pub fn generate(engine: &Engine, name: &str, path: &Path, show_secrets: bool) ->
     }
     warnings.extend(engine.change().snapshot(Side::Target).warnings());
     warnings.extend(engine.tools.fetcher.warnings());
-    Ok(Manifests {
-        apps,
-        caveats: warnings.into_caveats(Hides::Apps),
-    })
+    let caveats = warnings.into_caveats(Hides::Apps);
+    Ok(masking.masker().finish(Manifests { apps, caveats }))
 }
 
 /// A file in the repository is read as the target has it, and any other as it is.

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::error::{Error, Result};
 use crate::manifest::Resource;
+use crate::mask::{Maskable, Masked, Scrubber};
 use crate::preview::evaluate::{Engine, Outcome, State, desired, settle};
 use crate::preview::report::Shown;
 use crate::preview::select::Goal;
@@ -17,7 +18,6 @@ pub struct Manifests {
 
 pub struct AppManifests {
     pub id: AppId,
-    /// Masked, unless the user asked to see secrets.
     pub objects: Vec<Value>,
     pub errors: Vec<Error>,
 }
@@ -25,6 +25,23 @@ pub struct AppManifests {
 impl Manifests {
     pub fn has_failed(&self) -> bool {
         self.apps.iter().any(|app| !app.errors.is_empty())
+    }
+}
+
+impl Maskable for Manifests {
+    fn mask(&mut self, scrubber: &mut Scrubber) {
+        let Self { apps, caveats } = self;
+        caveats.mask(scrubber);
+        for AppManifests {
+            id,
+            objects,
+            errors,
+        } in apps
+        {
+            id.mask(scrubber);
+            objects.mask(scrubber);
+            errors.mask(scrubber);
+        }
     }
 }
 
@@ -37,7 +54,7 @@ impl AppManifests {
     ) -> Self {
         let objects = objects
             .iter()
-            .map(|it| diff::masked(it.value(), masking))
+            .map(|it| masking.masker().object(it.value()))
             .collect();
         Self {
             id: id.clone(),
@@ -55,7 +72,7 @@ pub(super) fn masking(engine: &Engine, show_secrets: bool) -> diff::Options {
     options.with_settings(engine.settings())
 }
 
-pub fn render(engine: &Engine, show_secrets: bool) -> Result<Manifests> {
+pub fn render(engine: &Engine, show_secrets: bool) -> Result<Masked<Manifests>> {
     let settled = settle(engine, Goal::Target);
     let mut shown = Shown::of(engine, &settled)?;
     shown
@@ -63,6 +80,7 @@ pub fn render(engine: &Engine, show_secrets: bool) -> Result<Manifests> {
         .retain(|it| it.is_selected() && !matches!(it.outputs.target, State::Absent));
     let masking = masking(engine, show_secrets);
     let manifests = |outcome: &&Outcome| {
+        masking.masker().learn(outcome.plan.definition.objects());
         let desired = outcome
             .outputs
             .target
@@ -93,8 +111,6 @@ pub fn render(engine: &Engine, show_secrets: bool) -> Result<Manifests> {
             .warnings
             .add_about(outcome.id(), warnings.unwrap_or_default());
     }
-    Ok(Manifests {
-        apps,
-        caveats: shown.finish().0,
-    })
+    let (caveats, _) = shown.finish();
+    Ok(masking.masker().finish(Manifests { apps, caveats }))
 }
