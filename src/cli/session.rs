@@ -71,7 +71,7 @@ pub fn engine(
     // A plugin that a ConfigMap beside Argo CD defines may claim any app.
     let config_maps = connection.iter().flat_map(|it| &it.config_maps);
     plugins.extend(config_maps.flat_map(Plugin::in_config_map));
-    Engine::new(
+    crate::preview::start(
         change,
         connection.map(|it| Arc::new(it) as _),
         engine_options(request, plugins, cache, spinner),

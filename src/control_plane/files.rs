@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use super::objects::{self, CONFIG_MAP, PARAMS_CONFIG_MAP};
 use super::plane::{Access, ControlPlane, ListedApps, Listing};
-use crate::argocd::{Capabilities, Destination, Project, RegisteredCluster, Settings, string_map};
+use crate::argocd::{
+    self, Capabilities, Destination, Project, RegisteredCluster, Settings, string_map,
+};
 use crate::cluster::{Cluster, USUAL_NAMESPACE};
 use crate::fetch::CredentialStore;
 use crate::manifest::Resource;
@@ -29,32 +31,47 @@ pub struct Files {
 }
 
 impl Files {
-    /// `objects` are the base side's, so that a branch cannot change how it is judged.
+    /// The objects are the base side's, so that a branch cannot change how it is judged.
     /// `were_named` says that the user chose the files, so that what they lack does not exist.
     pub fn new<'a>(
-        objects: impl Iterator<Item = &'a Resource>,
+        written: impl Iterator<Item = &'a Resource>,
+        rendered: &'a [Resource],
         namespace: Option<&str>,
         were_named: bool,
     ) -> Self {
-        let objects = Vec::from_iter(objects.filter(|it| objects::is_setting(it)).cloned());
+        let written = Vec::from_iter(written);
+        // What was rendered has its patches and its namespace.
         let copies = |name| {
-            objects
+            let is_copy = move |it: &&Resource| objects::is_config_map(it) && it.name() == name;
+            let is_rendered = rendered.iter().any(|it| is_copy(&it));
+            rendered
                 .iter()
-                .filter(move |it| objects::is_config_map(it) && it.name() == name)
+                .chain(written.iter().copied().take_while(move |_| !is_rendered))
+                .filter(is_copy)
         };
-        let stated = copies(CONFIG_MAP)
-            .map(Resource::namespace)
-            .find(|it| !it.is_empty());
+        let stated = likeliest_namespace(&Vec::from_iter(written.iter().copied().chain(rendered)));
         let mut warnings = Vec::new();
-        let settings = Settings {
+        let mut settings = Settings {
             namespace: namespace.or(stated).unwrap_or(USUAL_NAMESPACE).to_owned(),
             config: merged_data(copies(CONFIG_MAP), &mut warnings),
             params: merged_data(copies(PARAMS_CONFIG_MAP), &mut warnings),
             ..Settings::default()
         };
+        if !were_named && copies(CONFIG_MAP).next().is_none() {
+            // It changes only builds that would fail without it.
+            settings.config.insert(
+                "kustomize.buildOptions".to_owned(),
+                "--enable-helm".to_owned(),
+            );
+        }
         Self {
             settings: Arc::new(settings),
-            objects,
+            objects: written
+                .iter()
+                .copied()
+                .filter(|it| objects::is_setting(it))
+                .cloned()
+                .collect(),
             were_named,
             warnings,
         }
@@ -113,6 +130,26 @@ impl ControlPlane for Files {
     fn warnings(&self) -> &[Warning] {
         &self.warnings
     }
+}
+
+/// Where most of the objects are that must be in Argo CD's namespace, or else most apps.
+fn likeliest_namespace<'a>(objects: &[&'a Resource]) -> Option<&'a str> {
+    let kinds: [fn(&Resource) -> bool; 3] = [objects::is_config_map, objects::is_setting, |it| {
+        it.group() == argocd::GROUP
+    }];
+    kinds.into_iter().find_map(|is_of_kind| {
+        let mut counts = BTreeMap::<&str, usize>::new();
+        for object in objects
+            .iter()
+            .filter(|it| is_of_kind(it) && !it.namespace().is_empty())
+        {
+            *counts.entry(object.namespace()).or_default() += 1;
+        }
+        let likeliest = counts
+            .into_iter()
+            .max_by_key(|(name, count)| (*name == USUAL_NAMESPACE, *count));
+        likeliest.map(|(name, _)| name)
+    })
 }
 
 /// A repository often holds the upstream copy of a ConfigMap and patches to it.

@@ -8,8 +8,9 @@ use crate::manifest::Resource;
 pub const CONFIG_MAP: &str = "argocd-cm";
 pub const PARAMS_CONFIG_MAP: &str = "argocd-cmd-params-cm";
 
-/// The text of an app, a set, a project or a cluster Secret holds one of these.
-pub const KEYWORDS: [&str; 3] = [
+/// The text of an app, a set, a project, a cluster Secret or an operator's ArgoCD holds one of these.
+const KEYWORDS: [&str; 4] = [
+    "argoproj.io/v1beta1",
     "argoproj.io/v1alpha1",
     "argoproj.io/secret-type",
     // Some JSON encoders escape slashes.

@@ -43,7 +43,7 @@ pub use options::{HelmEngine, KustomizeFlags, RenderOptions, ToolPaths};
 pub use permission::{Consent, ConsentRequest};
 pub use plugin::Plugin;
 pub use rendered::Rendered;
-pub use source_types::names as source_type_names;
+pub use source_types::{names as source_type_names, of_files as source_type_of_files};
 pub use tools::{ToolKind, Tools};
 
 use permission::Permissions;

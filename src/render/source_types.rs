@@ -79,6 +79,15 @@ pub(super) fn of(site: &Site<'_>, reads: &mut Reads) -> Result<&'static SourceTy
     Ok(last_in_byte_order.unwrap_or(&DIRECTORY))
 }
 
+/// The name of the type that a folder with these files has.
+pub fn of_files<'a>(names: impl DoubleEndedIterator<Item = &'a str>) -> &'static str {
+    names
+        .filter_map(marked_by)
+        .next_back()
+        .unwrap_or(&DIRECTORY)
+        .name
+}
+
 fn marked_by(file_name: &str) -> Option<&'static SourceType> {
     ALL.into_iter().find(|it| (it.is_marker)(file_name))
 }

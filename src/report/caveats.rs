@@ -1,11 +1,15 @@
 //! Collects a run's warnings, and tells which of them are gaps.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use serde::Serialize;
 
 use super::app_id::AppId;
 use super::warning::{Hides, Warning, WarningCode};
+use crate::wording::{count, some_of};
+
+/// More warnings of a repetitive code than this are folded into one.
+const MOST_ALIKE: usize = 2;
 
 /// One cause is one warning, however many apps it concerns.
 #[derive(Default)]
@@ -48,19 +52,68 @@ impl Warnings {
         harmless.for_each(|it| it.hides = Hides::Nothing);
     }
 
-    /// A warning that hides `least_gap` or more is a gap.
+    /// A warning that hides `least_gap` or more is a gap. Under `-v`, none is folded.
     pub fn into_caveats(self, least_gap: Hides) -> Caveats {
-        let (gaps, others): (Vec<_>, Vec<_>) =
-            self.all.into_iter().partition(|it| it.hides >= least_gap);
-        let gap = |warning: &Warning| Gap {
-            code: warning.code,
-            message: warning.summary(),
-            hint: warning.hint.clone(),
-            applications: warning.apps.iter().map(AppId::qualified_name).collect(),
-        };
-        Caveats {
-            gaps: gaps.iter().map(gap).collect(),
-            warnings: gaps.iter().chain(&others).map(Warning::to_string).collect(),
+        let mut groups = Vec::<Vec<Warning>>::new();
+        let is_gap = |warning: &Warning| warning.hides >= least_gap;
+        for warning in self.all {
+            let is_alike = |group: &&mut Vec<Warning>| {
+                group[0].code == warning.code && is_gap(&group[0]) == is_gap(&warning)
+            };
+            match groups
+                .iter_mut()
+                .find(is_alike)
+                .filter(|_| warning.code.is_repetitive())
+            {
+                Some(group) => group.push(warning),
+                None => groups.push(vec![warning]),
+            }
+        }
+        groups.sort_by_key(|group| !is_gap(&group[0]));
+        let mut caveats = Caveats::default();
+        for group in &groups {
+            for alike in group.chunks(
+                if group.len() > MOST_ALIKE && !log::log_enabled!(log::Level::Info) {
+                    group.len()
+                } else {
+                    1
+                },
+            ) {
+                let entry = Gap::of(alike);
+                let hint = String::from_iter(entry.hint.iter().map(|hint| format!("; {hint}")));
+                caveats.warnings.push(format!("{}{hint}", entry.message));
+                caveats.gaps.extend(is_gap(&alike[0]).then_some(entry));
+            }
+        }
+        caveats
+    }
+}
+
+impl Gap {
+    /// The first of them speaks for all.
+    fn of(alike: &[Warning]) -> Self {
+        let apps = BTreeSet::from_iter(alike.iter().flat_map(|it| &it.apps));
+        let mut message = alike[0].summary();
+        if alike.len() > 1 {
+            let others = Vec::from_iter(
+                apps.iter()
+                    .filter(|it| !alike[0].apps.contains(it))
+                    .map(|it| &it.name),
+            );
+            message += &match others.len() {
+                0 => format!("\n{} more are like it; -v lists them", alike.len() - 1),
+                number => format!(
+                    "\nthe like holds for {} ({}); -v says why",
+                    count(number, "other app"),
+                    some_of(&others)
+                ),
+            };
+        }
+        Self {
+            code: alike[0].code,
+            message,
+            hint: alike[0].hint.clone(),
+            applications: apps.into_iter().map(AppId::qualified_name).collect(),
         }
     }
 }

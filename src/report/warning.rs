@@ -86,6 +86,29 @@ pub enum WarningCode {
 }
 
 impl WarningCode {
+    /// Whether one circumstance, such as being offline, can raise it in other words for each app.
+    pub fn is_repetitive(self) -> bool {
+        use WarningCode::*;
+        matches!(
+            self,
+            ParentFailed
+                | NotChecked
+                | PluginNotRun
+                | StandIn
+                | Encrypted
+                | Generator
+                | StaleRevision
+                | CachedCopy
+                | UnknownOption
+                | BrokenAppFile
+                | RepeatedApp
+                | UnknownApp
+                | NewAppFailed
+                | Submodule
+                | LfsPointer
+        )
+    }
+
     /// Whether it matters even for a change that no app could read.
     pub fn is_about_the_change(self) -> bool {
         matches!(self, Self::Sides | Self::DefaultBranch | Self::ConfigEdited)

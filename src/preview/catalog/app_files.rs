@@ -145,7 +145,7 @@ fn read_path(change: &Change, path: &Path) -> Result<Pair<Found>> {
             fs::read(path).map_err(|error| Error::from(error).with_hint("check the path"))?;
         return Ok(Pair::both(Found::from([(
             path.display().to_string(),
-            Content::of(&bytes),
+            Content::of(&bytes, &|_| None),
         )])));
     }
     let found = scan::below(&Snapshot::from_directory(path)?, "")?.into_iter();

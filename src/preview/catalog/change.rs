@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::argocd::{Source, SourceOrigin, repo_url};
 use crate::error::Result;
 use crate::git::{self, Repository, Sides, Snapshot};
-use crate::report::{Revision, Warning};
+use crate::report::{Hides, Revision, Warning, WarningCode};
 use crate::side::{Pair, Side};
 
 pub struct Change {
@@ -19,6 +19,8 @@ pub struct Change {
     pub files: Vec<String>,
     pub warnings: Vec<Warning>,
     pub urls: Vec<String>,
+    /// Those of `urls` that are a guess.
+    pub mirrors: Vec<String>,
     identities: BTreeSet<String>,
 }
 
@@ -32,6 +34,7 @@ impl Change {
             files: sides.base.snapshot.changed_paths(&sides.target.snapshot)?,
             identities: urls.iter().map(|url| repo_url::identity(url)).collect(),
             urls,
+            mirrors: Vec::new(),
             branches: Pair {
                 base: sides.base_branch,
                 target: sides.target_branch,
@@ -58,8 +61,27 @@ impl Change {
             files: Vec::new(),
             warnings: Vec::new(),
             urls: Vec::new(),
+            mirrors: Vec::new(),
             identities: BTreeSet::new(),
         })
+    }
+
+    pub fn with_mirrors(mut self, urls: Vec<String>) -> Self {
+        for url in urls {
+            if self.identities.insert(repo_url::identity(&url)) {
+                let shown = repo_url::without_credentials(&url);
+                let message = format!(
+                    "{shown} is taken to be this repository, since the folders that apps read in it are here"
+                );
+                let warning =
+                    Warning::new(WarningCode::UnknownRepository, message).hiding(Hides::Apps);
+                self.warnings
+                    .push(warning.with_hint(format!("if that is right, pass --repo-url {shown}")));
+                self.urls.push(url);
+                self.mirrors.push(shown);
+            }
+        }
+        self
     }
 
     pub fn snapshot(&self, side: Side) -> &Snapshot {

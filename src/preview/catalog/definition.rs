@@ -21,6 +21,8 @@ pub enum Manager {
     File(String),
     /// A file that a parent which failed would have rendered.
     FileOfFailedParent(String),
+    /// Whatever installs the chart or kustomization of this file. The app only stands for that.
+    Installer(String),
     Parent(AppId),
     /// A parent that deploys to another cluster, where a name may mean another app.
     RemoteParent(AppId),
@@ -51,7 +53,7 @@ pub struct Definition {
 impl Manager {
     pub fn file(&self) -> Option<&str> {
         match self {
-            Self::File(path) | Self::FileOfFailedParent(path) => Some(path),
+            Self::File(path) | Self::FileOfFailedParent(path) | Self::Installer(path) => Some(path),
             Self::Cluster | Self::ClusterAsFallback | Self::Parent(_) | Self::RemoteParent(_) => {
                 None
             }
@@ -64,7 +66,8 @@ impl Manager {
             Self::Cluster
             | Self::ClusterAsFallback
             | Self::File(_)
-            | Self::FileOfFailedParent(_) => None,
+            | Self::FileOfFailedParent(_)
+            | Self::Installer(_) => None,
         }
     }
 }
@@ -128,6 +131,10 @@ impl Definition {
 
     pub fn objects(&self) -> impl Iterator<Item = &Resource> {
         self.manifests.iter().filter_map(Manifest::object)
+    }
+
+    pub fn is_bootstrap(&self) -> bool {
+        matches!(self.manager, Manager::Installer(_))
     }
 
     pub fn is_added(&self) -> bool {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::app_files::AppFiles;
+use super::bootstrap::Bootstrap;
 use super::change::Change;
 use super::definition::{Definition, Manifest};
 use crate::control_plane::{ListedApp, ListedApps};
@@ -23,6 +24,8 @@ pub struct Catalog {
     pub apps_by_file: BTreeMap<String, Vec<AppId>>,
     /// The keys of `apps_by_file`.
     pub files: Vec<String>,
+    /// The apps that stand for charts and kustomizations, sorted by their files.
+    pub bootstraps: Vec<(Bootstrap, AppId)>,
     /// The new files that are only presumed to be applied by hand.
     pub presumed: BTreeSet<String>,
     /// One with a path holds only if no app renders that file.
@@ -36,6 +39,7 @@ pub struct Sources<'a> {
     pub changed: &'a AppFiles,
     /// Apps from other files that are to be compared with the cluster's.
     pub asked_for: Vec<(AppId, Definition)>,
+    pub bootstraps: BTreeSet<Bootstrap>,
 }
 
 impl Catalog {
@@ -60,6 +64,12 @@ impl Catalog {
         );
         for path in catalog.warnings.iter().filter_map(|it| it.path.clone()) {
             catalog.apps_by_file.entry(path).or_default();
+        }
+        for bootstrap in files.bootstraps {
+            if let Some((id, definition)) = bootstrap.as_app(change, argocd_namespace) {
+                catalog.in_files.insert(id.clone(), vec![definition]);
+                catalog.bootstraps.push((bootstrap, id));
+            }
         }
         catalog.files = catalog.apps_by_file.keys().cloned().collect();
         catalog.warnings.extend(catalog.unlisted_parents());
@@ -155,6 +165,7 @@ impl Catalog {
             .in_files
             .values()
             .flatten()
+            .filter(|it| !it.is_bootstrap())
             .flat_map(Definition::objects);
         self.listed.values().map(|app| &app.object).chain(in_files)
     }

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use memchr::memmem;
 use serde_json::Value;
 
+use super::installers;
 use crate::cache::{Cache, Key};
 use crate::control_plane::objects;
 use crate::error::{Error, Result};
-use crate::git::Snapshot;
-use crate::manifest::{Resource, decode_lossy, decode_text, resources_in, yaml};
+use crate::git::{Snapshot, paths};
+use crate::manifest::{Resource, decode_lossy, resources_in, yaml};
 use crate::parallel;
 use crate::report::{AppId, AppKind};
 
@@ -33,12 +34,14 @@ pub enum Looks {
 }
 
 impl Content {
-    pub fn of(bytes: &[u8]) -> Self {
+    /// `read` gives the text of a file beside this one.
+    pub fn of(bytes: &[u8], read: &dyn Fn(&str) -> Option<String>) -> Self {
         let text = decode_lossy(bytes);
-        if !objects::may_be_in(|word| memmem::find(text.as_bytes(), word.as_bytes()).is_some()) {
+        let mentions = |word: &str| memmem::find(text.as_bytes(), word.as_bytes()).is_some();
+        if !objects::may_be_in(mentions) && !mentions(installers::KEYWORD) {
             return Self::Objects(Vec::new());
         }
-        parse(&text).map_or_else(|error| Self::Unparsed(error, looks(&text)), Self::Objects)
+        parse(&text, read).map_or_else(|error| Self::Unparsed(error, looks(&text)), Self::Objects)
     }
 
     pub fn objects(&self) -> &[Resource] {
@@ -49,7 +52,7 @@ impl Content {
     }
 }
 
-fn is_manifest_name(path: &str) -> bool {
+pub fn is_manifest_name(path: &str) -> bool {
     [".yaml", ".yml", ".json"]
         .iter()
         .any(|extension| path.ends_with(extension))
@@ -63,7 +66,7 @@ fn looks(text: &str) -> Looks {
     }
 }
 
-fn declares_app(text: &str) -> bool {
+pub fn declares_app(text: &str) -> bool {
     text.lines().any(|line| {
         let kind = line.trim_start_matches([' ', '"']).strip_prefix("kind");
         kind.is_some_and(|rest| {
@@ -84,9 +87,10 @@ fn is_template(text: &str) -> bool {
     })
 }
 
-fn parse(text: &str) -> Result<Vec<Resource>> {
+fn parse(text: &str, read: &dyn Fn(&str) -> Option<String>) -> Result<Vec<Resource>> {
     let mut found = Vec::new();
     for document in yaml::parse_documents(text)? {
+        found.extend(installers::objects_made_by(&document, read));
         if document["kind"].is_string() {
             found.extend(resources_in(document)?);
         }
@@ -118,7 +122,7 @@ fn file(snapshot: &Snapshot, path: &str) -> Result<Option<Content>> {
     if !entry.is_some_and(|entry| entry.is_file()) {
         return Ok(None);
     }
-    let mut content = Content::of(&snapshot.peek(path)?);
+    let mut content = content_of(snapshot, path)?;
     if let Content::Objects(objects) = &mut content
         && objects.iter().any(is_fragment)
         && is_patch(snapshot, path)
@@ -127,6 +131,21 @@ fn file(snapshot: &Snapshot, path: &str) -> Result<Option<Content>> {
     }
     let is_empty = content == Content::Objects(Vec::new());
     Ok((!is_empty && !is_chart_template(snapshot, path)?).then_some(content))
+}
+
+fn content_of(snapshot: &Snapshot, path: &str) -> Result<Content> {
+    let beside = |name: &str| {
+        text_of(
+            snapshot,
+            &paths::normalize(&paths::join(paths::parent(path), name))?,
+        )
+    };
+    Ok(Content::of(&snapshot.peek(path)?, &beside))
+}
+
+/// Nothing if there is no such file to search.
+pub fn text_of(snapshot: &Snapshot, path: &str) -> Option<String> {
+    Some(decode_lossy(&snapshot.peek(path).ok()?).into_owned())
 }
 
 /// Whether an app lacks what the API server demands of it, as a Kustomize patch does.
@@ -150,12 +169,8 @@ fn is_patch(snapshot: &Snapshot, path: &str) -> bool {
     folders
         .map(|start| path.split_at(start))
         .any(|(folder, name)| {
-            let text = snapshot
-                .peek(&format!("{folder}kustomization.yaml"))
-                .and_then(|bytes| decode_text(&bytes));
-            let kustomization = text
-                .and_then(|text| yaml::parse_first(&text))
-                .unwrap_or_default();
+            let text = text_of(snapshot, &format!("{folder}kustomization.yaml"));
+            let kustomization = yaml::parse_first(&text.unwrap_or_default()).unwrap_or_default();
             ["patches", "patchesStrategicMerge"]
                 .iter()
                 .any(|field| kustomization[field].to_string().contains(name))
@@ -190,7 +205,7 @@ pub fn below(snapshot: &Snapshot, path: &str) -> Result<Found> {
         }
         Some(_) => Ok(Found::from([(
             path.to_owned(),
-            Content::of(&snapshot.read(path)?),
+            content_of(snapshot, path)?,
         )])),
     }
 }
@@ -200,7 +215,7 @@ type Stored = BTreeMap<String, Option<Vec<Value>>>;
 
 /// Reads the whole tree, or recalls what it holds.
 pub fn whole_tree(snapshot: &Snapshot, cache: &Cache) -> Result<Found> {
-    let key = Key::builder("argocd-objects").add(snapshot.id()).finish();
+    let key = Key::builder("argocd-files").add(snapshot.id()).finish();
     if let Some(stored) = cache
         .get(&key)
         .and_then(|bytes| serde_json::from_slice::<Stored>(&bytes).ok())

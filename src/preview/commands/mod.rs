@@ -5,9 +5,11 @@ mod diff;
 mod doctor;
 mod generate;
 mod render;
+mod start;
 
 pub use affected::{Affected, affected};
 pub use diff::diff;
 pub use doctor::{AppCount, count_apps};
 pub use generate::generate;
 pub use render::{AppManifests, Manifests, render};
+pub use start::start;

@@ -15,7 +15,7 @@ use crate::preview::graph::Plan;
 use crate::preview::select::access::Rules;
 use crate::preview::select::{self, Action, Decision, Facts, Reason};
 use crate::render::Inputs;
-use crate::report::{Hides, Warning, WarningCode};
+use crate::report::{AppId, Hides, Warning, WarningCode};
 use crate::side::{Pair, Side};
 use crate::wording::some_of;
 
@@ -56,6 +56,10 @@ pub fn evaluate(pass: Pass<'_>, plan: &Plan) -> Outcome {
     let (outputs, mut yields) = children::of(engine, &plan.id, outputs);
     let reasons = match action {
         Action::Probe => it.confirmed_suspicions(&outputs),
+        // Its installer may give it values that no file holds.
+        _ if plan.definition.is_bootstrap() && outputs.iter().all(|it| it.error().is_some()) => {
+            Vec::new()
+        }
         _ => reasons,
     };
     let has_failed = outputs.target.error().is_some() || !notes.errors.is_empty();
@@ -69,11 +73,19 @@ pub fn evaluate(pass: Pass<'_>, plan: &Plan) -> Outcome {
     if reader != Reader::Leaf || !reasons.is_empty() {
         yields = children::with_files(yields, engine, inputs.all(), reader);
     }
+    yields.offspring.renders.extend(it.rendered_bootstraps());
     notes.warnings.extend(unknown_options::warning(
         &plan.definition,
         engine.change(),
         &reasons,
     ));
+    if plan.definition.is_bootstrap() && is_parent {
+        let message =
+            "no app renders it, so it is taken to be installed by hand, as its files stand";
+        notes
+            .warnings
+            .push(Warning::new(WarningCode::AssumedSettings, message));
+    }
     let mut outcome = Outcome {
         plan: plan.clone(),
         blind_spot: it.blind_spot(action),
@@ -214,7 +226,8 @@ impl Evaluation<'_> {
             .rev()
             .filter_map(State::ready)
             .take(1 + usize::from(self.plan.definition.is_edited()));
-        engine.catalog.listed_parents.contains(&self.plan.id)
+        self.plan.definition.is_bootstrap()
+            || engine.catalog.listed_parents.contains(&self.plan.id)
             || apps.any(|app| {
                 self.inputs
                     .all()
@@ -225,7 +238,7 @@ impl Evaluation<'_> {
     /// The changed files that may reach the app, or children that nothing in its files gives away.
     fn suspect_files(&self) -> Vec<Reason> {
         let has_templates = |inputs: &Inputs| {
-            !inputs.reads_elsewhere()
+            (!inputs.reads_elsewhere() || self.app().is_some_and(parents::deploys_beside_itself))
                 && inputs.any_file(&|_, path, _| TEMPLATE_FILES.iter().any(|it| path.ends_with(it)))
         };
         let is_suspect = !self.pass.unread.is_empty()
@@ -266,6 +279,35 @@ impl Evaluation<'_> {
                 self.has_unlisted_children || may_be_kustomization || lends_files
             }
         })
+    }
+
+    /// The charts and kustomizations that need no installer, since this app renders them.
+    fn rendered_bootstraps(&self) -> Vec<(String, AppId)> {
+        let definition = &self.plan.definition;
+        let reads = |file: &String| {
+            let mut reasons = self
+                .inputs
+                .all()
+                .flat_map(|it| it.reached_by(std::slice::from_ref(file)));
+            reasons.any(|it| !it.assumed)
+        };
+        let names = |file: &str| {
+            definition
+                .objects()
+                .any(|it| it.value()["spec"].to_string().contains(file))
+        };
+        let bootstraps = self
+            .pass
+            .engine
+            .catalog
+            .bootstraps
+            .iter()
+            .take_while(|_| !definition.is_bootstrap());
+        let rendered =
+            bootstraps.filter(|(it, _)| reads(&it.0) && it.value_file().is_none_or(names));
+        rendered
+            .map(|(it, id)| (it.0.clone(), id.clone()))
+            .collect()
     }
 
     fn blind_spot(&self, action: Action) -> Option<BlindSpot> {

@@ -7,9 +7,11 @@ use serde_json::json;
 
 use super::engine::Engine;
 use super::outcome::{Outcome, Output, RenderedApp};
-use crate::argocd::tracking::Tracking;
+use crate::argocd::{self, tracking::Tracking};
+use crate::control_plane::Access;
 use crate::error::{Error, Result};
 use crate::manifest::{Resource, ResourceId};
+use crate::preview::catalog::{Kinds, cluster_scoped_kind};
 use crate::render::Rendered;
 use crate::side::{Pair, Side};
 
@@ -65,13 +67,15 @@ pub fn resources(engine: &Engine, app: &RenderedApp, rendered: &Rendered) -> Res
     let mut desired = Desired::default();
     let tracking = Tracking::new(engine.settings());
     let mut positions = HashMap::new();
-    for mut resource in rendered.resources()? {
+    let resources = rendered.resources()?;
+    let own_kinds = Kinds::from_iter(
+        resources
+            .iter()
+            .filter_map(|it| cluster_scoped_kind(it.value())),
+    );
+    for mut resource in resources {
         check_markable(&resource, &tracking)?;
-        if !app
-            .destination
-            .capabilities
-            .is_namespaced(resource.group(), resource.kind())
-        {
+        if !is_namespaced(engine, app, &resource, &own_kinds) {
             resource.set_namespace("");
         } else if resource.namespace().is_empty() {
             resource.set_namespace(&app.app.spec.destination.namespace);
@@ -100,6 +104,24 @@ pub fn resources(engine: &Engine, app: &RenderedApp, rendered: &Rendered) -> Res
     desired.repeated.sort();
     desired.repeated.dedup();
     Ok(desired)
+}
+
+/// Where no cluster is asked, the app's own CRDs and the repository's tell of custom kinds.
+fn is_namespaced(
+    engine: &Engine,
+    app: &RenderedApp,
+    resource: &Resource,
+    own_kinds: &Kinds,
+) -> bool {
+    let (group, kind) = (resource.group(), resource.kind());
+    let is_custom = matches!(app.destination.access, Access::NotAsked)
+        && group.contains('.')
+        && group != argocd::GROUP;
+    let is_cluster_scoped = || {
+        own_kinds.contains(&(group.to_owned(), kind.to_owned()))
+            || engine.tools.scopes.is_cluster_scoped(group, kind)
+    };
+    app.destination.capabilities.is_namespaced(group, kind) && !(is_custom && is_cluster_scoped())
 }
 
 /// Argo CD fails the whole app when a map that it adds its tracking mark to is not all strings.

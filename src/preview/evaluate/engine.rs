@@ -11,11 +11,13 @@ use crate::argocd::{ResourceFilter, Settings};
 use crate::control_plane::{ControlPlane, Files, Overlay, Setup, objects};
 use crate::error::{Context, Result};
 use crate::fetch::{FetchOptions, Fetcher};
+use crate::git::paths::is_within;
 use crate::jq;
-use crate::manifest::yaml;
+use crate::manifest::{Resource, yaml};
 use crate::parallel::Slots;
 use crate::preview::catalog::{
-    AppFiles, Catalog, Change, Definition, Sources, ThisRepo, repo_references, setup_edits,
+    AppFiles, Bootstrap, Catalog, Change, Definition, Scopes, Sources, ThisRepo, mirrors,
+    repo_references, setup_edits,
 };
 use crate::preview::select::Goal;
 use crate::render::Renderer;
@@ -53,6 +55,7 @@ pub struct Tools {
     pub jq: jq::Evaluator,
     pub destinations: DestinationClusters,
     pub parent_files: ParentFiles,
+    pub scopes: Scopes,
 }
 
 /// One run through the graph.
@@ -68,11 +71,12 @@ pub struct Pass<'a> {
 }
 
 impl Engine {
-    /// Without a `running` Argo CD, files stand in for one.
+    /// Without a `running` Argo CD, files stand in for one, along with what they are known to render.
     pub fn new(
         change: Change,
         running: Option<Arc<dyn ControlPlane>>,
         options: Options,
+        rendered: &[Resource],
     ) -> Result<Self> {
         let were_named = !options.app_paths.is_empty();
         let roots = match &running {
@@ -80,14 +84,28 @@ impl Engine {
             None => AppFiles::whole_repo(&change, &options.cache)?,
             Some(_) => AppFiles::default(),
         };
+        let (change, bootstraps) = match running {
+            Some(_) => (change, BTreeSet::new()),
+            None => {
+                let mirrors = mirrors::guess(&change, roots.objects(Side::Base).chain(rendered));
+                let bootstraps = bootstraps(&change, &options)?;
+                (change.with_mirrors(mirrors), bootstraps)
+            }
+        };
         let plane = running.unwrap_or_else(|| {
             let namespace = options.argocd_namespace.as_deref();
-            Arc::new(Files::new(roots.objects(Side::Base), namespace, were_named))
+            Arc::new(Files::new(
+                roots.objects(Side::Base),
+                rendered,
+                namespace,
+                were_named,
+            ))
         });
         let changed = AppFiles::changed(&change)?;
         let files = Sources {
             roots: &roots,
             changed: &changed,
+            bootstraps,
             asked_for: files_of_named_apps(&change, &*plane, &options)?,
         };
         let listed = plane.apps().cloned().unwrap_or_default();
@@ -123,6 +141,22 @@ impl Engine {
     pub fn searched_repo(&self) -> bool {
         self.plane.apps().is_none() && self.options.app_paths.is_empty()
     }
+}
+
+/// Those of the whole repository, or in the folders that `--apps` names.
+fn bootstraps(change: &Change, options: &Options) -> Result<BTreeSet<Bootstrap>> {
+    let named = Vec::from_iter(
+        options
+            .app_paths
+            .iter()
+            .filter_map(|it| change.path_in_repo(it)),
+    );
+    if named.is_empty() && !options.app_paths.is_empty() {
+        return Ok(BTreeSet::new());
+    }
+    let mut all = Bootstrap::all(change, &options.cache)?;
+    all.retain(|it| named.is_empty() || named.iter().any(|path| is_within(&it.0, path)));
+    Ok(all)
 }
 
 /// The files that define the named apps which no parent does, to compare with the cluster's.
@@ -234,6 +268,7 @@ impl Tools {
             fetched_submodules: Mutex::default(),
             jq: jq::Evaluator::new(settings),
             destinations: DestinationClusters::new(Arc::clone(plane), options.capabilities.clone()),
+            scopes: Scopes::new(change, &options.cache),
             parent_files: ParentFiles::new(&options.cache, change),
         })
     }

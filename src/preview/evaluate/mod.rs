@@ -23,7 +23,7 @@ pub use destination::CapabilityOptions;
 pub use engine::{Engine, Pass};
 pub use options::{Options, Scope};
 pub use outcome::{BlindSpot, Notes, Outcome, RenderedApp, State, parent_failed};
-pub use passes::{Settled, settle};
+pub use passes::{Settled, settle, settle_once};
 pub use progress::Progress;
 pub use rendering::render_again;
 pub use set_world::SetWorld;

@@ -2,24 +2,30 @@
 
 use std::collections::HashSet;
 use std::io::Read;
-use std::sync::{Mutex, OnceLock};
+use std::sync::{LazyLock, Mutex, OnceLock};
 
 use memchr::memmem;
+use regex::bytes::Regex;
 
 use crate::cache::{Cache, Key};
-use crate::control_plane::objects;
 use crate::git::{ContentId, Snapshot};
 use crate::manifest::decode_lossy;
 use crate::once::{OnceMap, lock};
 use crate::preview::catalog::Change;
 use crate::side::Side;
 
-/// Templates and values can define an app without spelling its API version.
-const KEYWORDS: [&str; 4] = [
-    "kind: Application",
+/// Workflows and Rollouts share the API group, so it takes the kind, written or templated.
+static KIND: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"kind["']?\s*:\s*["']?(Application(Set)?\b|AppProject|\{\{)"#)
+        .expect("the pattern is valid")
+});
+/// Values can define an app without spelling its kind.
+const KEYWORDS: [&str; 5] = [
     "repoURL",
     "repoUrl",
     "_SOURCE_REPO_URL",
+    "argoproj.io/secret-type",
+    "name: argocd-cm",
 ];
 /// How much of a packaged chart is looked through.
 const LARGEST_ARCHIVE: u64 = 100 << 20;
@@ -55,7 +61,7 @@ impl ParentFiles {
     fn for_urls(cache: &Cache, base: &Snapshot, urls: Vec<String>) -> Self {
         Self {
             cache: cache.clone(),
-            key: Key::builder("plain-files")
+            key: Key::builder("plain-file-ids")
                 .add(base.id())
                 .add_all(&urls)
                 .finish(),
@@ -90,8 +96,8 @@ impl ParentFiles {
                     .take(LARGEST_ARCHIVE)
                     .read_to_end(&mut tar);
                 unpacked.is_ok() && has_keyword(&tar)
-            } else if path.ends_with("Chart.yaml") {
-                // It often names the repository as its home.
+            } else if path.ends_with("Chart.yaml") || path.contains("kustomization.y") {
+                // These name the repository as their home, or for a remote base.
                 has_keyword(&bytes)
             } else {
                 self.mentions_app(decode_lossy(&bytes).as_bytes())
@@ -121,8 +127,8 @@ impl ParentFiles {
 }
 
 fn has_keyword(text: &[u8]) -> bool {
-    let mut keywords = objects::KEYWORDS.iter().chain(&KEYWORDS);
-    keywords.any(|word| memmem::find(text, word.as_bytes()).is_some())
+    let has = |word: &str| memmem::find(text, word.as_bytes()).is_some();
+    KEYWORDS.into_iter().any(has) || (has("argoproj.io") && KIND.is_match(text))
 }
 
 #[cfg(test)]

@@ -62,7 +62,7 @@ pub fn may_yield_children(engine: &Engine, app: &Application, inputs: &Inputs) -
         || inputs.any_file(&|snapshot, path, id| {
             files.contains(snapshot, path, id) && !is_bystander(engine, app, path)
         })
-        || (is_opaque(app, inputs) && deploys_beside_itself(app))
+        || (deploys_beside_itself(app) && is_opaque(app, inputs))
 }
 
 pub fn deploys_beside_itself(app: &Application) -> bool {
@@ -76,7 +76,11 @@ fn is_opaque(app: &Application, inputs: &Inputs) -> bool {
     let mut sources = app.sources().iter();
     let has_only_charts =
         sources.all(|source| source.origin() == SourceOrigin::Chart || source.path.is_empty());
-    inputs.whole_tree().is_some() || (inputs.reads_elsewhere() && !has_only_charts)
+    // A chart's dependencies are published charts too, and so is what a plugin around a tool adds.
+    let has = |name: &str| inputs.any_file(&|_, path, _| path.ends_with(name));
+    let is_plain =
+        || has("Chart.yaml") || (inputs.blocked().is_some() && has("kustomization.yaml"));
+    (inputs.whole_tree().is_some() || (inputs.reads_elsewhere() && !has_only_charts)) && !is_plain()
 }
 
 /// A chart's folder often holds its own Application and a manual, which yield no other app.

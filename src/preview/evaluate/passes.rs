@@ -29,7 +29,7 @@ pub struct Settled {
 
 /// Evaluates every app. A changed manifest that none reads makes it look again, more closely.
 pub fn settle(engine: &Engine, goal: Goal) -> Settled {
-    let mut settled = with_rendered_setup(engine, goal, &[], false);
+    let mut settled = settle_once(engine, goal);
     let unread = settled.unread_manifests(engine);
     if !unread.is_empty() && engine.options.scope.is_about_change() {
         let remotes = settled
@@ -41,6 +41,10 @@ pub fn settle(engine: &Engine, goal: Goal) -> Settled {
     }
     engine.tools.parent_files.save();
     settled
+}
+
+pub fn settle_once(engine: &Engine, goal: Goal) -> Settled {
+    with_rendered_setup(engine, goal, &[], false)
 }
 
 /// Goes again if what the apps render changes the projects or clusters.

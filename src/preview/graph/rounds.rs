@@ -53,7 +53,7 @@ impl Graph<'_> {
             let restless =
                 plans.extract_if(.., |id, _| evaluations.get(id) == Some(&MOST_EVALUATIONS));
             warnings.extend(restless.map(|(id, _)| unsettled(&id)));
-            let mut is_last = !self.hold_back_children(&mut plans);
+            let mut is_last = !self.hold_back(&mut plans);
             let mut results = evaluate(&Vec::from_iter(plans.values().flatten())).into_iter();
             for (id, plans) in plans {
                 let results = results.by_ref().take(plans.len()).collect();
@@ -75,14 +75,15 @@ impl Graph<'_> {
     }
 
     /// Lets the children that the cluster lists wait for their parent, which may redefine them.
-    /// Those that are each other's parents cannot. Says whether any waits.
-    fn hold_back_children(&self, plans: &mut BTreeMap<AppId, Vec<Plan>>) -> bool {
-        let waits = |id: &&AppId| {
-            self.catalog
-                .listed_parent(id)
-                .is_some_and(|parent| plans.contains_key(parent))
+    /// Those that are each other's parents cannot. A chart or kustomization waits to see whether
+    /// an app renders it. Says whether any waits.
+    fn hold_back(&self, plans: &mut BTreeMap<AppId, Vec<Plan>>) -> bool {
+        let waits = |(id, own): &(&AppId, &Vec<Plan>)| {
+            let parent = self.catalog.listed_parent(id);
+            parent.is_some_and(|it| plans.contains_key(it))
+                || own.iter().any(|it| it.definition.is_bootstrap())
         };
-        let waiting = Vec::from_iter(plans.keys().filter(waits).cloned());
+        let waiting = Vec::from_iter(plans.iter().filter(waits).map(|(id, _)| id.clone()));
         let holds_back = !waiting.is_empty() && waiting.len() < plans.len();
         if holds_back {
             plans.retain(|id, _| waiting.binary_search(id).is_err());
@@ -127,7 +128,10 @@ impl Graph<'_> {
                 .and_then(|it| distances.get(it))
                 .is_some_and(|it| *it < self.max_depth);
             let is_named = is_near_named || self.filter.names(id);
-            let is_wanted = is_named && definition.objects().any(|it| self.filter.admits(it));
+            // A descendant that renders the same files shows their changes.
+            let is_repeat = definition.is_bootstrap() && family.is_rendered(id, &definition);
+            let is_wanted =
+                is_named && !is_repeat && definition.objects().any(|it| self.filter.admits(it));
             Plan {
                 id: id.clone(),
                 definition,

@@ -6,7 +6,7 @@ use crate::argocd::glob::Glob;
 use crate::argocd::repo_url;
 use crate::error::{Error, Result};
 use crate::preview::catalog::{Manager, ThisRepo, repo_references};
-use crate::preview::evaluate::{Engine, Outcome, Scope};
+use crate::preview::evaluate::{Engine, Outcome, Scope, Settled};
 use crate::preview::graph::Plan;
 use crate::report::{AppKind, Hides, Warning, WarningCode};
 use crate::side::Side;
@@ -17,10 +17,10 @@ const URLS_NAMED: usize = 10;
 /// Pairs of a URL and a revision.
 type References<'a> = BTreeSet<(&'a str, &'a str)>;
 
-pub(super) fn check(engine: &Engine, outcomes: &[Outcome]) -> Result<Vec<Warning>> {
+pub(super) fn check(engine: &Engine, settled: &Settled) -> Result<Vec<Warning>> {
     let mut warnings = Vec::new();
-    if engine.options.scope != Scope::All || outcomes.is_empty() {
-        warnings.extend(check_repo(engine, outcomes)?);
+    if engine.options.scope != Scope::All || settled.outcomes.is_empty() {
+        warnings.extend(check_repo(engine, settled)?);
     }
     let links = &engine.setup.decisive_links;
     if !links.is_empty()
@@ -39,8 +39,14 @@ pub(super) fn check(engine: &Engine, outcomes: &[Outcome]) -> Result<Vec<Warning
     Ok(warnings)
 }
 
-fn check_repo(engine: &Engine, outcomes: &[Outcome]) -> Result<Option<Warning>> {
-    let plans = || outcomes.iter().map(|it| &it.plan);
+fn check_repo(engine: &Engine, settled: &Settled) -> Result<Option<Warning>> {
+    let outcomes = &settled.outcomes;
+    let plans = || {
+        outcomes
+            .iter()
+            .map(|it| &it.plan)
+            .filter(|it| !it.definition.is_bootstrap())
+    };
     // A new file cannot vouch that this is the right cluster.
     let vouches = |plan: &&Plan| {
         engine
@@ -58,18 +64,20 @@ fn check_repo(engine: &Engine, outcomes: &[Outcome]) -> Result<Option<Warning>> 
         return Ok(unfollowed(&engine.repo, &seen));
     }
     let error = unknown_repo(engine, &seen);
-    // A repository may hold nothing but Applications of published charts.
-    if !plans().any(|it| it.definition.manager.file().is_some() && it.definition.is_edited()) {
+    // A repository may hold nothing but Applications of other repositories and published charts.
+    let has_unread_files = !settled.unread_files(engine).is_empty();
+    let defines_apps = plans()
+        .any(|it| it.definition.is_edited() && it.definition.manager != Manager::Cluster)
+        || (engine.searched_repo() && !seen.is_empty() && !has_unread_files);
+    // Its failure is the gap.
+    let may_define_apps =
+        |it: &Outcome| it.plan.definition.is_bootstrap() && !it.errors().is_empty();
+    if !defines_apps && !outcomes.iter().any(may_define_apps) {
         return Err(error);
     }
     let warning =
         Warning::new(WarningCode::UnknownRepository, error.message).hiding(Hides::UnreadFiles);
-    let has_other_files = engine
-        .change()
-        .files
-        .iter()
-        .any(|path| !engine.catalog.apps_by_file.contains_key(path));
-    Ok((has_other_files && !seen.is_empty()).then_some(Warning {
+    Ok((has_unread_files && !seen.is_empty()).then_some(Warning {
         hint: error.hint,
         ..warning
     }))
@@ -115,20 +123,50 @@ pub fn unknown_repo(engine: &Engine, seen: &References<'_>) -> Error {
     if seen.len() > URLS_NAMED {
         lines += &format!("\n  and {} more", seen.len() - URLS_NAMED);
     }
-    let (place, remedy) = match engine.lists_apps() {
-        true => (engine.plane.name(), "choose another cluster with --context"),
-        false => ("the files", "name the root apps with --apps"),
+    let place = match (engine.lists_apps(), engine.searched_repo()) {
+        (true, _) => engine.plane.name(),
+        (false, true) => "its YAML and JSON files, charts or kustomizations",
+        (false, false) => "the files that --apps names",
     };
-    let seen = match seen.is_empty() {
+    let found = match seen.is_empty() {
         true => "there are none".to_owned(),
         false => format!("they name:{lines}"),
     };
-    Error::new(format!(
-        "no Application or ApplicationSet in {place} names this repository ({own}); {seen}"
-    ))
-    .with_hint(format!(
-        "{remedy}, or give the URL that the apps use with --repo-url"
-    ))
+    let error = Error::new(format!(
+        "no Application or ApplicationSet in {place} names this repository ({own}); {found}"
+    ));
+    error.with_hint(next_step(engine, seen))
+}
+
+/// The one thing that is most likely to help.
+fn next_step(engine: &Engine, seen: &References<'_>) -> String {
+    let urls = seen
+        .iter()
+        .map(|(url, _)| *url)
+        .filter(|url| !url.contains("{{"));
+    let likeness = |url: &&str| {
+        let ours = engine
+            .change()
+            .identities()
+            .map(|it| strsim::levenshtein(it, &repo_url::identity(url)));
+        ours.min()
+    };
+    match (
+        urls.min_by_key(likeness).map(repo_url::without_credentials),
+        engine.lists_apps(),
+    ) {
+        (Some(url), true) => format!(
+            "choose another cluster with --context, or if this is a copy of theirs, pass --repo-url {url}"
+        ),
+        (Some(url), false) => format!("if this is a copy of theirs, pass --repo-url {url}"),
+        (None, true) => {
+            "choose another cluster with --context, or take the apps from git with --no-cluster"
+                .to_owned()
+        }
+        (None, false) => {
+            "leave out --no-cluster and --apps, to take the apps from your cluster".to_owned()
+        }
+    }
 }
 
 /// A new Application outside Argo CD's namespace does nothing, unless its own is enabled.

@@ -49,7 +49,7 @@ pub fn lint(
 fn run(command: &str, resources: &[Resource], options: &diff::Options) -> Result<Output> {
     let documents = resources
         .iter()
-        .map(|resource| yaml::to_string(&diff::masked(resource.value(), options)));
+        .map(|resource| yaml::to_string(&options.masker().object(resource.value())));
     let output = Command::new("sh")
         .name("the linter")
         .args(["-c", command])

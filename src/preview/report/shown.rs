@@ -42,9 +42,7 @@ impl<'a> Shown<'a> {
                 it.code != WarningCode::DefaultBranch || it.hides == Hides::Differences
             });
         }
-        shown
-            .warnings
-            .extend(coverage::check(engine, &settled.outcomes)?);
+        shown.warnings.extend(coverage::check(engine, settled)?);
         shown.warnings.extend(settled.warnings.iter().cloned());
         shown
             .warnings
@@ -124,7 +122,7 @@ impl<'a> Shown<'a> {
     }
 
     /// The errors that fail the run. Those of an app from a new file, which may be only an example
-    /// or meant for another cluster, are gaps instead.
+    /// or meant for another cluster, are gaps instead. So are those that a guess may have caused.
     pub fn fatal(&mut self, outcome: &'a Outcome, errors: Vec<AppError>) -> Vec<AppError> {
         let catalog = &self.engine.catalog;
         let is_presumed = |it: &Outcome| match &it.plan.definition.manager {
@@ -133,12 +131,24 @@ impl<'a> Shown<'a> {
             }
             _ => false,
         };
-        if !self.lineage(outcome).any(is_presumed) {
+        let fails_anyway =
+            outcome.outputs.base.error().is_some_and(|it| {
+                !it.is_unavailable() && outcome.outputs.target.error() == Some(it)
+            });
+        let origin = if self.lineage(outcome).any(is_presumed) {
+            "a new file that no app renders"
+        } else if fails_anyway
+            && self
+                .lineage(outcome)
+                .any(|it| it.plan.definition.is_bootstrap())
+        {
+            "a chart or kustomization whose installer is unknown"
+        } else {
             return errors;
-        }
+        };
         let gap = |error: AppError| {
             let message = format!(
-                "it comes from a new file that no app renders, and cannot be previewed: {}",
+                "it comes from {origin}, and cannot be previewed: {}",
                 error.message
             );
             Warning::new(WarningCode::NewAppFailed, message).hiding(Hides::Differences)

@@ -105,7 +105,7 @@ fn ssh_spellings_follow_and_look_alikes_do_not() {
 
 #[test]
 fn a_repository_that_no_app_names_is_an_error_and_not_no_changes() {
-    let upstream = "https://git.example.test/upstream/gitops.git";
+    let upstream = "https://git.example.test/upstream/platform.git";
     let sandbox = feature_branch(&[application("web", "web").replace(REPO_URL, upstream)]);
     sandbox.run(&["--no-cluster"]).assert_fails_with(&[
         REPO_URL,

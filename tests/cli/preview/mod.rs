@@ -4,6 +4,7 @@ mod app_of_apps;
 mod commands;
 mod config;
 mod filters;
+mod first_run;
 mod following;
 mod from_files;
 mod gaps;

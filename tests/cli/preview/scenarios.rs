@@ -5,6 +5,8 @@ use crate::support::scenarios;
 scenarios! {
     app_added_since_branching,
     application_namespaces,
+    apps_name_a_mirror,
+    argocd_in_another_namespace,
     branch_behind_main,
     cascade_deletes_volume,
     chart_renders_applicationset,
@@ -34,6 +36,7 @@ scenarios! {
     pinned_child,
     random_values,
     real_cabundle_change,
+    root_made_by_a_chart,
     root_managed_by_renamed_child,
     secret_keys,
     server_side,

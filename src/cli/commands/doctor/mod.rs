@@ -10,6 +10,7 @@ use self::checklist::{Check, Verdict};
 use crate::argocd::repo_url;
 use crate::cache::Cache;
 use crate::cli::args::SharedArgs;
+use crate::cli::config::FILE_NAME;
 use crate::cli::console;
 use crate::cli::exit::Exit;
 use crate::cli::progress::Spinner;
@@ -18,6 +19,7 @@ use crate::cluster::USUAL_NAMESPACE;
 use crate::control_plane::{ControlPlane, Kubernetes};
 use crate::error::Result;
 use crate::git::{self, Repository};
+use crate::manifest::yaml;
 use crate::output;
 use crate::preview::{self, AppCount, Change, Scope};
 use crate::report::Warning;
@@ -38,25 +40,41 @@ pub fn run(args: &SharedArgs) -> Result<Exit> {
     let version = settings.and_then(|settings| settings.version.as_deref());
     let tool_checks = programs::tools(&args.rendering, &cache, version);
     let knows_apps = cluster.connection.is_some() || args.cluster.no_cluster;
-    let app_checks = repo.filter(|_| knows_apps).map(|repo| {
+    let apps = repo.filter(|_| knows_apps).map(|repo| {
         let engine = session::engine(&request, repo, cluster.connection, &cache, &spinner);
-        check_apps(engine.and_then(|engine| preview::count_apps(&engine)))
+        engine.and_then(|engine| preview::count_apps(&engine))
     });
+    let guesses = apps
+        .iter()
+        .flatten()
+        .flat_map(|it| it.guesses.clone())
+        .collect();
     spinner.clear();
 
     let sections = [
         ("Repository", repo_checks),
         ("Cluster", cluster.checks),
-        ("Apps", Vec::from_iter(app_checks)),
+        ("Apps", Vec::from_iter(apps.map(check_apps))),
         ("Tools", tool_checks),
         ("Rights", cluster.rights),
         ("Links", programs::links()),
     ];
     output::print(&checklist::print(&sections, console::colors_stdout()))?;
+    output::print(&settling_config(guesses))?;
     let mut checks = sections.iter().flat_map(|(_, checks)| checks);
     Ok(Exit::failed_if(
         checks.any(|check| check.verdict == Verdict::Broken),
     ))
+}
+
+fn settling_config(guesses: serde_json::Map<String, serde_json::Value>) -> String {
+    if guesses.is_empty() {
+        return String::new();
+    }
+    let settings = output::sanitize(&yaml::to_string(&guesses.into())).to_string();
+    format!(
+        "\nIf these guesses are right, put them in {FILE_NAME} on the base branch:\n\n{settings}"
+    )
 }
 
 fn check_repository(request: &Request<'_>, cache: &Cache) -> (Option<Change>, Vec<Check>) {
