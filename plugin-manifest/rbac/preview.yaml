@@ -15,9 +15,10 @@ rules:
   - apiGroups: [""]
     resources: [configmaps]
     verbs: [get, list]
-  # The repo server's image tells which helm and kustomize Argo CD uses.
+  # The repo server's image tells which helm and kustomize Argo CD uses, and the operator puts
+  # settings on the controller.
   - apiGroups: [apps]
-    resources: [deployments]
+    resources: [deployments, statefulsets]
     verbs: [list]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
