@@ -89,6 +89,7 @@ fn identity(
         server.unwrap_or_default(),
         serde_json::json!(apps.selector).to_string(),
         cluster.application_namespaces.join(","),
+        cluster.all_namespaces.to_string(),
         shared.rendering.kube_version.clone().unwrap_or_default(),
     ];
     Identity::new(&shown.concat(), &hidden)

@@ -32,7 +32,7 @@ fn inert_word(word: &str) -> String {
         && core
             .chars()
             .all(|character| character.is_alphanumeric() || "-'→".contains(character));
-    if is_plain {
+    if is_plain && !is_issue_key(core) {
         return word.to_owned();
     }
     // Messages quote names in backticks, which need no second pair.
@@ -48,6 +48,15 @@ fn inert_word(word: &str) -> String {
             &opened[core.len()..]
         ),
     }
+}
+
+/// GitHub takes `gh-12` for a reference to an issue, and GitLab takes `OPS-12` for one in Jira.
+fn is_issue_key(word: &str) -> bool {
+    let pieces = word.split('-');
+    pieces.clone().zip(pieces.skip(1)).any(|(project, number)| {
+        (project.eq_ignore_ascii_case("gh") || project.contains(char::is_uppercase))
+            && number.starts_with(|first: char| first.is_ascii_digit())
+    })
 }
 
 pub fn code(text: &str) -> String {
@@ -92,6 +101,8 @@ mod tests {
         for word in [
             "@all",
             "#12",
+            "gh-12",
+            "fix-OPS-12",
             "</details>",
             "![a](b)c",
             "www.example.test",
