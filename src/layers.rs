@@ -6,9 +6,9 @@ use std::path::Path;
 
 use regex::Regex;
 
-/// Each uses only those after it. From `impact` on, none touches a process, socket or file.
+/// Each uses only those after it. From `reach` on, none touches a process, socket or file.
 const MODULES: &str = "cli comment output preview control_plane live appset render fetch cluster git cache jq net process \
-     impact sync helm diff mask sops report template versions argocd manifest side parallel once spelling wording error";
+     reach impact sync helm diff mask sops report template versions argocd manifest side parallel once spelling wording error";
 const PARTS_OF_PREVIEW: &str = "commands report evaluate select graph catalog";
 /// No file in these imports itself by way of others.
 const WITHOUT_CYCLES: [&str; 4] = ["preview", "control_plane", "git", "output"];
@@ -188,7 +188,7 @@ fn files_do_not_import_each_other_in_a_ring() {
 
 #[test]
 fn the_pure_modules_touch_no_process_socket_or_file() {
-    let pure = MODULES.split_whitespace().skip_while(|it| *it != "impact");
+    let pure = MODULES.split_whitespace().skip_while(|it| *it != "reach");
     let pure = Vec::from_iter(pure.chain(["preview::select", "preview::graph"]));
     let outside =
         Regex::new(r"std::(fs|process|env)\b|Tcp|crate::(process|git|cluster|fetch|cache)\b")

@@ -28,6 +28,7 @@ mod output;
 mod parallel;
 mod preview;
 mod process;
+mod reach;
 mod render;
 mod report;
 mod side;

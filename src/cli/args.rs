@@ -254,6 +254,9 @@ pub struct GateArgs {
     /// Exit with 0 when there are gaps but no differences
     #[arg(long, global = true)]
     pub allow_incomplete: bool,
+    /// Let no finding that already holds on the base side meet --fail-on
+    #[arg(long, global = true)]
+    pub only_new_findings: bool,
 }
 
 #[derive(Clone, Debug, Args)]

@@ -46,6 +46,7 @@ pub const ALLOWED: &[&str] = &[
     "no-merge",
     "no-pager",
     "no-recursive",
+    "only-new-findings",
     "output",
     "plugin-as",
     "project",

@@ -11,6 +11,7 @@ mod helm;
 mod live;
 mod output;
 mod preview;
+mod reach;
 mod render;
 mod secrets;
 mod ship;

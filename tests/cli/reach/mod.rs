@@ -1,0 +1,1 @@
+//! References, restarts and hooks.
