@@ -85,6 +85,51 @@ fn an_apps_kustomize_version_takes_its_binary_from_the_flag_and_never_from_argoc
     project.assert_failures(&report, &[("unknown", "v6 is not registered")]);
 }
 
+/// Puts a version manager's shim first on PATH, which fails if a `.tool-versions` is in reach.
+fn shim(project: &Project, name: &str) {
+    let search = r#"d=$PWD; while [ -n "$d" ]; do
+        [ ! -e "$d/.tool-versions" ] || { echo "$d chose the version" >&2; exit 1; }; d=${d%/*}
+    done"#;
+    project.script(
+        name,
+        &format!("{search}\nexec {:?} \"$@\"", tools::path(name)),
+    );
+}
+
+#[test]
+fn a_branch_cannot_choose_the_tool_through_a_version_manager() {
+    let project = with_overlay();
+    project.chart("chart", &config_map("chart", "1"));
+    let component =
+        "{apiVersion: kustomize.config.k8s.io/v1alpha1, kind: Component, nameSuffix: -b}";
+    let generator =
+        "{resources: [cm.yaml], configMapGenerator: [{name: v, files: [.tool-versions]}]}";
+    project.files(&[
+        (".tool-versions", "helm path:."),
+        ("chart/.tool-versions", "helm path:."),
+        ("web/.tool-versions", "kustomize path:."),
+        ("web/kustomization.yaml", generator),
+        ("part/kustomization.yaml", component),
+    ]);
+    project
+        .app("chart", "path: chart")
+        .app(
+            "web",
+            "{path: web, kustomize: {namePrefix: a-, components: [../part]}}",
+        )
+        .commit();
+    shim(&project, "helm");
+    shim(&project, "kustomize");
+    assert_eq!(project.render("chart", &["--helm-engine=binary"]).len(), 1);
+    let rendered = project.render("web", &[]);
+    assert!(
+        rendered
+            .iter()
+            .any(|it| it["metadata"]["name"] == "a-web-b"),
+        "{rendered:?}"
+    );
+}
+
 #[test]
 fn a_tool_that_is_swapped_behind_its_wrapper_renders_anew() {
     let project = Project::new();
