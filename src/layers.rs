@@ -11,7 +11,16 @@ const MODULES: &str = "cli comment output preview control_plane live appset rend
      reach impact sync helm diff mask sops report template versions argocd manifest side parallel once spelling wording error";
 const PARTS_OF_PREVIEW: &str = "commands report evaluate select graph catalog";
 /// No file in these imports itself by way of others.
-const WITHOUT_CYCLES: [&str; 4] = ["preview", "control_plane", "git", "output"];
+const WITHOUT_CYCLES: [&str; 8] = [
+    "preview",
+    "control_plane",
+    "git",
+    "output",
+    "appset",
+    "fetch",
+    "cluster",
+    "net",
+];
 
 /// Each module's code without its tests and comments, by a path such as `git::store`.
 fn modules() -> BTreeMap<String, String> {

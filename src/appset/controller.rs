@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use super::expansion::Expansion;
-use super::schema;
 use super::set::{ApplicationSet, Policy};
+use crate::argocd::schema;
 use crate::argocd::{Settings, decode};
 use crate::diff::argocd_ignore::{Jq, remove_fields};
 use crate::error::{Context, Result};

@@ -18,16 +18,18 @@ mod patterns;
 mod reads;
 mod remote;
 mod render;
-mod schema;
+mod scope;
 mod selector;
 mod set;
 mod template;
 #[cfg(test)]
 mod tests;
 mod validate;
+mod warnings;
 
 pub use controller::{Controller, Existing, Reconciled};
-pub use expansion::{Expansion, World, expand};
+pub use expansion::{Expansion, expand};
 pub use reads::{GitRead, Reads};
 pub use remote::Remote;
+pub use scope::World;
 pub use set::ApplicationSet;

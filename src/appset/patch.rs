@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::schema;
+use crate::argocd::schema;
 use crate::error::{Context, Error, Result};
 use crate::manifest::yaml;
 

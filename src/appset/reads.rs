@@ -5,7 +5,7 @@
 use std::collections::BTreeSet;
 
 use super::generators::git::{self, Item};
-use super::generators::{self, Kind};
+use super::generators::{self, Input};
 use super::patterns::{self, DirectoryPattern, FilePattern};
 use super::set::ApplicationSet;
 use crate::argocd::{Settings, decode};
@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::git::Snapshot;
 use crate::git::paths::{is_within, parent};
 
+#[derive(Default)]
 pub struct Reads {
     pub clusters: bool,
     /// It asks a git host's API or a plugin.
@@ -24,18 +25,18 @@ pub struct GitRead(git::Spec);
 
 impl Reads {
     pub fn of(set: &ApplicationSet) -> Self {
-        let leaves = generators::leaves(&set.spec.generators);
-        let kinds = || leaves.iter().map(|(kind, _)| *kind);
-        let git = leaves.iter().filter(|(kind, _)| *kind == Kind::Git);
-        Self {
-            clusters: kinds().any(|kind| matches!(kind, Kind::Clusters | Kind::ClusterDecision)),
-            apis: kinds().any(Kind::calls_an_api),
-            // One that does not decode fails whatever the files hold.
-            git: git
-                .filter_map(|(_, spec)| decode(spec, "").ok())
-                .map(GitRead)
-                .collect(),
+        let mut reads = Self::default();
+        for (generator, spec) in generators::leaves(&set.spec.generators) {
+            match generator.reads {
+                // A matrix or merge is a leaf only if it has no children.
+                Input::Nothing | Input::Children => {}
+                Input::Clusters => reads.clusters = true,
+                Input::Api => reads.apis = true,
+                // One that does not decode fails whatever the files hold.
+                Input::Git => reads.git.extend(decode(spec, "").ok().map(GitRead)),
+            }
         }
+        reads
     }
 }
 

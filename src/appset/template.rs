@@ -3,10 +3,11 @@
 use serde_json::{Value, json};
 
 use super::budget::{self, BYTES_PER_VALUE};
-use super::expansion::Scope;
 use super::params::Params;
+use super::patch;
 use super::render::{Text, Tree};
-use super::{patch, schema};
+use super::scope::Scope;
+use crate::argocd::schema;
 use crate::error::{Context, Result};
 use crate::manifest::Resource;
 

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::expansion::Scope;
 use super::names;
+use super::scope::Scope;
 use crate::argocd::{Destination, IN_CLUSTER_NAME, IN_CLUSTER_SERVER};
 use crate::error::{Error, Result};
 use crate::manifest::Resource;
@@ -34,7 +34,9 @@ pub fn partition(scope: &Scope, apps: &[Resource]) -> (Vec<Resource>, Vec<Invali
     }
     let refused: Vec<_> = valid.iter().filter_map(refused_metadata).collect();
     if !refused.is_empty() {
-        scope.warn(format!("the API server will refuse {}", some_of(&refused)));
+        scope
+            .warnings
+            .warn(format!("the API server will refuse {}", some_of(&refused)));
     }
     (valid, invalid)
 }
@@ -88,7 +90,7 @@ fn check_destination(scope: &Scope, destination: &Value) -> Result<()> {
     match world.clusters() {
         Ok(clusters) => return clusters.find(&destination).map(drop),
         Err(_) if destination.name == IN_CLUSTER_NAME => {}
-        Err(error) => scope.warn(format!(
+        Err(error) => scope.warnings.warn(format!(
             "its destinations are assumed to be registered: {error}"
         )),
     }

@@ -12,6 +12,7 @@ pub mod overrides;
 mod project;
 pub mod repo_url;
 mod resource_filter;
+pub mod schema;
 mod settings;
 mod source;
 pub mod sync_options;

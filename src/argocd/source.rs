@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -31,23 +31,6 @@ pub enum SourceOrigin {
 }
 
 impl Source {
-    /// The names of its fields and of its options' fields, as manifests spell them.
-    pub fn field_names() -> Vec<String> {
-        let blanks = [
-            json!(Self::default()),
-            json!(HelmOptions::default()),
-            json!(HelmParameter::default()),
-            json!(KustomizeOptions::default()),
-            json!(KustomizeReplicas::default()),
-            json!(DirectoryOptions::default()),
-            json!(JsonnetOptions::default()),
-            json!(JsonnetVariable::default()),
-            json!(PluginOptions::default()),
-        ];
-        let fields = blanks.iter().filter_map(Value::as_object).flatten();
-        fields.map(|(name, _)| name.clone()).collect()
-    }
-
     pub fn origin(&self) -> SourceOrigin {
         if self.repo_url.starts_with("oci://") {
             SourceOrigin::Artifact

@@ -79,12 +79,9 @@ impl Fetcher {
     }
 
     /// The whole repository, chart or artifact that a source names. Its `path` is not applied.
-    pub fn fetch(&self, source: &Source, project: &Project) -> Result<Fetched> {
-        self.fetch_proposed(source, project, project)
-    }
-
-    /// The same for a side whose project may differ from the `merged` one. What `proposed` forbids
-    /// is not fetched, and what it alone permits is fetched without a credential.
+    ///
+    /// The project may differ between the sides. What `proposed` forbids is not fetched, and what
+    /// it permits but the `merged` one does not is fetched without a credential.
     pub fn fetch_proposed(
         &self,
         source: &Source,
@@ -119,12 +116,6 @@ impl Fetcher {
                 format!("cannot fetch chart {} {revision} from {url}", source.chart)
             }),
         }
-    }
-
-    /// The commit that the remote has for a source's branch, tag or constraint. A commit id comes
-    /// back as it is, shortened or not.
-    pub fn resolve(&self, source: &Source, project: &Project) -> Result<String> {
-        self.repositories.resolve(source, project)
     }
 
     /// The repository of a Kustomize remote base. An empty `revision` is `HEAD`.
@@ -225,6 +216,11 @@ impl Fetcher {
     /// What had to be guessed so far.
     pub fn warnings(&self) -> Vec<Warning> {
         lock(&self.client.warnings).iter().cloned().collect()
+    }
+
+    #[cfg(test)]
+    pub(super) fn client(&self) -> &Arc<Client> {
+        &self.client
     }
 
     /// The client that every request goes through, for callers that speak to other APIs.

@@ -21,10 +21,7 @@ mod source;
 #[cfg(test)]
 mod testing;
 
-pub use credentials::{
-    CredentialStore, CredentialStore as ControlPlane, GitHubApp, InCluster, RepoCreds,
-    RepositorySecret, github_api_root,
-};
+pub use credentials::{CredentialStore, GitHubApp, InCluster, RepoCreds, github_api_root};
 pub use fetcher::{FetchOptions, Fetcher};
 pub use helm::ChartArchive;
-pub use source::{Fetched, Scope};
+pub use source::Scope;

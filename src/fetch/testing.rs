@@ -16,7 +16,9 @@ use serde_json::{Value, json};
 use tar::EntryType;
 
 pub use self::support::stub::{Reply, Request, Stub};
-use super::{CredentialStore, FetchOptions, Fetched, Fetcher, RepoCreds, RepositorySecret};
+use super::credentials::RepositorySecret;
+use super::source::Fetched;
+use super::{CredentialStore, FetchOptions, Fetcher, RepoCreds};
 use crate::argocd::{Project, SECRET_TYPE_LABEL, Source};
 use crate::error::Result;
 use crate::manifest::Resource;
@@ -86,7 +88,8 @@ pub fn fetch(fetcher: &Fetcher, url: &str, chart: &str, revision: &str) -> Resul
         target_revision: revision.to_owned(),
         ..Source::default()
     };
-    fetcher.fetch(&source, &Project::unknown("default"))
+    let project = Project::unknown("default");
+    fetcher.fetch_proposed(&source, &project, &project)
 }
 
 /// An error's message and hint.

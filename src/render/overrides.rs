@@ -4,11 +4,9 @@ use serde_json::Value;
 
 use super::paths;
 use super::reader::Reader;
-use crate::argocd::{Source, decode};
+use crate::argocd::{Source, decode, schema};
 use crate::error::{Context, Error, Result};
 use crate::manifest::{decode_text, yaml};
-
-const USER_KEYED_FIELDS: [&str; 4] = ["valuesObject", "commonLabels", "commonAnnotations", "map"];
 
 /// Applies both files, where they exist.
 pub fn apply(
@@ -40,7 +38,8 @@ fn apply_file(source: &Source, file: &[u8]) -> Result<Source> {
         return Err(Error::new("it is not a map of source fields")
             .with_hint("write it like spec.source, for example `helm: {parameters: [...]}`"));
     }
-    correct_case(&mut patch, &Source::field_names());
+    // No API server stands before the decoder here.
+    schema::respell_source(&mut patch);
     let mut value = serde_json::to_value(source)?;
     overlay(&mut value, patch);
     Ok(Source {
@@ -50,26 +49,6 @@ fn apply_file(source: &Source, file: &[u8]) -> Result<Source> {
         target_revision: source.target_revision.clone(),
         ..decode(&value, "")?
     })
-}
-
-/// Go's decoder takes `valuefiles` for `valueFiles`, and no API server stands before it here.
-fn correct_case(patch: &mut Value, known: &[String]) {
-    match patch {
-        Value::Object(fields) => {
-            for (written, mut field) in std::mem::take(fields) {
-                let name = known
-                    .iter()
-                    .find(|name| name.eq_ignore_ascii_case(&written));
-                let name = name.cloned().unwrap_or(written);
-                if !USER_KEYED_FIELDS.contains(&name.as_str()) {
-                    correct_case(&mut field, known);
-                }
-                fields.insert(name, field);
-            }
-        }
-        Value::Array(items) => items.iter_mut().for_each(|item| correct_case(item, known)),
-        _ => {}
-    }
 }
 
 /// Argo CD decodes the result of a merge patch onto the old source. So a null unsets nothing, and

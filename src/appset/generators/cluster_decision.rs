@@ -3,9 +3,10 @@
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::{Kind, Values, clusters, insert_strings};
-use crate::appset::expansion::Scope;
+use super::clusters;
+use super::values::{Values, insert_strings};
 use crate::appset::params::{self, Params};
+use crate::appset::scope::Scope;
 use crate::appset::selector;
 use crate::argocd::{LabelSelector, decode};
 use crate::error::{Error, Result};
@@ -46,7 +47,7 @@ pub fn generate(scope: &Scope, written: &Json) -> Result<Vec<Params>> {
     };
     let resources = deciding_resources(scope, &spec, setting("apiVersion"), setting("kind"))?;
     let Some(match_key) = setting("matchKey") else {
-        scope.warn(format!(
+        scope.warnings.warn(format!(
             "the ConfigMap {} has no matchKey, so no cluster is chosen",
             spec.config_map_ref
         ));
@@ -78,11 +79,11 @@ pub fn generate(scope: &Scope, written: &Json) -> Result<Vec<Params>> {
 
 /// Filling in a matrix's second child gives each decision generator in it empty `matchLabels`.
 pub fn add_empty_selectors(entry: &mut Json) {
-    for kind in Kind::all_in(entry) {
-        let Some(spec) = entry[kind.key()].as_object_mut() else {
+    for (key, spec) in entry.as_object_mut().into_iter().flatten() {
+        let Some(spec) = spec.as_object_mut() else {
             continue;
         };
-        if kind == Kind::ClusterDecision {
+        if key == "clusterDecisionResource" {
             spec.entry("labelSelector")
                 .or_insert(json!({"matchLabels": {}}));
         } else if let Some(Json::Array(children)) = spec.get_mut("generators") {

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::{Values, add_values, insert_strings};
-use crate::appset::expansion::Scope;
+use super::values::{Values, add_values, insert_strings};
 use crate::appset::params::{self, Params};
+use crate::appset::scope::Scope;
 use crate::appset::{names, selector};
 use crate::argocd::{
     Clusters, IN_CLUSTER_NAME, IN_CLUSTER_SERVER, LabelSelector, RegisteredCluster,
@@ -61,7 +61,7 @@ pub fn registered(scope: &Scope) -> Result<Arc<Clusters>> {
     if !scope.world.has_every_cluster()
         && clusters.iter().all(|cluster| cluster.secret_name.is_none())
     {
-        scope.may_lack_apps(
+        scope.warnings.may_lack_apps(
             "its cluster generator is a guess: with no cluster to ask and no cluster Secrets in \
              files, only in-cluster is assumed; name copies of the Secrets with --apps",
         );

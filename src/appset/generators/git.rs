@@ -5,12 +5,13 @@ use std::collections::BTreeSet;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::{Values, add_values, parsed_params};
+use super::values::{Values, add_values, parsed_params};
 use crate::appset::budget::{self, BYTES_PER_VALUE};
-use crate::appset::expansion::Scope;
 use crate::appset::params::{self, Params};
 use crate::appset::patterns::{DirectoryPattern, FilePattern};
+use crate::appset::scope::Scope;
 use crate::appset::{names, validate};
+use crate::argocd::Source;
 use crate::error::{Context, Error, Result};
 use crate::git::Snapshot;
 use crate::manifest::{decode_text, yaml};
@@ -45,9 +46,18 @@ pub fn generate(scope: &Scope, spec: Spec) -> Result<Vec<Params>> {
     }
     let project = scope.set.project();
     project.map_or(Ok(()), |project| validate::check_project(scope, project))?;
+    let source = Source {
+        repo_url: spec.repo_url.clone(),
+        target_revision: spec.revision.clone(),
+        ..Source::default()
+    };
+    let is_known = scope
+        .world
+        .remote()
+        .cluster_reads(&scope.set.object, &spec.repo_url);
     let tree = scope
         .world
-        .checkout(&spec.repo_url, &spec.revision, project.unwrap_or_default())?;
+        .checkout(&source, project.unwrap_or_default(), is_known)?;
     let sets = match spec.directories.is_empty() {
         true => from_files(scope, &spec, &tree)?,
         false => from_directories(scope, &spec, &tree)?,
@@ -60,7 +70,7 @@ fn from_directories(scope: &Scope, spec: &Spec, tree: &Snapshot) -> Result<Vec<P
     let pattern = |item: &Item| DirectoryPattern::new(&item.path, scope.world.settings());
     let mut paths = BTreeSet::new();
     for item in spec.directories.iter().filter(|item| !item.exclude) {
-        paths.extend(pattern(item).find(tree, &|warning| scope.may_lack_apps(warning))?);
+        paths.extend(pattern(item).find(tree, &|warning| scope.warnings.may_lack_apps(warning))?);
     }
     for excluded in spec
         .directories

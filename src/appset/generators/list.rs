@@ -3,8 +3,8 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::appset::expansion::Scope;
 use crate::appset::params::{self, Params};
+use crate::appset::scope::Scope;
 use crate::error::{Context, Error, Result};
 use crate::manifest::yaml;
 

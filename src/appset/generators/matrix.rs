@@ -5,10 +5,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Level, cluster_decision, leaves, run_child};
+use super::children::Children;
+use super::cluster_decision;
 use crate::appset::budget::{self, BYTES_PER_VALUE};
-use crate::appset::expansion::Scope;
 use crate::appset::params::{self, Params};
+use crate::appset::scope::Scope;
 use crate::error::{Context, Error, Result};
 use crate::parallel;
 
@@ -18,7 +19,7 @@ pub struct Spec {
     generators: Vec<Value>,
 }
 
-pub fn generate(scope: &Scope, spec: Spec, level: Level) -> Result<Vec<Params>> {
+pub fn generate(scope: &Scope, spec: Spec, children: &dyn Children) -> Result<Vec<Params>> {
     let [first, second] = &spec.generators[..] else {
         let count = spec.generators.len();
         return Err(Error::new(format!(
@@ -26,13 +27,17 @@ pub fn generate(scope: &Scope, spec: Spec, level: Level) -> Result<Vec<Params>> 
         ))
         .with_hint("nest a second matrix to combine more"));
     };
-    let firsts = run_child(scope, first, &first["selector"], level).context("generators[0]")?;
+    let firsts = children
+        .run(first, &first["selector"])
+        .context("generators[0]")?;
     if firsts.is_empty() {
         return Ok(firsts);
     }
     // The selector beside the second child is the one part of it that is used as it was written.
     let run_second = |entry: &Value| {
-        run_child(scope, entry, &second["selector"], level).context("generators[1]")
+        children
+            .run(entry, &second["selector"])
+            .context("generators[1]")
     };
     let mut fillable = second.clone();
     cluster_decision::add_empty_selectors(&mut fillable);
@@ -55,10 +60,7 @@ pub fn generate(scope: &Scope, spec: Spec, level: Level) -> Result<Vec<Params>> 
             row(scope, first, &seconds)
         });
     }
-    let waits = leaves(std::slice::from_ref(second))
-        .iter()
-        .any(|(kind, _)| kind.calls_an_api());
-    let threads = if waits {
+    let threads = if children.calls_an_api(second) {
         parallel::WAITING
     } else {
         budget::threads_for(firsts.len())

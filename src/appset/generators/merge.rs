@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::{Level, run_child};
-use crate::appset::expansion::Scope;
+use super::children::Children;
 use crate::appset::params::{self, Params};
+use crate::appset::scope::Scope;
 use crate::error::{Context, Error, Result};
 use crate::template::Value;
 
@@ -18,7 +18,7 @@ pub struct Spec {
     merge_keys: Vec<String>,
 }
 
-pub fn generate(scope: &Scope, spec: Spec, level: Level) -> Result<Vec<Params>> {
+pub fn generate(scope: &Scope, spec: Spec, children: &dyn Children) -> Result<Vec<Params>> {
     if spec.generators.len() < 2 || spec.merge_keys.is_empty() {
         return Err(
             Error::new("a merge needs mergeKeys and at least two generators")
@@ -27,7 +27,8 @@ pub fn generate(scope: &Scope, spec: Spec, level: Level) -> Result<Vec<Params>> 
     }
     let child = |index: usize| {
         let entry = &spec.generators[index];
-        run_child(scope, entry, &entry["selector"], level)
+        children
+            .run(entry, &entry["selector"])
             .and_then(|sets| by_merge_key(sets, &spec.merge_keys))
             .with_context(|| format!("generators[{index}]"))
     };

@@ -6,10 +6,10 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::{Values, add_values, parsed_params};
-use crate::appset::expansion::Scope;
+use super::values::{Values, add_values, parsed_params};
 use crate::appset::params::Params;
 use crate::appset::remote::{Api, Token};
+use crate::appset::scope::Scope;
 use crate::argocd::secret_field;
 use crate::error::{Context, Error, Result};
 use crate::fetch::http;
@@ -113,7 +113,7 @@ fn connect<'a>(scope: &Scope<'a>, config: &BTreeMap<String, String>) -> Result<A
         .transpose()
         .context("requestTimeout")?
         .filter(|seconds| *seconds > 0);
-    let mut api = Api::new(scope.world.remote(), base, Some(token));
+    let mut api = Api::new(&scope.world.remote().answers, base, Some(token));
     api.timeout = seconds.map(|seconds| Duration::from_secs(seconds.into()));
     Ok(api)
 }

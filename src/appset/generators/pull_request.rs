@@ -3,11 +3,12 @@
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::{Condition, Values, add_values};
-use crate::appset::expansion::Scope;
+use super::condition::Condition;
+use super::values::{Values, add_values};
 use crate::appset::names;
 use crate::appset::params::{self, Params};
 use crate::appset::remote::{self, PullRequest};
+use crate::appset::scope::Scope;
 use crate::argocd::decode;
 use crate::error::{Error, Result};
 use crate::template::{Element, List, Value};
@@ -41,7 +42,7 @@ pub fn generate(scope: &Scope, written: &Json) -> Result<Vec<Params>> {
         .iter()
         .map(Filter::new)
         .collect::<Result<Vec<_>>>()?;
-    let provider = remote::provider(scope, written)?;
+    let provider = remote::provider(scope.asker(), written)?;
     let Some(mut pulls) = provider.pull_requests()? else {
         let missing = format!("the repository {} was not found", provider.subject());
         if !spec.continue_on_repo_not_found_error {
@@ -49,7 +50,7 @@ pub fn generate(scope: &Scope, written: &Json) -> Result<Vec<Params>> {
                 Error::new(missing).with_hint("check its name, and that the token may read it")
             );
         }
-        scope.warn(format!(
+        scope.warnings.warn(format!(
             "{missing}, so it counts as having no pull requests"
         ));
         return Ok(Vec::new());

@@ -3,10 +3,11 @@
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::{Condition, Values, add_values};
-use crate::appset::expansion::Scope;
+use super::condition::Condition;
+use super::values::{Values, add_values};
 use crate::appset::params::{self, Params};
 use crate::appset::remote::{self, Branch, Provider, Repository};
+use crate::appset::scope::Scope;
 use crate::appset::{budget, names};
 use crate::argocd::decode;
 use crate::error::{Error, Result};
@@ -55,7 +56,7 @@ pub fn generate(scope: &Scope, written: &Json) -> Result<Vec<Params>> {
         filters.into_iter().partition(Filter::is_for_branches);
     for_repositories.retain(|filter| filter.repository.is_set() || filter.label.is_set());
 
-    let provider = remote::provider(scope, written)?;
+    let provider = remote::provider(scope.asker(), written)?;
     let mut repositories = provider.repositories()?;
     repositories.retain(|it| {
         for_repositories.is_empty() || for_repositories.iter().any(|filter| filter.accepts(it))

@@ -10,11 +10,12 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use url::Url;
 
-use super::Remote;
 use crate::cache::Key;
 use crate::error::{Error, ErrorKind, Result};
+use crate::fetch::Fetcher;
 use crate::fetch::http::{self, Reply, Request, Transport};
 use crate::manifest::decode_text;
+use crate::once::OnceMap;
 
 const PAGE_SIZE: &str = "100";
 const MAX_PAGES: u32 = 1000;
@@ -39,8 +40,21 @@ impl Token {
     }
 }
 
+/// What every API has answered in this run.
+pub struct Answers {
+    pub(super) fetcher: Arc<Fetcher>,
+    known: OnceMap<Key, Result<Arc<Answer>>>,
+}
+
+impl Answers {
+    pub fn new(fetcher: Arc<Fetcher>) -> Self {
+        let known = OnceMap::default();
+        Self { fetcher, known }
+    }
+}
+
 pub struct Api<'a> {
-    remote: &'a Remote,
+    answers: &'a Answers,
     base: Url,
     token: Option<Token>,
     pub transport: Transport,
@@ -59,9 +73,9 @@ pub struct Answer {
 }
 
 impl<'a> Api<'a> {
-    pub fn new(remote: &'a Remote, base: Url, token: Option<Token>) -> Self {
+    pub fn new(answers: &'a Answers, base: Url, token: Option<Token>) -> Self {
         Self {
-            remote,
+            answers,
             base,
             token,
             transport: Transport::default(),
@@ -136,7 +150,7 @@ impl<'a> Api<'a> {
                 &self.transport.ca_bundle,
             ])
             .finish();
-        self.remote.answers.get_or_compute(key, || {
+        self.answers.known.get_or_compute(key, || {
             let is_post = body.is_some();
             let mut request = match body {
                 Some(body) => Request::post(url, "application/json", body)
@@ -155,7 +169,7 @@ impl<'a> Api<'a> {
                 request = request.timeout(timeout);
             }
             let request = request.transport(&self.transport);
-            let reply = self.remote.fetcher.http().send(&request)?;
+            let reply = self.answers.fetcher.http().send(&request)?;
             if is_post && !reply.status.is_success() {
                 return Err(in_its_own_words(&reply, secret.unwrap_or_default()));
             }

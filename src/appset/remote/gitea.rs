@@ -8,7 +8,7 @@ use super::api::{Api, Query, not_found};
 use super::github::{self, Label};
 use super::provider::{Branch, Provider, PullRequest, Repository};
 use crate::appset::budget;
-use crate::appset::expansion::Scope;
+use crate::appset::warnings::Warnings;
 use crate::error::{Context, Result};
 use crate::parallel;
 
@@ -24,7 +24,7 @@ pub struct Spec {
 }
 
 pub struct Gitea<'a> {
-    scope: &'a Scope<'a>,
+    warnings: &'a Warnings,
     api: Api<'a>,
     spec: Spec,
 }
@@ -41,9 +41,13 @@ struct Repo {
 
 impl<'a> Gitea<'a> {
     /// Asks for the version first, so that a wrong address is not taken for a missing repository.
-    pub fn connect(scope: &'a Scope<'a>, api: Api<'a>, spec: Spec) -> Result<Self> {
+    pub fn connect(warnings: &'a Warnings, api: Api<'a>, spec: Spec) -> Result<Self> {
         api.get(&["version"], &[])?.required::<Value>()?;
-        Ok(Self { scope, api, spec })
+        Ok(Self {
+            warnings,
+            api,
+            spec,
+        })
     }
 
     fn first_page<T: DeserializeOwned>(
@@ -57,7 +61,7 @@ impl<'a> Gitea<'a> {
             .found::<Option<Vec<T>>>()?
             .map(Option::unwrap_or_default);
         if answer.next_page.is_some() || answer.total_count > items.as_ref().map(Vec::len) {
-            self.scope.warn(format!(
+            self.warnings.warn(format!(
                 "Gitea has more than one page of {}, and Argo CD reads only the first",
                 path.join("/")
             ));

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::api::{Answer, Api, not_found};
 use super::provider::{Branch, Provider, PullRequest, Repository};
-use crate::appset::expansion::Scope;
+use crate::appset::warnings::Warnings;
 use crate::error::Result;
 
 /// The fields of both generators.
@@ -23,7 +23,7 @@ pub struct Spec {
 }
 
 pub struct GitLab<'a> {
-    scope: &'a Scope<'a>,
+    warnings: &'a Warnings,
     api: Api<'a>,
     spec: Spec,
 }
@@ -65,15 +65,19 @@ struct Namespace {
 }
 
 impl<'a> GitLab<'a> {
-    pub fn new(scope: &'a Scope<'a>, api: Api<'a>, spec: Spec) -> Self {
-        Self { scope, api, spec }
+    pub fn new(warnings: &'a Warnings, api: Api<'a>, spec: Spec) -> Self {
+        Self {
+            warnings,
+            api,
+            spec,
+        }
     }
 
     /// Argo CD goes by the number of pages, which GitLab does not count beyond 10,000 projects.
     fn reads_projects_after(&self, page: &Answer) -> bool {
         if !page.has_page_count {
             let group = &self.spec.group;
-            self.scope.warn(format!(
+            self.warnings.warn(format!(
                 "GitLab does not count the pages of {group}, so Argo CD reads only the first"
             ));
         }

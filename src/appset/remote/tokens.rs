@@ -7,62 +7,28 @@ use secrecy::ExposeSecret;
 use url::Url;
 
 use super::api::Token;
-use super::provider::{Connection, Host, SecretRef};
-use crate::appset::expansion::Scope;
-use crate::appset::generators;
-use crate::argocd::{self, decode, secret_field};
+use super::host::{Connection, Host, SecretRef};
+use super::pairings::Pairing;
+use super::servers::Asker;
+use crate::argocd::{self, secret_field};
 use crate::error::{Error, ErrorKind, Result};
 use crate::fetch::GitHubApp;
 use crate::fetch::http;
-use crate::manifest::Resource;
 
 const STRICT_MODE: &str = "applicationsetcontroller.enable.tokenref.strict.mode";
 
-/// The providers that the cluster's ApplicationSets use.
-pub struct Pairings(Vec<Pairing>);
-
-struct Pairing {
-    namespace: String,
-    host: Host,
-    base: Url,
-    connection: Connection,
-}
-
-impl Pairings {
-    pub fn new<'a>(objects: impl Iterator<Item = &'a Resource>) -> Self {
-        let mut pairings = Vec::new();
-        for set in objects.filter(|object| object.is(argocd::GROUP, "ApplicationSet")) {
-            let entries = set.value()["spec"]["generators"].as_array();
-            let leaves = entries
-                .into_iter()
-                .flat_map(|entries| generators::leaves(entries));
-            pairings.extend(leaves.filter_map(|(_, generator)| {
-                let host = Host::named_in(generator).ok()?;
-                let connection: Connection = decode(&generator[host.key()], "").ok()?;
-                Some(Pairing {
-                    namespace: set.namespace().to_owned(),
-                    base: host.base_url(&connection.api).ok()?,
-                    host,
-                    connection,
-                })
-            }));
-        }
-        Self(pairings)
-    }
-}
-
 /// Where one generator wants to send a token.
 struct Recipient<'a> {
-    scope: &'a Scope<'a>,
+    asker: Asker<'a>,
     host: Host,
     base: Url,
     insecure: bool,
 }
 
 /// The API's root, and the token for it.
-pub fn choose(scope: &Scope, host: Host, connection: &Connection) -> Result<(Url, Option<Token>)> {
+pub fn choose(asker: Asker, host: Host, connection: &Connection) -> Result<(Url, Option<Token>)> {
     let mut recipient = Recipient {
-        scope,
+        asker,
         host,
         base: host.base_url(&connection.api)?,
         insecure: connection.insecure,
@@ -83,7 +49,7 @@ pub fn choose(scope: &Scope, host: Host, connection: &Connection) -> Result<(Url
             let token = recipient
                 .users_token()
                 .ok_or_else(|| also_hint(error.clone(), variable))?;
-            scope.warn(format!(
+            asker.warnings.may_lack_apps(format!(
                 "{variable} stands in for Argo CD's token, and may see other things: {error}"
             ));
             Some(token)
@@ -109,15 +75,20 @@ impl Recipient<'_> {
             secret_name: name,
             key,
         } = reference;
-        let (world, namespace) = (self.scope.world, self.scope.set.object.namespace());
-        let secret = world.remote().secret(namespace, name)?;
+        let Asker {
+            remote,
+            namespace,
+            settings,
+            ..
+        } = self.asker;
+        let secret = remote.secret(namespace, name)?;
         let is_paired = |it: &Pairing| {
             it.namespace == namespace && it.connection.token_ref.as_ref() == Some(reference)
         };
         if !self.is_trusted(is_paired) && !self.serves(secret_field(&secret, "url")) {
             return Err(self.refusal(name));
         }
-        let is_strict = world.settings().param_flag(STRICT_MODE) == Some(true);
+        let is_strict = settings.param_flag(STRICT_MODE) == Some(true);
         if is_strict && secret.label(argocd::SECRET_TYPE_LABEL) != Some("scm-creds") {
             return Err(
                 Error::new(format!("Argo CD's strict mode refuses the Secret {name}"))
@@ -132,8 +103,8 @@ impl Recipient<'_> {
 
     /// A generator that names no API uses the one in the App's Secret.
     fn app_token(&mut self, connection: &Connection) -> Result<String> {
-        let (world, name) = (self.scope.world, &connection.app_secret_name);
-        let secret = world.remote().secret(&world.settings().namespace, name)?;
+        let (remote, name) = (self.asker.remote, &connection.app_secret_name);
+        let secret = remote.secret(&self.asker.settings.namespace, name)?;
         let mut app = GitHubApp::from_secret(&secret).ok_or_else(|| {
             Error::new(format!("the Secret {name} holds no GitHub App"))
                 .with_hint("give it githubAppID and githubAppPrivateKey")
@@ -147,8 +118,8 @@ impl Recipient<'_> {
         } else {
             return Err(self.refusal(name));
         }
-        let token = world
-            .remote()
+        let token = remote
+            .answers
             .fetcher
             .github_app_token(&app, &connection.owner)?;
         Ok(token.expose_secret().to_owned())
@@ -168,7 +139,7 @@ impl Recipient<'_> {
             return Some(token);
         }
         let server = self.server();
-        self.scope.warn(format!(
+        self.asker.warnings.warn(format!(
             "{variable} was not sent to {server}; allow that with --allow-host {server}"
         ));
         None
@@ -176,12 +147,17 @@ impl Recipient<'_> {
 
     /// Whether the user allows this server, or one of the cluster's `relevant` generators uses it.
     fn is_trusted(&self, relevant: impl Fn(&Pairing) -> bool) -> bool {
-        let remote = self.scope.world.remote();
+        let remote = self.asker.remote;
         let is_same = |it: &&Pairing| {
             it.base.origin() == self.base.origin() && (it.connection.insecure || !self.insecure)
         };
-        remote.fetcher.is_allowed_host(&self.base)
-            || remote.pairings.0.iter().filter(is_same).any(relevant)
+        remote.answers.fetcher.is_allowed_host(&self.base)
+            || remote
+                .pairings
+                .providers
+                .iter()
+                .filter(is_same)
+                .any(relevant)
     }
 
     /// Whether this is the API of the server at `url`, with its certificate checked.

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::{Renderer, Text};
+use super::renderer::{Renderer, Text};
 use crate::appset::budget::BYTES_PER_VALUE;
 use crate::appset::params::Params;
 use crate::error::{Context, Result};

@@ -70,7 +70,7 @@ impl World for TestWorld {
         name != "default"
     }
 
-    fn checkout(&self, _: &str, _: &str, _: &str) -> Result<Snapshot> {
+    fn checkout(&self, _: &crate::argocd::Source, _: &str, _: bool) -> Result<Snapshot> {
         Ok(self.files.clone())
     }
 

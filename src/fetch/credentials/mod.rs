@@ -17,5 +17,6 @@ mod tests;
 pub use access::{Access, Login, RepoCreds};
 pub use choice::{Credentials, Parent};
 pub use github_app::{GitHubApp, GitHubTokens, github_api_root};
+#[cfg(test)]
 pub use secret::RepositorySecret;
 pub use store::{CredentialStore, InCluster};

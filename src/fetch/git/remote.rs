@@ -77,6 +77,11 @@ impl<'a> Remote<'a> {
     pub fn list(&self) -> Result<Refs> {
         log::info!("listing the references of {}", self.access.location.url);
         let output = self.run(None, &["ls-remote"], &[]).map_err(failure::here)?;
+        // To git, an empty page is a repository without references.
+        if output.stdout.is_empty() {
+            let error = failure::unusable("the server lists no branch or tag at all");
+            return Err(error.with_hint("check the URL, and that something has been pushed"));
+        }
         Ok(Refs::parse(&String::from_utf8_lossy(&output.stdout)))
     }
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 
 use super::commits::Commits;
-use super::refs::{Naming, is_commit_id};
+use super::refs::Naming;
 use super::submodules::{self, absolute_url};
 use crate::argocd::repo_url::identity;
 use crate::argocd::{Project, Source};
@@ -43,20 +43,6 @@ impl Repositories {
             .commits
             .fetch(&location, revision, naming(source), look_up)?;
         self.completed(fetched, self.has_submodules, &location, project)
-    }
-
-    pub fn resolve(&self, source: &Source, project: &Project) -> Result<String> {
-        let revision = &source.target_revision;
-        if is_commit_id(revision) {
-            return Ok(revision.to_lowercase());
-        }
-        let location = Location::parse_git(&source.repo_url)?;
-        let look_up = |mode| self.client.credentials.for_source(mode, &location, project);
-        let found = self.client.with_access(&location, None, look_up, |access| {
-            self.commits.refs(access)?.resolve(revision, naming(source))
-        });
-        let found = found.with_context(|| format!("cannot ask {} for {revision}", location.url));
-        Ok(found?.commit)
     }
 
     pub fn remote_base(

@@ -1,7 +1,10 @@
+use super::commits::Commits;
+use super::refs::Naming;
 use super::submodules::absolute_url;
-use crate::argocd::{Project, Source};
+use crate::argocd::Project;
 use crate::error::Result;
 use crate::fetch::Fetcher;
+use crate::fetch::location::Location;
 use crate::fetch::testing::*;
 
 const COMMIT: &str = "1111111111111111111111111111111111111111";
@@ -29,12 +32,12 @@ fn moved(to: &str) -> Reply {
 }
 
 fn main_branch(fetcher: &Fetcher, url: &str) -> Result<String> {
-    let source = Source {
-        repo_url: url.to_owned(),
-        target_revision: "main".to_owned(),
-        ..Source::default()
-    };
-    fetcher.resolve(&source, &Project::unknown("default"))
+    let client = fetcher.client();
+    let (location, project) = (Location::parse_git(url)?, Project::unknown("default"));
+    let look_up = |mode| client.credentials.for_source(mode, &location, &project);
+    let commits = Commits::new(client.clone());
+    let refs = client.with_access(&location, None, look_up, |access| commits.refs(access))?;
+    Ok(refs.resolve("main", Naming::Git)?.commit)
 }
 
 #[test]

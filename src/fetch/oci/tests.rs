@@ -4,11 +4,12 @@ use super::manifest::{Manifest, sha256};
 use super::*;
 use crate::cache::Cache;
 use crate::error::Result;
+use crate::fetch::Fetcher;
 use crate::fetch::client::Client;
 use crate::fetch::credentials::{Access, Credentials};
 use crate::fetch::location::Location;
+use crate::fetch::source::Fetched;
 use crate::fetch::testing::*;
-use crate::fetch::{Fetched, Fetcher};
 use crate::manifest::Resource;
 
 const TAR_GZIP: &str = "application/vnd.oci.image.layer.v1.tar+gzip";

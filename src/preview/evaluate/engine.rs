@@ -238,13 +238,15 @@ impl Tools {
         options: &Options,
     ) -> Result<Self> {
         let settings = plane.settings();
-        let fetcher = Arc::new(Fetcher::new(FetchOptions {
+        let fetcher = Fetcher::new(FetchOptions {
             modes: options.repo_creds.clone(),
             cache: options.cache.clone(),
             allowed_hosts: options.allowed_hosts.clone(),
             oci_layer_types: settings.param_list("reposerver.oci.layer.media.types"),
             control_plane: plane.credentials(),
-        }));
+        });
+        let has_submodules = settings.param_flag("reposerver.enable.git.submodule") != Some(false);
+        let fetcher = Arc::new(fetcher.with_submodules(has_submodules));
         for url in &change.urls {
             fetcher.trust_submodules(change.snapshot(Side::Base), url);
         }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::engine::Engine;
 use super::sources::Repositories;
 use crate::appset::{Remote, World};
-use crate::argocd::{Clusters, Settings, Source};
+use crate::argocd::{Clusters, Project, Settings, Source};
 use crate::control_plane::Setup;
 use crate::error::Result;
 use crate::git::Snapshot;
@@ -58,26 +58,24 @@ impl World for SetWorld<'_> {
         lacks
     }
 
-    fn checkout(&self, repo_url: &str, revision: &str, project: &str) -> Result<Snapshot> {
-        let source = Source {
-            repo_url: repo_url.to_owned(),
-            target_revision: revision.to_owned(),
-            ..Source::default()
-        };
-        let Self {
-            engine,
-            setups,
-            side,
-            ..
-        } = *self;
-        Ok(Repositories {
-            engine,
-            setups,
+    /// Argo CD does not ask the project whether a generator may read a repository.
+    fn checkout(&self, source: &Source, project: &str, is_known: bool) -> Result<Snapshot> {
+        let repositories = Repositories {
+            engine: self.engine,
+            setups: self.setups,
             project,
-            side,
+            side: self.side,
+        };
+        if self.engine.change().holds(source) {
+            return Ok(repositories.checkout(source)?.snapshot);
         }
-        .checkout(&source)?
-        .snapshot)
+        let any = Project::unknown(project);
+        let trusted = match is_known || self.side == Side::Base {
+            true => any.clone(),
+            false => repositories.trusted_project(),
+        };
+        let fetcher = &self.engine.tools.fetcher;
+        Ok(fetcher.fetch_proposed(source, &trusted, &any)?.snapshot)
     }
 
     fn remote(&self) -> &Remote {

@@ -66,8 +66,9 @@ fn a_chart_that_was_pushed_again_is_fetched_again_and_the_cache_stands_in_for_a_
         assert_eq!(preview().0, colour);
     }
     stop.store(true, Ordering::Relaxed);
-    let (value, _warnings) = preview();
+    let (value, warnings) = preview();
     assert_eq!(value, "second");
+    assert_contains(&warnings, "its charts come from the cache");
 }
 
 #[test]

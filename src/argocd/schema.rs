@@ -1,4 +1,4 @@
-//! An Application's fields as the controller's types have them.
+//! An Application's fields as Argo CD's Go types have them.
 //!
 //! Every generated app passes through those types, which drop unknown and empty fields. Doing the
 //! same makes it equal to the copy in the cluster.
@@ -271,6 +271,11 @@ pub fn conform(app: &mut Value) -> Result<()> {
 /// Respells fields such as `repoUrl`, since Go's JSON decoder reads a patch without regard to case.
 pub fn respell_fields(app: &mut Value) {
     APPLICATION.respell(app);
+}
+
+/// The same for one source.
+pub fn respell_source(source: &mut Value) {
+    SOURCE.respell(source);
 }
 
 /// Drops the empty options that the controller does not write, from an app that conforms.
