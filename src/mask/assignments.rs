@@ -81,7 +81,9 @@ impl<'a> Assignment<'a> {
                 (is_indented || rest[1..].starts_with(QUOTES)).then_some((Style::Colon, 1))?
             }
             ":" => (Style::Colon, separator.len()),
-            "" if before.ends_with('<') && rest.starts_with('>') => (Style::Element, 1),
+            "" if before.ends_with('<') && is_closed_element(name, rest) => (Style::Element, 1),
+            // As in `password= port=1`, where the value is empty.
+            "=" if separator == "= " && !starts_line(before) => return None,
             "" if rest.starts_with(' ') => (Style::Space, 1),
             "" => return None,
             _ => (Style::Equals, separator.len()),
@@ -117,6 +119,11 @@ impl<'a> Assignment<'a> {
         let span = Span::new(range, self.name);
         let is_yaml = self.style == Style::Colon && self.open_quote.is_none() && !self.is_prose();
         let value = &rest[within];
+        if quoted.is_none() && value.starts_with('[') && value.ends_with(']') {
+            let mut items = value.split(['[', ']', ',', '"', '\'']);
+            let is_secret = items.any(|item| names::item_holds_secret(self.name, item));
+            return is_secret.then(|| span.quoted());
+        }
         names::is_secret_at(secrecy, self.name, value).then(|| match is_yaml && quoted.is_none() {
             true => span.quoted(),
             false => span,
@@ -178,18 +185,27 @@ impl<'a> Assignment<'a> {
         if value.is_empty() || value.starts_with('#') || is_only_anchor {
             return 0;
         }
-        let column = self.before.rsplit('\n').next().unwrap_or_default().len();
+        let lead = self.before.rsplit('\n').next().unwrap_or_default();
+        if lead.contains('#') {
+            return value.len();
+        }
         let (mut length, mut offset) = (value.len(), line.len());
         for next in rest[offset..].split('\n').skip(1) {
             offset += 1 + next.len();
             match next.find(|c: char| !c.is_whitespace()) {
-                Some(indentation) if indentation <= column => break,
+                Some(indentation) if indentation <= lead.len() => break,
                 Some(_) => length = offset,
                 None => {}
             }
         }
         length
     }
+}
+
+/// `rest` is what follows the name. A `<token>` that is not closed is a placeholder.
+fn is_closed_element(name: &str, rest: &str) -> bool {
+    let after = rest.strip_prefix('>').and_then(|it| it.split_once('<'));
+    after.is_some_and(|(_, tag)| tag.strip_prefix('/').is_some_and(|it| it.starts_with(name)))
 }
 
 fn first_line(text: &str) -> &str {

@@ -29,7 +29,7 @@ impl Known {
     pub fn of(found: Found) -> Self {
         let mut known = Self {
             values: HashMap::new(),
-            public: found.images.into_iter().collect(),
+            public: found.public.into_iter().collect(),
             stray_keys: found.stray_keys.into_iter().collect(),
         };
         for (name, value) in &found.values {

@@ -41,7 +41,7 @@ const PUBLIC: &str = "account addr address algorithm annotation arn audience buc
     database db dbname dir directory domain driver email enabled endpoint engine env environment \
     expiration expiry field file filename format from header host hostname id image issuer kind \
     label length level lifetime location login method mode mount name names namespace namespaces \
-    org organization path policy port prefix project protocol provider ref refs regex region \
+    org organization path pattern policy port prefix project protocol provider ref refs regex region \
     repo repository role schema scope selector server size source sslmode stdin store suffix tag \
     timeout timezone ttl type tz uri url user username version zone";
 
@@ -65,7 +65,7 @@ pub fn secrecy(name: &str) -> Secrecy {
     let is_variable = !own.contains(|c: char| c.is_lowercase());
     match last {
         _ if is_password(last) => Secrecy::Certain,
-        "key" | "secret" | "secrets" | "pass" if is_among(OTHER_PURPOSES, previous) => {
+        "key" | "keys" | "secret" | "secrets" | "pass" if is_among(OTHER_PURPOSES, previous) => {
             Secrecy::Public
         }
         _ if is_among(SHORT_PASSWORDS, last) => Secrecy::Certain,
@@ -97,6 +97,11 @@ fn has_qualifier(before: &[&str]) -> bool {
 /// Whether `value` is a secret, written out under `name`.
 pub fn holds_secret(name: &str, value: &str) -> bool {
     KEYWORD.is_match(name) && is_secret_at(secrecy(name), name, value)
+}
+
+/// The same for an item of a list, which as in `id_token: [email, groups]` may be no secret at all.
+pub fn item_holds_secret(name: &str, item: &str) -> bool {
+    KEYWORD.is_match(name) && is_secret_at(secrecy(name).min(Secrecy::Possible), name, item)
 }
 
 pub fn is_secret_at(secrecy: Secrecy, name: &str, value: &str) -> bool {

@@ -14,7 +14,7 @@ static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?x-u)
         \{\{ [[:ascii:]]* \}\} | ^\{[{%] \s | ^\{\{ [.$-]
-        | ^\$ [({] [\w./] | ^\$__ | ^%[({] | ^%s$ | ^@@ | ^`
+        | \$\{ [A-Z_]+ \} | \$\( [A-Z_]+ \) | ^\$ [({] [\w./] | ^\$__ | ^%[({] | ^%s$ | ^@@ | ^`
         | ^\$ (?: [A-Z][A-Z_0-9]* | [a-z_]+ | \d | [a-z][\w-]* (?: [.:] [\w-]+ )+ ) $
         | ^< [\w\x20:/\#|.-]+ >$ | <path:
         | ^(?: ref\+\w+:// | op:// | vault: | bao: | env: | file: | arn: | os\.environ/ )
@@ -53,7 +53,12 @@ pub fn is_literal(value: &str) -> bool {
     ];
     let is_path = (value.starts_with('/') || value.starts_with("./")) && is_ordinary(value);
     let is_switch = SWITCHES.iter().any(|it| it.eq_ignore_ascii_case(value));
-    !is_switch && !is_path && !PLACEHOLDER.is_match(value)
+    // Argo CD's own settings name a key of a Secret so, as in `$slack-token`.
+    let is_key = |key: &str| is_ordinary(key) && words(key).len() > 1;
+    !is_switch
+        && !is_path
+        && !value.strip_prefix('$').is_some_and(is_key)
+        && !PLACEHOLDER.is_match(value)
 }
 
 /// The credential in the value of an `Authorization` header.

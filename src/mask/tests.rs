@@ -192,6 +192,7 @@ fn literals_in_text_are_masked_and_the_rest_stays() {
         ("export API_TOKEN=CANARY\nrun --fast\n", "***"),
         ("login --password CANARY --user app", "***"),
         ("curl -H 'Authorization: CANARY' host", "***"),
+        ("# token: CANARY\n    next: 1\n", "'***'"),
         ("port 6379\nrequirepass CANARY\nsave 1\n", "***"),
         ("<db><password>CANARY</password></db>", "***"),
     ] {
@@ -224,6 +225,8 @@ fn references_switches_and_placeholders_stay_readable() {
         "{clientSecret: $dex.github.clientSecret, pass: 'ref+vault://a#b', pwd: /home/app}",
         "{a: 'postgres://app:$(PW)@db', b: 'ssh://git@host/a', c: 'oci://a:1@sha256:00'}",
         "{image: 'ghcr.io/a/external-secrets:v0.9.1-a1b2c3d4', proxy_pass: backend}",
+        "{id_token: [email, groups], token: $slack-token, passwordPattern: '^.{8}$'}",
+        "{text: \"id_token: [email, groups]\\n# pass <token> or <password>\\nnext: <a>\\n\"}",
         "{args: [--password-stdin, app, --token, --verbose, --token-file=/a]}",
         "{script: \"token = fetch(url)\\nif token == other:\\n  log('the token: expired')\\n\"}",
         "{script: \"TOKEN=$(cat /a)\\ncurl -H \\\"Authorization: Bearer $TOKEN\\\" host\\n\"}",

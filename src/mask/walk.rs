@@ -27,7 +27,8 @@ pub struct Found {
     pub values: Vec<(String, String)>,
     /// Keys of Secrets that have no value, and so may be the end of the value before them.
     pub stray_keys: Vec<String>,
-    pub images: Vec<String>,
+    /// Images, and the names by which other objects are referred to.
+    pub public: Vec<String>,
 }
 
 #[derive(Default)]
@@ -80,6 +81,10 @@ impl Walk<'_> {
         if is_secret {
             self.annotations(fields);
         }
+        if parent.ends_with("Ref") {
+            let name = fields.get("name").and_then(Value::as_str);
+            self.found.public.extend(name.map(str::to_owned));
+        }
         let patches_secret = patches_secret(fields);
         let label = label(fields).unwrap_or(parent).to_owned();
         // An ExternalSecret's `secretKey` is the key that it fills.
@@ -103,6 +108,8 @@ impl Walk<'_> {
             let is_flag = text.starts_with('-') && !text.contains(['=', ' ']);
             let next_flag = is_flag.then(|| text.to_owned());
             let owner = flag.as_deref().filter(|_| !text.starts_with("--"));
+            let is_plain_item = item.is_string() && !names::item_holds_secret(name, text);
+            let name = if is_plain_item { "" } else { name };
             self.value(owner.unwrap_or(name), item);
             flag = next_flag;
         }
@@ -211,8 +218,8 @@ impl Walk<'_> {
     }
 
     fn text(&mut self, name: &str, text: &mut String) {
-        if name == "image" {
-            self.found.images.push(text.clone());
+        if matches!(name, "image" | "secretName") {
+            self.found.public.push(text.clone());
         }
         let mut spans = self.spans(text);
         if name == "repoURL" {
