@@ -33,7 +33,7 @@ pub use suspects::Suspects;
 use crate::manifest::Resource;
 use crate::once::lock;
 use known::Known;
-use walk::Walk;
+use walk::{Found, Walk};
 
 /// The secret values that one command has met. Clones share them.
 #[derive(Clone, Default)]
@@ -95,6 +95,16 @@ impl Masker<'_> {
         let mut ledger = lock(&self.ledger.0);
         ledger.merge(known);
         names.into_iter().for_each(|name| ledger.add_public(name));
+    }
+
+    /// Notes values that are secret whatever they are called, such as decrypted ones.
+    pub fn learn_values<'v>(self, values: impl IntoIterator<Item = &'v str>) {
+        let named = |value: &str| ("password".to_owned(), value.to_owned());
+        let known = Known::of(Found {
+            values: values.into_iter().map(named).collect(),
+            ..Found::default()
+        });
+        lock(&self.ledger.0).merge(known);
     }
 
     /// Masks every value met so far, wherever in `result` it is and however it is spelled.

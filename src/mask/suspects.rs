@@ -48,9 +48,7 @@ impl Suspects {
             let password = value.split_once(':').filter(|_| is_login);
             self.add(password.map_or(value, |(_, password)| password));
         }
-        for (_, value) in walk.found.values {
-            value.lines().for_each(|line| self.add_exactly(line.trim()));
-        }
+        self.add_values(walk.found.values.iter().map(|(_, value)| value.as_str()));
         self.find_in_lines(&text, file.ends_with(".env"));
     }
 
@@ -98,6 +96,12 @@ impl Suspects {
             self.add(line.split_once('=').map_or(line, |(_, value)| value));
         }
         self.add_exactly(&STANDARD.encode(content));
+    }
+
+    pub fn add_values<'a>(&mut self, values: impl IntoIterator<Item = &'a str>) {
+        for value in values {
+            value.lines().for_each(|line| self.add_exactly(line.trim()));
+        }
     }
 
     pub fn add_if_sensitive(&mut self, name: &str, value: &str) {

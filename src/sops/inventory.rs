@@ -6,14 +6,19 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::Value;
 
+use super::ciphertext::encrypted_ranges;
 use crate::report::{Finding, FindingCode, Hides, Warning, WarningCode};
 use crate::wording::list;
 
 const MOST_KEYS: usize = 8;
 
-/// By file, then by key.
 #[derive(Clone, Debug, Default)]
-pub struct Encrypted(BTreeMap<String, BTreeMap<String, Entry>>);
+pub struct Encrypted {
+    /// The values that have stand-ins, by file and then by key.
+    files: BTreeMap<String, BTreeMap<String, Entry>>,
+    /// The values that a real program has decrypted.
+    plaintexts: BTreeSet<String>,
+}
 
 #[derive(Clone, Debug)]
 struct Entry {
@@ -23,8 +28,9 @@ struct Entry {
 }
 
 impl Encrypted {
+    /// Whether no value has a stand-in.
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.files.is_empty()
     }
 
     pub(super) fn add(&mut self, file: &str, key: &str, digest: String, stand_in: Option<&Value>) {
@@ -35,13 +41,41 @@ impl Encrypted {
             // A boolean's stand-in is the real value.
             _ => None,
         };
-        let keys = self.0.entry(file.to_owned()).or_default();
+        let keys = self.files.entry(file.to_owned()).or_default();
         keys.insert(key.to_owned(), Entry { digest, unseen });
     }
 
+    pub fn plaintexts(&self) -> impl Iterator<Item = &str> {
+        self.plaintexts.iter().map(String::as_str)
+    }
+
+    /// Notes what `decrypted` holds wherever `opened` has a stand-in, so that it can be masked.
+    pub fn note_decrypted(&mut self, opened: &Value, decrypted: &Value) {
+        let text = |value: &Value| {
+            value
+                .as_str()
+                .map_or_else(|| value.to_string(), str::to_owned)
+        };
+        match opened {
+            Value::Object(fields) => {
+                for (name, field) in fields {
+                    self.note_decrypted(field, &decrypted[name]);
+                }
+            }
+            Value::Array(items) => {
+                for (index, item) in items.iter().enumerate() {
+                    self.note_decrypted(item, &decrypted[index]);
+                }
+            }
+            _ if encrypted_ranges(&text(opened)).next().is_none() => {}
+            _ => self.plaintexts.extend([text(decrypted)]),
+        }
+    }
+
     pub fn merge(&mut self, other: Self) {
-        for (file, keys) in other.0 {
-            self.0.entry(file).or_default().extend(keys);
+        self.plaintexts.extend(other.plaintexts);
+        for (file, keys) in other.files {
+            self.files.entry(file).or_default().extend(keys);
         }
     }
 
@@ -51,7 +85,7 @@ impl Encrypted {
             let rest = &text[skipped..];
             STANDARD.encode(&rest[..rest.len() / 3 * 3])
         };
-        for entry in self.0.values_mut().flat_map(BTreeMap::values_mut) {
+        for entry in self.files.values_mut().flat_map(BTreeMap::values_mut) {
             entry.unseen.take_if(|text| {
                 mentions(text) || (0..3).any(|skipped| mentions(&in_base64(text, skipped)))
             });
@@ -64,8 +98,8 @@ impl Encrypted {
 pub fn compare(base: &Encrypted, target: &Encrypted) -> (Vec<Finding>, Vec<Warning>) {
     let (mut findings, mut gaps) = (Vec::new(), Vec::new());
     let nothing = BTreeMap::new();
-    for file in BTreeSet::from_iter(base.0.keys().chain(target.0.keys())) {
-        let [old, new] = [base, target].map(|side| side.0.get(file).unwrap_or(&nothing));
+    for file in BTreeSet::from_iter(base.files.keys().chain(target.files.keys())) {
+        let [old, new] = [base, target].map(|side| side.files.get(file).unwrap_or(&nothing));
         let differs = |key: &&String| {
             old.get(*key)
                 .is_some_and(|it| it.digest != new[*key].digest)
@@ -105,7 +139,7 @@ fn gap(file: &str, keys: &[&String]) -> Warning {
         list(keys, MOST_KEYS)
     );
     Warning::new(WarningCode::Encrypted, message)
-        .with_hint("compare the two sides with `sops decrypt`")
+        .with_hint("with sops and the key, pass --allow-exec")
         .hiding(Hides::Differences)
         .at(file)
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::render::learn_decrypted;
 use crate::error::Result;
 use crate::mask::Masked;
 use crate::preview::evaluate::{Engine, Outcome, settle};
@@ -23,5 +24,6 @@ pub fn diff(engine: &Engine, mut options: CompareOptions) -> Result<Masked<Repor
         caveats,
         known,
     );
+    learn_decrypted(&settled.outcomes, &options.diff);
     Ok(options.diff.masker().finish(report))
 }

@@ -9,6 +9,7 @@ use crate::preview::evaluate::{Engine, Outcome, State, desired, settle};
 use crate::preview::report::Shown;
 use crate::preview::select::Goal;
 use crate::report::{AppId, Caveats, ErrorSide};
+use crate::side::Side;
 use crate::{diff, parallel};
 
 pub struct Manifests {
@@ -72,6 +73,17 @@ pub(super) fn masking(engine: &Engine, show_secrets: bool) -> diff::Options {
     options.with_settings(engine.settings())
 }
 
+/// Tells the masker what the real sops or ksops has decrypted for these apps.
+pub(super) fn learn_decrypted(outcomes: &[Outcome], options: &diff::Options) {
+    let sides = outcomes
+        .iter()
+        .flat_map(|it| [it.render(Side::Base), it.render(Side::Target)]);
+    let values = sides
+        .flatten()
+        .flat_map(|it| it.rendered.encrypted.plaintexts());
+    options.masker().learn_values(values);
+}
+
 pub fn render(engine: &Engine, show_secrets: bool) -> Result<Masked<Manifests>> {
     let settled = settle(engine, Goal::Target);
     let mut shown = Shown::of(engine, &settled)?;
@@ -79,6 +91,7 @@ pub fn render(engine: &Engine, show_secrets: bool) -> Result<Masked<Manifests>> 
         .outcomes
         .retain(|it| it.is_selected() && !matches!(it.outputs.target, State::Absent));
     let masking = masking(engine, show_secrets);
+    learn_decrypted(&settled.outcomes, &masking);
     let manifests = |outcome: &&Outcome| {
         masking.masker().learn(outcome.plan.definition.objects());
         let desired = outcome

@@ -13,7 +13,7 @@ use crate::parallel;
 use crate::preview::catalog::{Manager, Manifest};
 use crate::preview::evaluate::{Engine, Notes, Outcome, Pass, Settled};
 use crate::preview::select::Goal;
-use crate::report::{AppReport, AppStatus, Finding, FindingCode, Mode};
+use crate::report::{AppReport, AppStatus, Finding, FindingCode, Mode, Warning};
 use crate::side::{Pair, Side};
 use crate::sops;
 
@@ -120,18 +120,18 @@ fn entry(
         .extend(comparison.findings.into_iter().filter(|it| !only_moves(it)));
     if outcome.is_selected() {
         notes.findings.extend(assessment.findings);
-        if let (Some(base), Some(target)) =
-            (outcome.render(Side::Base), outcome.render(Side::Target))
-        {
-            notes.add(sops::compare(
-                &base.rendered.encrypted,
-                &target.rendered.encrypted,
-            ));
-        }
+        notes.add(encrypted_changes(outcome));
     }
     notes.findings.sort_by_key(|finding| finding.code);
     notes.findings.dedup();
     (entry, notes)
+}
+
+fn encrypted_changes(outcome: &Outcome) -> (Vec<Finding>, Vec<Warning>) {
+    let sides = outcome.render(Side::Base).zip(outcome.render(Side::Target));
+    let compared = sides
+        .map(|(base, target)| sops::compare(&base.rendered.encrypted, &target.rendered.encrypted));
+    compared.unwrap_or_default()
 }
 
 /// The changes to the app itself. A parent's diff shows the rest of a child's, and counts what is hidden.

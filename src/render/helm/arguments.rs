@@ -12,9 +12,9 @@ use crate::argocd::HelmOptions;
 use crate::cache::Key;
 use crate::error::{Error, Result};
 use crate::helm::{self, Request};
-use crate::manifest::{decode_lossy, yaml};
+use crate::manifest::yaml;
 use crate::render::build_env::ClusterFacts;
-use crate::render::{Task, redact};
+use crate::render::{Task, plugin, redact};
 use crate::sops;
 use crate::template::Chance;
 
@@ -75,23 +75,17 @@ impl Invocation {
             let file = values::parameter_file(task, path)?;
             invocation.files.push((Some(name.clone()), file));
         }
-        invocation.open_encrypted();
+        invocation.open_encrypted(task);
         Ok(invocation)
     }
 
-    fn open_encrypted(&mut self) {
+    fn open_encrypted(&mut self, task: &Task<'_>) {
         for (name, file) in &mut self.files {
-            let open = if name.is_some() {
-                sops::open_whole
-            } else {
-                sops::open_values
-            };
-            if let Some(text) = open(
-                &file.label,
-                &decode_lossy(&file.content),
-                &mut self.encrypted,
-            ) {
-                file.content = text.into_bytes().into();
+            let given = (file.label.as_str(), &*file.content);
+            if let Some(opened) =
+                plugin::open_for_helm(task.site, given, name.is_some(), &mut self.encrypted)
+            {
+                file.content = opened;
             }
         }
         // A stand-in need not match the pattern or range that the real value does.

@@ -67,6 +67,7 @@ impl HelmSource<'_> {
         for (name, value) in self.invocation.parameters() {
             secrets.add_if_sensitive(name, value);
         }
+        secrets.add_values(self.invocation.encrypted.plaintexts());
         secrets.hide(error)
     }
 }

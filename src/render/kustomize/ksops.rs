@@ -96,6 +96,22 @@ impl Generator {
         Ok(objects)
     }
 
+    /// Finds its values in what the real program has `built`. Those of Secrets are masked anyway.
+    pub fn note_decrypted(&self, snapshot: &Snapshot, built: &[Value], decrypted: &mut Encrypted) {
+        let objects = self.objects(snapshot, &mut Encrypted::default());
+        for object in objects.iter().flatten().filter(|it| it["kind"] != "Secret") {
+            // Kustomize may have added to the name.
+            let name = object["metadata"]["name"].as_str().unwrap_or_default();
+            let is_same = |other: &&Value| {
+                let other_name = other["metadata"]["name"].as_str();
+                other["kind"] == object["kind"] && other_name.is_some_and(|it| it.contains(name))
+            };
+            for real in built.iter().filter(is_same) {
+                decrypted.note_decrypted(object, real);
+            }
+        }
+    }
+
     /// Puts `objects` in its place, in the copy of its repository that is at `repository`.
     pub fn replace(&self, repository: &Path, objects: &[Value]) -> Result<()> {
         let directory = repository.join(&self.root);

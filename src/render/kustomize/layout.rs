@@ -19,7 +19,7 @@ use crate::cache::Key;
 use crate::error::{Context, Error, Result};
 use crate::fetch::{ChartArchive, Fetcher};
 use crate::git::Snapshot;
-use crate::manifest::{decode_text, parse_resources};
+use crate::manifest::{decode_text, parse_resources, yaml};
 use crate::render::rendered::Traits;
 use crate::render::{Task, helm, paths, redact};
 use crate::sops::Encrypted;
@@ -243,6 +243,18 @@ impl Layout {
             }
         }
         Ok(encrypted)
+    }
+
+    /// The values among `manifests` that the real ksops has decrypted.
+    pub fn decrypted_in(&self, manifests: &str) -> Encrypted {
+        let mut decrypted = Encrypted::default();
+        let built = yaml::parse_documents(manifests).unwrap_or_default();
+        for Mount { graph, .. } in &self.mounts {
+            for generator in graph.nodes.iter().flat_map(|node| &node.ksops) {
+                generator.note_decrypted(&graph.snapshot, &built, &mut decrypted);
+            }
+        }
+        decrypted
     }
 
     /// The ksops generators that the real program is to run.

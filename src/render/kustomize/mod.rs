@@ -24,7 +24,7 @@ use super::{Inputs, Local, Rendered, Task, paths};
 use crate::error::{Error, Result};
 use crate::manifest::Resource;
 use crate::report::{FindingCode, Warning, WarningCode};
-use crate::sops::{self, Encrypted};
+use crate::sops;
 use build::Build;
 use build_options::BuildOptions;
 use edits::Edits;
@@ -145,7 +145,7 @@ fn render_with(task: &Task<'_>, piped: Option<Piped>, rendered: &mut Rendered) -
         site.renderer.permissions.allows_everything() && !build_options.for_plugins.is_empty();
     let decrypted = may_decrypt && layout.real_ksops().next().is_some();
     let (output, encrypted) = match decrypted.then(|| build(&layout, rendered)) {
-        Some(Ok(output)) => (output, Encrypted::default()),
+        Some(Ok(output)) => (Arc::clone(&output), layout.decrypted_in(&output.text())),
         Some(Err(error)) if !ksops::cannot_run(&error) => return Err(error),
         failed => {
             rendered.warnings.extend(failed.map(|_| not_decrypted()));

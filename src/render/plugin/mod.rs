@@ -1,5 +1,6 @@
 //! Config management plugins: which one serves a source, and whether it may run.
 
+mod decrypt;
 mod definition;
 mod helm_options;
 mod run;
@@ -13,6 +14,7 @@ use super::reads::Reads;
 use super::rendered::Syntax;
 use super::site::Site;
 use super::{Inputs, Local, Rendered, Task, paths, source_types};
+use crate::cache::Key;
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::ContentId;
 use crate::once::OnceMap;
@@ -21,11 +23,15 @@ use crate::report::FindingCode;
 use definition::Discovery;
 use stand_in::StandIn;
 
+pub use decrypt::open_for_helm;
 pub use definition::{Plugin, sort_for_discovery};
 
-/// Copies of a repository for discovery commands, with and without its file modes.
 #[derive(Default)]
-pub struct Memo(OnceMap<(ContentId, bool), Result<Arc<TempDir>>>);
+pub struct Memo {
+    /// Copies of a repository for discovery commands, with and without its file modes.
+    copies: OnceMap<(ContentId, bool), Result<Arc<TempDir>>>,
+    decrypted: OnceMap<Key, Option<Arc<[u8]>>>,
+}
 
 /// The name that the source gives, or an empty one.
 fn wanted_name<'a>(site: &'a Site<'_>) -> &'a str {

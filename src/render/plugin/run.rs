@@ -27,7 +27,7 @@ type Variables = Vec<(String, String)>;
 pub fn discover(task: &Task<'_>, plugin: &Plugin, step: &Step) -> Result<bool> {
     let snapshot = task.site.snapshot();
     // Every app of no fixed type is looked at, so they share one copy.
-    let copies = &task.site.renderer.plugins.0;
+    let copies = &task.site.renderer.plugins.copies;
     let keeps_modes = plugin.spec.preserve_file_mode;
     let copy = || copy_repository(snapshot, keeps_modes).map(Arc::new);
     let root = copies.get_or_compute((snapshot.id(), keeps_modes), copy)?;

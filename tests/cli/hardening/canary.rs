@@ -1,18 +1,16 @@
 //! Plants a secret everywhere that one can be, and looks for it in everything that leaves a run.
 
-use std::path::Path;
-
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::{chart_app, remote_app};
+use crate::secrets::leaks::text_below;
 use crate::support::{
     ArgoCd, Reply, Sandbox, Stub, application, assert_contains, assert_lacks, tools,
 };
 
 /// Every planted value starts with this.
 const CANARY: &str = "CanaryCanary";
-/// A credential, which unlike a manifest's value may not be cached either.
 const LOGIN: &str = "CanaryCanaryLogin";
 
 const FORMATS: [&str; 6] = ["fields", "unified", "summary", "json", "markdown", "html"];
@@ -134,15 +132,6 @@ fn spy(sandbox: &Sandbox) {
     sandbox.set_env("KUBECTL_EXTERNAL_DIFF", sandbox.script("differ", &copy));
 }
 
-fn text_below(path: &Path) -> String {
-    match std::fs::read_dir(path) {
-        Ok(entries) => entries
-            .map(|entry| text_below(&entry.unwrap().path()))
-            .collect(),
-        Err(_) => String::from_utf8_lossy(&std::fs::read(path).unwrap()).into_owned(),
-    }
-}
-
 /// Base64 has three spellings of a text, by where in the encoded whole it starts.
 #[track_caller]
 fn assert_hidden(text: &str, value: &str) {
@@ -188,7 +177,7 @@ fn no_planted_secret_leaves_a_run() {
     assert_clean(&["--server-side"], &files);
     assert_clean(&["render"], &[]);
     assert_clean(&["render", "--output-dir=../seen/rendered"], &[]);
-    assert_hidden(&text_below(&sandbox.path("cache")), LOGIN);
+    assert_hidden(&text_below(&sandbox.path("cache")), CANARY);
 
     // The secrets did come near each way out.
     assert_contains(&sandbox.read("seen/linted"), "canary-chart");

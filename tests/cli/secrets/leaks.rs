@@ -60,7 +60,7 @@ fn manifest(name: &str, fields: Value) -> String {
     object.to_string()
 }
 
-fn text_below(path: &Path) -> String {
+pub fn text_below(path: &Path) -> String {
     match std::fs::read_dir(path) {
         Ok(entries) => entries.map(|it| text_below(&it.unwrap().path())).collect(),
         Err(_) => String::from_utf8_lossy(&std::fs::read(path).unwrap()).into_owned(),

@@ -1,6 +1,6 @@
 //! Encrypted files, stand-ins for plugins, and masking.
 
-mod leaks;
+pub mod leaks;
 mod sops;
 mod stand_ins;
 

@@ -296,6 +296,32 @@ fn new_ciphertext_whose_effect_cannot_be_seen_is_a_gap() {
 }
 
 #[test]
+fn with_the_key_and_permission_values_are_decrypted_and_still_masked() {
+    let vault = Vault::new();
+    vault.ksops_app("namePrefix: a-", &format!("{AS_FUNCTION}files: [cm.yaml]"));
+    let config = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: own}\ndata: {note: Canary2}\n";
+    vault.encrypt("web/cm.yaml", config, ONLY_DATA);
+    vault.sandbox.script("ksops", "exec sops decrypt cm.yaml");
+    add_app(
+        &vault.sandbox,
+        "chart",
+        "helm: {valueFiles: ['secrets://enc.yaml']}",
+    );
+    add_chart(&vault.sandbox, "chart", CHART);
+    vault.encrypt("chart/enc.yaml", VALUES, EVERYTHING);
+    vault.sandbox.repo.commit();
+    vault.set("chart/enc.yaml", r#"["mode"]"#, json!("fast"));
+    vault.set("web/cm.yaml", r#"["data"]["note"]"#, json!("Canary3"));
+
+    vault.sandbox.set_env("SOPS_AGE_KEY_FILE", &vault.key_file);
+    assert_eq!(pointers(&vault.preview(&[ENABLE_PLUGINS])), ["/data/note"]);
+    let report = vault.preview(&[ENABLE_PLUGINS, "--allow-exec"]);
+    assert_eq!(pointers(&report), ["/data/mode", "/data/note"]);
+    assert_eq!(report.findings(), [""; 0]);
+    assert_eq!(report.json["complete"], true);
+}
+
+#[test]
 fn against_the_cluster_only_the_edited_value_differs() {
     let vault = Vault::new();
     let argocd = vault.sandbox.argocd();
