@@ -66,7 +66,13 @@ impl Known {
         }
         if value.trim().contains(['\n', '{']) {
             let words = value.split(|c: char| c.is_whitespace() || "\"',\\".contains(c));
-            for word in words.filter(|word| shapes::is_random(word)) {
+            // A line that is one word is no setting of a file, and may be indented anew elsewhere.
+            let lines = value.lines().map(str::trim).filter(|line| {
+                line.starts_with(char::is_alphanumeric)
+                    && !line.contains([' ', ':', '=', '(', ',', ';'])
+                    && !shapes::is_ordinary(line)
+            });
+            for word in words.filter(|word| shapes::is_random(word)).chain(lines) {
                 self.insert(word.to_owned(), Secrecy::Unknown);
             }
         }
@@ -97,7 +103,10 @@ impl Known {
                 Secrecy::Unknown
             }
             Some(_) if !name_is_secret(name) => Secrecy::Public,
-            _ => names::secrecy(name),
+            _ => match names::secrecy(name) {
+                Secrecy::Public if !is_setting(name, value) => Secrecy::Unknown,
+                secrecy => secrecy,
+            },
         };
         match secrecy {
             Secrecy::Public => self.add_public(value),
@@ -136,6 +145,14 @@ impl Known {
             .map(|(value, _)| value.as_str())
             .collect()
     }
+}
+
+/// Whether a value is what its public name suggests: plain words, an address or a user's name.
+fn is_setting(name: &str, value: &str) -> bool {
+    let is_user = |word: &String| names::is_among("user username login", word);
+    shapes::is_ordinary(value)
+        || value.contains('.') && !value.contains(char::is_whitespace)
+        || shapes::words(name).iter().any(is_user) && !shapes::is_random(value)
 }
 
 fn name_is_secret(name: &str) -> bool {

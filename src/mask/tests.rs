@@ -286,11 +286,13 @@ fn a_secret_inside_a_secret_is_masked_by_itself() {
         "url": "postgres://app:hunter%3722@db/shop",
         "app.ini": "[db]\nhost = db\npassword = swordfish\n",
         "pin": 48151623,
+        "codes": "Canary-17x\nCanary-18x",
+        "client-id": "k3J9x0Qa7LmP2",
     });
-    let object = json!({"a": "hunter722", "b": "swordfish", "c": 48151623, "swordfish": 1});
+    let object = json!({"a": "hunter722", "b": "swordfish", "c": 48151623, "swordfish": 1, "d": "Canary-18x", "e": "k3J9x0Qa7LmP2"});
     assert_eq!(
         beside_secret(data, object),
-        json!({"a": "***", "b": "***", "c": "***", "***": 1})
+        json!({"a": "***", "b": "***", "c": "***", "***": 1, "d": "***", "e": "***"})
     );
 }
 
