@@ -8,6 +8,7 @@ use super::console;
 use crate::comment::{Commenter, Content, Identity, Job};
 use crate::error::{Error, Result};
 use crate::git::Repository;
+use crate::mask::Masked;
 use crate::report::Report;
 use crate::{cluster, output};
 
@@ -41,7 +42,7 @@ impl Comment {
         Ok(Some(Self(commenter)))
     }
 
-    pub fn post(&self, report: &Report, options: &output::Options) -> Result<()> {
+    pub fn post(&self, report: &Masked<Report>, options: &output::Options) -> Result<()> {
         let posted = self.0.post(&Content::Report(report, options));
         // The runner reads both streams, and stdout may be JSON on its way to a file.
         for annotation in self.0.annotations(report)? {

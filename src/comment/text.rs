@@ -2,6 +2,7 @@
 
 use sha2::{Digest, Sha256};
 
+use crate::mask::Masked;
 use crate::output::markdown::{self, code};
 use crate::output::{Options, single_line};
 use crate::report::Report;
@@ -54,7 +55,7 @@ pub struct Marker {
 }
 
 pub enum Content<'a> {
-    Report(&'a Report, &'a Options),
+    Report(&'a Masked<Report>, &'a Options),
     /// The run ended without a report.
     Failure,
 }
