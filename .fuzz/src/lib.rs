@@ -11,6 +11,8 @@
 pub mod argocd {
     pub mod glob;
     pub mod repo_url;
+
+    pub const GROUP: &str = "argoproj.io";
 }
 
 #[path = "../../src/diff"]
@@ -35,8 +37,14 @@ pub mod manifest;
 #[path = "../../src/report/mod.rs"]
 pub mod report;
 
+#[path = "../../src/side.rs"]
+pub mod side;
+
 #[path = "../../src/template/mod.rs"]
 pub mod template;
 
 #[path = "../../src/versions/mod.rs"]
 pub mod versions;
+
+#[path = "../../src/wording.rs"]
+pub mod wording;

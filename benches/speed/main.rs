@@ -2,6 +2,7 @@
 //!
 //! `docs/performance.md` explains the method.
 
+mod charts;
 mod fleet;
 mod live;
 mod plain;
@@ -35,6 +36,9 @@ struct Options {
     /// The binary to time.
     #[arg(long, env = "BENCH_BINARY", default_value = support::sandbox::BINARY)]
     binary: PathBuf,
+    /// A chart with its dependencies in charts/, for `large` [default: a generated one].
+    #[arg(long, env = "BENCH_CHART")]
+    chart: Option<PathBuf>,
     /// Cargo passes this.
     #[arg(long = "bench", hide = true)]
     _bench: bool,
@@ -44,7 +48,11 @@ struct Options {
 enum Section {
     /// 2,000 apps in an API server, beside the plain method.
     Cluster,
-    /// The same repository with --no-cluster.
+    /// A large chart that 50 apps share, beside the real helm.
+    Large,
+    /// 50 apps with the same 4 MB of CRDs, all changed.
+    Crds,
+    /// The repository of `cluster` with --no-cluster.
     Local,
     /// That, beside a repository of ten times the size.
     Scale,
@@ -58,6 +66,8 @@ impl Section {
     fn run(self, options: &Options) -> Vec<Row> {
         match self {
             Self::Cluster => previews::in_cluster(options),
+            Self::Large => charts::beside_the_real_helm(options),
+            Self::Crds => charts::with_shared_crds(options),
             Self::Local => previews::without_cluster(options),
             Self::Scale => previews::at_ten_times_the_size(options),
             Self::Sets => sets::expand(options),

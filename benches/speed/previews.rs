@@ -18,22 +18,23 @@ pub fn in_cluster(options: &Options) -> Vec<Row> {
         (rig.measure(&[], 1), plain(1))
     });
 
-    // The plain method keeps nothing between runs, so one timing serves all three.
+    // The plain method keeps nothing between runs and takes long, so one timing serves all.
+    rig.commit_edit(SHARED_TEMPLATE, "128Mi", "256Mi");
+    let seconds = plain(SHARING_APPS);
     let (mut cold, mut again, mut repeated) = (Vec::new(), Vec::new(), Vec::new());
     rig.repeat(|| {
         rig.empty_cache();
         rig.commit_edit(SHARED_TEMPLATE, "128Mi", "256Mi");
-        let seconds = plain(SHARING_APPS);
         cold.push((rig.measure(&[], SHARING_APPS), seconds));
         rig.commit_edit(SHARED_TEMPLATE, "128Mi", "512Mi");
         again.push((rig.measure(&[], SHARING_APPS), seconds));
         repeated.push((rig.measure(&[], SHARING_APPS), seconds));
     });
     vec![
-        beside_plain("One app's values edited, empty cache", one_app, 0.40),
-        beside_plain("The chart of 200 apps edited, empty cache", cold, 0.80),
-        beside_plain("Edited again (base side cached)", again, 0.48),
-        beside_plain("The same run repeated", repeated, 0.12).starting_at_most(0),
+        beside_plain("One app's values edited, empty cache", one_app, 0.16),
+        beside_plain("The chart of 200 apps edited, empty cache", cold, 0.15),
+        beside_plain("Edited again (base side cached)", again, 0.12),
+        beside_plain("The same run repeated", repeated, 0.04).starting_at_most(0),
     ]
 }
 

@@ -65,7 +65,8 @@ impl Rig {
         sandbox.repo.branch("topic");
 
         let log = sandbox.write("started", "");
-        for name in ["helm", "kustomize", "git"] {
+        // Not helm: a wrapper is asked for its version on every run, and the real one only once.
+        for name in ["kustomize", "git"] {
             let real = tools::path(name);
             sandbox.script(
                 name,

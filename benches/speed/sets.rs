@@ -33,12 +33,12 @@ pub fn expand(options: &Options) -> Vec<Row> {
 }
 
 fn row(run: &str, rig: &Rig) -> Row {
-    // The set changes, and one app, for which helm says its version and renders each side.
+    // The set changes, and one app.
     let (cold, _) = rig.cold_and_warm(&["--no-cluster"], 2);
     Row::new(run, cold)
         .within(1.0)
         .within_memory()
-        .starting_at_most(3)
+        .starting_at_most(0)
 }
 
 fn with_set(mut files: Files, generator: Value) -> Files {

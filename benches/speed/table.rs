@@ -47,8 +47,12 @@ impl Row {
     }
 
     pub fn within_memory(self) -> Self {
-        let holds = self.cost.megabytes < MOST_MEGABYTES;
-        self.check(format!("under {MOST_MEGABYTES} MB"), holds)
+        self.within_megabytes(MOST_MEGABYTES)
+    }
+
+    pub fn within_megabytes(self, limit: f64) -> Self {
+        let holds = self.cost.megabytes < limit;
+        self.check(format!("under {limit} MB"), holds)
     }
 
     pub fn starting_at_most(self, limit: usize) -> Self {

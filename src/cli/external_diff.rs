@@ -61,7 +61,7 @@ struct File {
 }
 
 fn files(report: &Report) -> Vec<File> {
-    let text = |side: &Option<Value>| side.as_ref().map(yaml::to_string).unwrap_or_default();
+    let text = |side: Option<&Value>| side.map(yaml::to_string).unwrap_or_default();
     let mut taken = HashSet::new();
     let mut files = Vec::new();
     for app in &report.applications {
@@ -83,8 +83,8 @@ fn files(report: &Report) -> Vec<File> {
             ];
             files.push(File {
                 name: file_name(&id.map(String::as_str), &mut taken),
-                old: text(&resource.old),
-                new: text(&resource.new),
+                old: text(resource.old.as_deref()),
+                new: text(resource.new.as_deref()),
             });
         }
     }

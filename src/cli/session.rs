@@ -182,6 +182,8 @@ fn engine_options(
             kustomize: rendering.kustomize_flags(),
             helm_engine: rendering.helm_engine(),
             helm_version: rendering.helm_version.clone(),
+            // Only `render` asks for every app, and what it prints may get applied.
+            has_real_chance: matches!(request.scope, Scope::ThisRepo | Scope::All),
             plugins,
             plugin_as: rendering.plugin_as.iter().cloned().collect(),
             allow_exec: rendering.allow_exec,

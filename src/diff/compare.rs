@@ -1,6 +1,8 @@
 //! Turns the resources of two sides into what the report says about them.
 
 use std::collections::HashSet;
+use std::fmt;
+use std::sync::Arc;
 
 use serde_json::Value;
 
@@ -12,6 +14,7 @@ use super::{changes, volatile};
 use crate::argocd::{Settings, hooks};
 use crate::manifest::{Resource, ResourceId};
 use crate::mask::{Ledger, Masker};
+use crate::once::OnceMap;
 use crate::report::{Finding, Origin, ResourceDiff, ResourceStatus};
 
 #[derive(Clone, Debug, Default)]
@@ -28,6 +31,9 @@ pub struct Options {
     pub has_same_stand_ins: bool,
     /// The secret values met so far. Clones of the options share them.
     pub ledger: Ledger,
+    /// Whether to use `memo`, which is right only among options that hide and mask alike.
+    pub reuses_comparisons: bool,
+    pub memo: Memo,
 }
 
 impl Options {
@@ -47,6 +53,33 @@ impl Options {
         let names = names.map(str::trim).filter(|name| !name.is_empty());
         self.sensitive_annotations.extend(names.map(str::to_owned));
         self
+    }
+}
+
+/// The comparisons of cluster-wide objects, such as CRDs, which many apps can have in common.
+/// Each is found by its objects' addresses, and keeps them alive so that those stay theirs.
+#[derive(Clone, Default)]
+pub struct Memo(Arc<OnceMap<[Option<usize>; 2], Remembered>>);
+
+type Remembered = ([Option<Resource>; 2], Comparison);
+
+impl fmt::Debug for Memo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Memo")
+    }
+}
+
+impl Memo {
+    fn compare(&self, pair: Pair, options: &Options) -> Comparison {
+        let sides = [pair.old, pair.new];
+        let is_common = |side: &Sample| side.first.namespace().is_empty() && !side.varies();
+        if !options.reuses_comparisons || !sides.iter().flatten().all(is_common) {
+            return compare_pair(pair, options);
+        }
+        let addresses = sides.map(|side| Some(std::ptr::from_ref(side?.first.value()).addr()));
+        let objects = || sides.map(|side| Some(side?.first.clone()));
+        let compare = || (objects(), compare_pair(pair, options));
+        self.0.get_or_compute(addresses, compare).1
     }
 }
 
@@ -101,7 +134,7 @@ pub fn compare_renders(old: Renders, new: Renders, options: &Options) -> Compari
     let [old, new] = [old, new].map(|side| pairing::samples(side.first, side.again));
     let mut comparison = Comparison::default();
     for pair in pairing::pair(old, new) {
-        comparison.extend(compare_pair(pair, options));
+        comparison.extend(options.memo.compare(pair, options));
     }
     comparison.resources.sort_by_cached_key(ResourceDiff::id);
     comparison
@@ -194,9 +227,9 @@ fn resource_diff(
             .map(str::to_owned)
             .collect(),
         prune: None,
-        old,
-        new,
-        changes,
+        old: old.map(Into::into),
+        new: new.map(Into::into),
+        changes: changes.into(),
         origin: Origin::Change,
     }
 }

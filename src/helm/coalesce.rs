@@ -2,6 +2,7 @@
 
 use super::tree::Tree;
 use super::values::table;
+use super::version::Version;
 use crate::error::{Error, Result};
 use crate::template::{Element, Map, Value};
 
@@ -26,7 +27,7 @@ pub fn fill(tree: &Tree, values: &Map, nulls: Nulls) -> Result<()> {
             Error::new(format!("type mismatch on {}", child.name))
                 .with_hint("the values of a subchart must be a map")
         })?;
-        hand_globals_down(values, &own);
+        hand_globals_down(values, &own, tree.chart.version);
         fill(child, &own, nulls)?;
     }
     Ok(())
@@ -38,6 +39,7 @@ fn fill_own(tree: &Tree, values: &Map, nulls: Nulls) {
         nulls,
         drops_null_defaults: version.is_4() && nulls == Nulls::Delete,
         copies: true,
+        spreads_nulls: false,
     };
     for (key, default) in tree.defaults.entries() {
         let is_subchart = || tree.children.iter().any(|child| *child.name == *key);
@@ -54,11 +56,12 @@ fn fill_own(tree: &Tree, values: &Map, nulls: Nulls) {
 }
 
 /// Adds what `values` lacks, sharing the maps of `defaults`. Nulls stay.
-pub fn complete(values: &Map, defaults: &Map) {
+pub fn complete(values: &Map, defaults: &Map, version: Version) {
     let filler = Filler {
         nulls: Nulls::Keep,
         drops_null_defaults: false,
         copies: false,
+        spreads_nulls: version.is_4(),
     };
     filler.fill(values, defaults);
 }
@@ -67,10 +70,19 @@ struct Filler {
     nulls: Nulls,
     drops_null_defaults: bool,
     copies: bool,
+    /// Helm 4 writes each null into the defaults too, which shows where those are not a copy.
+    spreads_nulls: bool,
 }
 
 impl Filler {
     fn fill(&self, values: &Map, defaults: &Map) {
+        if self.spreads_nulls {
+            let nulls = values
+                .entries()
+                .into_iter()
+                .filter(|entry| entry.1.is_nil());
+            nulls.for_each(|(key, null)| defaults.insert(key, null));
+        }
         for (key, default) in defaults.entries() {
             match (values.get(&key), &default) {
                 (_, Value::Nil) if self.drops_null_defaults => {}
@@ -98,7 +110,7 @@ impl Filler {
 
 /// The parent's globals win. Only their first two levels are copied, so what a subchart adds
 /// further down reaches the parent too.
-fn hand_globals_down(parent: &Map, child: &Map) {
+fn hand_globals_down(parent: &Map, child: &Map, version: Version) {
     let globals = |values: &Map| {
         values
             .get(GLOBAL)
@@ -112,7 +124,7 @@ fn hand_globals_down(parent: &Map, child: &Map) {
             (Value::Map(map), existing @ (None | Some(Value::Map(_)))) => {
                 let copy = Map::new(Element::Any, map.entries());
                 if let Some(Value::Map(existing)) = existing {
-                    complete(&copy, &existing);
+                    complete(&copy, &existing, version);
                 }
                 own.insert(key, copy.into());
             }

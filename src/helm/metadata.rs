@@ -117,6 +117,12 @@ impl Dependency {
             .unwrap_or(self.text("name"))
     }
 
+    /// Whether it is always enabled, under its own name, and imports nothing.
+    pub fn is_plain(&self) -> bool {
+        let options = ["alias", "condition", "tags", "import-values"];
+        options.iter().all(|option| self.0[option].is_null())
+    }
+
     pub fn tags(&self) -> impl Iterator<Item = &str> {
         items(&self.0["tags"]).iter().filter_map(Json::as_str)
     }

@@ -1,7 +1,9 @@
 //! Checks values against `values.schema.json`.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, mpsc};
+use std::thread;
+use std::time::Duration;
 
 use jsonschema::error::ValidationErrorKind;
 use jsonschema::{Draft, PatternOptions, Retrieve, Uri, Validator};
@@ -14,11 +16,15 @@ use crate::once::lock;
 use crate::template::{Map, Value, compile_regexp, unsupported};
 
 const MAX_DOWNLOADS: usize = 32;
+/// They can form a chain, which the validator follows recursively.
+const MAX_REFERENCES: usize = 10_000;
+const STACK_BYTES: usize = 32 << 20;
+const MAX_TIME: Duration = Duration::from_secs(10);
 const MAX_NAMED_FAULTS: usize = 10;
 
 pub struct Schema {
     content: Arc<[u8]>,
-    validator: OnceLock<Result<Validator>>,
+    validator: OnceLock<Result<Arc<Validator>>>,
 }
 
 impl Schema {
@@ -39,22 +45,42 @@ impl Schema {
             .get_or_init(|| compile(&self.content, version, outside));
         let validator = validator.as_ref().map_err(Error::clone);
         let validator = validator.with_context(|| format!("the values.schema.json of {chart}"))?;
-        let values = Value::from(values.clone()).to_json()?;
-        if validator.is_valid(&values) {
-            return Ok(());
-        }
-        let mut error = Error::new(format!(
-            "values don't meet the specifications of the schema(s) in the following chart(s):\n{chart}:"
-        ));
-        for fault in validator.iter_errors(&values).take(MAX_NAMED_FAULTS) {
-            // Go's idea of a URI or an address differs at the edges.
-            if matches!(fault.kind(), ValidationErrorKind::Format { .. }) {
-                error.kind = ErrorKind::Unsupported;
-            }
-            error.message += &format!("\n- at '{}': {}", fault.instance_path(), fault.masked());
-        }
-        Err(error)
+        let (values, chart) = (Value::from(values.clone()).to_json()?, chart.to_owned());
+        let validator = Arc::clone(validator);
+        within_time(move || validate(&validator, &values, &chart))?
     }
+}
+
+fn validate(validator: &Validator, values: &Json, chart: &str) -> Result<()> {
+    if validator.is_valid(values) {
+        return Ok(());
+    }
+    let mut error = Error::new(format!(
+        "values don't meet the specifications of the schema(s) in the following chart(s):\n{chart}:"
+    ));
+    for fault in validator.iter_errors(values).take(MAX_NAMED_FAULTS) {
+        // Go's idea of a URI or an address differs at the edges.
+        if matches!(fault.kind(), ValidationErrorKind::Format { .. }) {
+            error.kind = ErrorKind::Unsupported;
+        }
+        error.message += &format!("\n- at '{}': {}", fault.instance_path(), fault.masked());
+    }
+    Err(error)
+}
+
+/// A few references can make a schema take years, and the validator cannot be interrupted. So it
+/// gets a thread that can be left behind.
+fn within_time<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    let (sender, receiver) = mpsc::channel();
+    let thread = thread::Builder::new().stack_size(STACK_BYTES);
+    thread.spawn(move || sender.send(work()).is_ok())?;
+    receiver.recv_timeout(MAX_TIME).map_err(|_| {
+        Error::new(format!(
+            "the values schema exceeds the limit of {MAX_TIME:?}"
+        ))
+        .with_hint("simplify its references, or set helm.skipSchemaValidation")
+        .with_kind(ErrorKind::Limit)
+    })
 }
 
 /// The schemas that were downloaded, and the address of one that is still missing.
@@ -74,20 +100,23 @@ impl Retrieve for Downloads {
     }
 }
 
-fn compile(content: &[u8], version: Version, outside: &dyn Outside) -> Result<Validator> {
+fn compile(content: &[u8], version: Version, outside: &dyn Outside) -> Result<Arc<Validator>> {
     let (schema, draft) = read(content, version)?;
-    let downloads = Downloads::default();
+    let (schema, downloads) = (Arc::new(schema), Downloads::default());
     for _ in 0..=MAX_DOWNLOADS {
-        let built = jsonschema::options()
-            .with_draft(draft)
-            .with_retriever(downloads.clone())
-            .with_pattern_options(PatternOptions::regex())
-            .without_content_encoding_support("base64")
-            .without_content_media_type_support("application/json")
-            .build(&schema);
+        let (schema, retriever) = (Arc::clone(&schema), downloads.clone());
+        let built = within_time(move || {
+            jsonschema::options()
+                .with_draft(draft)
+                .with_retriever(retriever)
+                .with_pattern_options(PatternOptions::regex())
+                .without_content_encoding_support("base64")
+                .without_content_media_type_support("application/json")
+                .build(&schema)
+        })?;
         let missing = lock(&downloads.0).1.take();
         match (built, missing) {
-            (Ok(validator), _) => return Ok(validator),
+            (Ok(validator), _) => return Ok(Arc::new(validator)),
             (Err(_), Some(url)) if url.starts_with("http://") || url.starts_with("https://") => {
                 let (document, _) = read(&outside.download(&url)?, version).context(&url)?;
                 lock(&downloads.0).0.insert(url, document);
@@ -103,6 +132,11 @@ fn compile(content: &[u8], version: Version, outside: &dyn Outside) -> Result<Va
 
 /// Up to 3.18.4, Helm's validator knows no draft after the seventh, and reads any as that.
 fn read(content: &[u8], version: Version) -> Result<(Json, Draft)> {
+    if memchr::memmem::find_iter(content, b"ref\"").count() > MAX_REFERENCES {
+        return Err(unsupported(format_args!(
+            "a schema with over {MAX_REFERENCES} references"
+        )));
+    }
     let parsed = serde_json::from_slice::<Json>(content);
     let mut schema =
         parsed.map_err(|error| Error::from(error).with_kind(ErrorKind::Unsupported))?;

@@ -134,14 +134,8 @@ fn named_children(chart: &Chart) -> Result<Vec<Tree>> {
 /// Whether helm would let the aliases of this chart share something that it goes on to change.
 fn has_shared_parts(chart: &Chart) -> bool {
     let has_own = |chart: &Chart| {
-        !chart.subcharts.is_empty()
-            || chart
-                .metadata
-                .dependencies
-                .iter()
-                .flatten()
-                .next()
-                .is_some()
+        let mut dependencies = chart.metadata.dependencies.iter().flatten();
+        !chart.subcharts.is_empty() || dependencies.any(|it| !it.is_plain())
     };
     match chart.version.is_4() {
         true => chart.subcharts.iter().any(|sub| has_own(sub)),
@@ -198,7 +192,7 @@ fn import_values(tree: &mut Tree) -> Result<()> {
             };
             let keys = parent.rsplit('.').filter(|_| parent != ".");
             let wrap = |inner: Map, key| Map::new(inner.element(), [(key, inner.into())]);
-            coalesce::complete(&imported, &keys.fold(found, wrap));
+            coalesce::complete(&imported, &keys.fold(found, wrap), tree.chart.version);
             imports_any = true;
         }
     }
@@ -208,6 +202,6 @@ fn import_values(tree: &mut Tree) -> Result<()> {
     } else {
         defaults
     };
-    coalesce::complete(&tree.defaults, &imported);
+    coalesce::complete(&tree.defaults, &imported, tree.chart.version);
     Ok(())
 }

@@ -150,7 +150,7 @@ impl<'a> App<'a> {
             self.diffs.as_slice()
         };
         diffs.iter().filter_map(|&diff| {
-            let (old, new) = (diff.old.as_ref()?, diff.new.as_ref()?);
+            let (old, new) = (diff.old.as_deref()?, diff.new.as_deref()?);
             let keeps_name = [old, new]
                 .iter()
                 .all(|object| object["metadata"]["name"] == diff.name);

@@ -129,14 +129,14 @@ fn only_hooks(app: &App) -> Option<Finding> {
     let mut objects = app
         .diffs
         .iter()
-        .flat_map(|diff| diff.old.iter().chain(&diff.new));
+        .flat_map(|diff| diff.old.as_deref().into_iter().chain(diff.new.as_deref()));
     if app.base.is_none() || app.changes_cluster() || !objects.all(hooks::is_hook) {
         return None;
     }
     let run = app
         .diffs
         .iter()
-        .filter(|diff| diff.new.as_ref().is_some_and(hooks::is_applied));
+        .filter(|diff| diff.new.as_deref().is_some_and(hooks::is_applied));
     let ids = Vec::from_iter(run.map(|diff| diff.id()));
     let message = |names| {
         format!(

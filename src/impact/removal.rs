@@ -190,8 +190,8 @@ fn removed<'a>(app: &App<'a>) -> impl Iterator<Item = (ResourceId, &'a Value)> {
     let gone = app
         .diffs
         .iter()
-        .filter(|diff| diff.new.as_ref().is_none_or(hooks::is_hook));
-    gone.filter_map(|diff| Some((diff.id(), diff.old.as_ref()?)))
+        .filter(|diff| diff.new.as_deref().is_none_or(hooks::is_hook));
+    gone.filter_map(|diff| Some((diff.id(), diff.old.as_deref()?)))
         .filter(|(_, object)| is_kept_in_sync(object))
 }
 

@@ -95,7 +95,7 @@ impl Differences {
             if let Some(origins) = self.origins.get(&id) {
                 origins.label(
                     resource,
-                    volatile.get(&id).map_or(&[], |diff| &diff.changes),
+                    volatile.get(&id).map_or(&[], |diff| &diff.changes[..]),
                 );
             }
         }

@@ -20,7 +20,13 @@ pub fn covered_changes(
         .iter()
         .filter(|diff| diff.renamed_from.is_none() && diff.hook_phases.is_empty())
         .filter(|diff| rules.may_ignore(&diff.id()))
-        .filter_map(|diff| Some((diff.id(), [diff.old.clone()?, diff.new.clone()?], diff)))
+        .filter_map(|diff| {
+            Some((
+                diff.id(),
+                [diff.old.as_deref()?.clone(), diff.new.as_deref()?.clone()],
+                diff,
+            ))
+        })
         .collect();
     let mut objects = Vec::new();
     for (id, sides, _) in &mut candidates {

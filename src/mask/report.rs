@@ -161,6 +161,7 @@ impl Maskable for Finding {
 
 impl Maskable for ResourceDiff {
     fn mask(&mut self, scrubber: &mut Scrubber) {
+        let addresses = self.shared_addresses();
         let Self {
             group,
             version,
@@ -181,7 +182,16 @@ impl Maskable for ResourceDiff {
         }
         renamed_from.mask(scrubber);
         hook_phases.mask(scrubber);
-        mask_sides([old.as_mut(), new.as_mut()], changes, scrubber);
+        if let Some([_, masked]) = addresses.and_then(|it| scrubber.shared.get(&it)) {
+            (*old, *new, *changes) = masked.clone();
+            return;
+        }
+        let original = addresses.map(|it| (it, (old.clone(), new.clone(), changes.clone())));
+        mask_sides([old.as_deref_mut(), new.as_deref_mut()], changes, scrubber);
+        if let Some((addresses, original)) = original {
+            let masked = (old.clone(), new.clone(), changes.clone());
+            scrubber.shared.insert(addresses, [original, masked]);
+        }
     }
 }
 

@@ -14,6 +14,7 @@ use serde_json::Value;
 use super::masks::{self, Masks, Span};
 use super::shapes::{self, pattern};
 use super::{credentials, embedded};
+use crate::report::{Change, Shared};
 
 /// The automaton holds only this much of each spelling, so that long values keep it small.
 const INDEXED: usize = 16;
@@ -45,7 +46,16 @@ pub struct Scrubber {
     spellings: Vec<(String, Extent)>,
     starts: AhoCorasick,
     pub(super) masks: Masks,
+    /// The comparisons that apps share, before and after masking. Holding the former keeps their
+    /// addresses from being used again.
+    pub(super) shared: BTreeMap<[Option<usize>; 3], [Sides; 2]>,
 }
+
+type Sides = (
+    Option<Shared<Value>>,
+    Option<Shared<Value>>,
+    Shared<Vec<Change>>,
+);
 
 impl Scrubber {
     pub(super) fn new<'a>(values: impl IntoIterator<Item = &'a str>) -> Self {
@@ -61,6 +71,7 @@ impl Scrubber {
             spellings: spellings.into_iter().collect(),
             starts,
             masks: Masks::default(),
+            shared: BTreeMap::new(),
         }
     }
 

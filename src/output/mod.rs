@@ -18,6 +18,6 @@ mod view;
 
 pub use file::FileTarget;
 pub use options::{Format, Options};
-pub use print::{format, print};
+pub use print::{format, print, print_json};
 pub use terminal::{frame, menu};
 pub use text::{sanitize, single_line};

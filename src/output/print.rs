@@ -1,6 +1,6 @@
 //! Turns a report into the text of one format, and writes text out.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, StdoutLock, Write};
 
 use super::options::{Format, Options};
 use super::{html, json, markdown, terminal};
@@ -19,13 +19,19 @@ pub fn format(report: &Masked<Report>, format: Format, options: &Options) -> Res
     }
 }
 
-/// Writes to stdout. A reader that has gone, such as `head`, is not an error.
 pub fn print(text: &str) -> Result<()> {
-    let mut stdout = io::stdout().lock();
-    match stdout
-        .write_all(text.as_bytes())
-        .and_then(|()| stdout.flush())
-    {
+    to_stdout(|stdout| stdout.write_all(text.as_bytes()))
+}
+
+/// Prints [`Format::Json`] without holding its text.
+pub fn print_json(report: &Masked<Report>) -> Result<()> {
+    to_stdout(|stdout| json::write(report, stdout))
+}
+
+/// A reader that has gone, such as `head`, is not an error.
+fn to_stdout(write: impl FnOnce(&mut BufWriter<StdoutLock>) -> io::Result<()>) -> Result<()> {
+    let mut stdout = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    match write(&mut stdout).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written.context("cannot write to stdout"),
     }

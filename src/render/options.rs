@@ -11,6 +11,8 @@ pub struct RenderOptions {
     pub helm_engine: HelmEngine,
     /// The Helm that the built-in one behaves as.
     pub helm_version: Option<String>,
+    /// Whether the built-in Helm makes real random values, for manifests that are not compared.
+    pub has_real_chance: bool,
     pub kustomize: KustomizeFlags,
     /// Those given with `--plugin` and those found in the cluster, in any order.
     pub plugins: Vec<Plugin>,

@@ -6,13 +6,15 @@ use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 use std::thread;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use super::rendered::Output;
+use super::rendered::{Output, documents};
 use crate::cache::{Cache, Key};
 use crate::error::Result;
-use crate::once::lock;
+use crate::once::{OnceMap, lock};
 
 /// How much output is kept in memory for apps that may ask for the same again.
 const MEMORY_BUDGET: usize = 32 * 1024 * 1024;
+/// From this size on, a document is cached by itself, once for all the outputs that have it.
+const LARGE_DOCUMENT: usize = 32 * 1024;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Attempt {
@@ -33,6 +35,9 @@ type Slot = Arc<OnceLock<Result<Arc<Output>>>>;
 pub struct Store {
     pub cache: Cache,
     recent: Mutex<Recent>,
+    /// The large documents that this run has read and written, by their digests.
+    read: OnceMap<String, Option<Arc<str>>>,
+    written: OnceMap<String, ()>,
 }
 
 #[derive(Default)]
@@ -47,6 +52,8 @@ impl Store {
         Self {
             cache,
             recent: Mutex::default(),
+            read: OnceMap::default(),
+            written: OnceMap::default(),
         }
     }
 
@@ -116,16 +123,61 @@ impl Store {
     }
 
     fn cached(&self, key: &Key, render: &dyn Fn() -> Result<Output>) -> Result<Output> {
-        if let Some(output) = self.cache.get(key).and_then(decode).filter(is_current) {
+        let entry = self.cache.get(key);
+        if let Some(output) = entry
+            .and_then(|entry| self.decode(&entry))
+            .filter(is_current)
+        {
             return Ok(output);
         }
         let output = render()?;
-        let mut entry = serde_json::to_string(&output.traits)? + "\n";
-        entry.reserve(output.size());
-        entry.extend(output.documents());
-        self.cache.put(key, entry.as_bytes());
+        self.cache.put(key, self.encode(&output)?.as_bytes());
         Ok(output)
     }
+
+    /// An entry is one line of JSON, then the text without its large documents. The line has the
+    /// traits, and the place and the digest of each of those.
+    fn encode(&self, output: &Output) -> Result<String> {
+        let (mut text, mut large) = (String::new(), Vec::new());
+        for document in output.documents() {
+            if document.len() < LARGE_DOCUMENT {
+                text.push_str(document);
+                continue;
+            }
+            let document = documents::intern(document);
+            let digest = document.digest().to_string();
+            self.written.get_or_compute(digest.clone(), || {
+                self.cache
+                    .put(&document_key(&digest), document.text.as_bytes());
+            });
+            large.push((text.len(), digest));
+        }
+        Ok(serde_json::to_string(&(&output.traits, large))? + "\n" + &text)
+    }
+
+    fn decode(&self, entry: &[u8]) -> Option<Output> {
+        let (line, text) = str::from_utf8(entry).ok()?.split_once('\n')?;
+        let (traits, large): (_, Vec<(usize, String)>) = serde_json::from_str(line).ok()?;
+        let (mut pieces, mut copied) = (Vec::new(), 0);
+        for (place, digest) in large {
+            let read = || {
+                let text = String::from_utf8(self.cache.get(&document_key(&digest))?).ok()?;
+                Some(Arc::clone(&documents::intern(&text).text))
+            };
+            pieces.push(text.get(copied..place)?.into());
+            pieces.push(self.read.get_or_compute(digest.clone(), read)?);
+            copied = place;
+        }
+        pieces.push(text.get(copied..)?.into());
+        Some(Output::from_pieces(
+            pieces.iter().map(|it: &Arc<str>| &**it),
+            traits,
+        ))
+    }
+}
+
+fn document_key(digest: &str) -> Key {
+    Key::builder("large document").add(digest).finish()
 }
 
 /// Most timestamps count whole seconds, so two renders within one would seem not to vary.
@@ -153,15 +205,6 @@ fn start_of_hour(time: SystemTime) -> Duration {
 
 fn since_epoch(time: SystemTime) -> Duration {
     time.duration_since(UNIX_EPOCH).unwrap_or_default()
-}
-
-/// An entry is one line of JSON, then the text.
-fn decode(entry: Vec<u8>) -> Option<Output> {
-    let mut text = String::from_utf8(entry).ok()?;
-    let traits = text.drain(..=text.find('\n')?);
-    let parsed = serde_json::from_str(traits.as_str()).ok()?;
-    drop(traits);
-    Some(Output::new(text, parsed))
 }
 
 impl Recent {
@@ -251,6 +294,24 @@ mod tests {
             store.cached(&key, &render).unwrap().text()
         };
         assert_eq!([text("old"), text("new")], ["old", "new"]);
+    }
+
+    #[test]
+    fn a_large_document_is_cached_once_and_comes_back_in_its_place() {
+        let folder = tempfile::tempdir().unwrap();
+        let large = format!("---\n# {}\n", "x".repeat(LARGE_DOCUMENT));
+        let text = format!("a: 1\n{large}{large}---\nb: 2\n");
+        let store = || Store::new(Cache::open(folder.path()));
+        let entry = store()
+            .encode(&Output::new(text.clone(), Traits::default()))
+            .unwrap();
+        assert!(entry.len() < 1000);
+        assert_eq!(store().decode(entry.as_bytes()).unwrap().text(), text);
+        assert!(
+            Store::new(Cache::disabled())
+                .decode(entry.as_bytes())
+                .is_none()
+        );
     }
 
     #[test]

@@ -4,6 +4,7 @@ mod app_id;
 mod caveats;
 mod finding;
 mod resource;
+mod shared;
 mod warning;
 
 use serde::Serialize;
@@ -12,6 +13,7 @@ pub use app_id::{AppId, AppKind};
 pub use caveats::{Caveats, Gap, Warnings};
 pub use finding::{Finding, FindingCode, Severity};
 pub use resource::{Change, ChangeKind, Origin, Prune, ResourceDiff, ResourceStatus};
+pub use shared::Shared;
 pub use warning::{Hides, Warning, WarningCode};
 
 use crate::error::Error;

@@ -3,6 +3,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
+use super::shared::Shared;
 use crate::manifest::ResourceId;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -22,14 +23,23 @@ pub struct ResourceDiff {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub prune: Option<Prune>,
     /// Whole objects, normalised and masked.
-    pub old: Option<Value>,
-    pub new: Option<Value>,
-    pub changes: Vec<Change>,
+    pub old: Option<Shared<Value>>,
+    pub new: Option<Shared<Value>>,
+    pub changes: Shared<Vec<Change>>,
     /// Where the addition or removal as a whole comes from. Fields carry their own origin.
     pub origin: Origin,
 }
 
 impl ResourceDiff {
+    /// Identifies the objects and their changes, if other apps may have the very same ones.
+    pub fn shared_addresses(&self) -> Option<[Option<usize>; 3]> {
+        let [old, new] = [&self.old, &self.new].map(|side| side.as_ref().map(Shared::address));
+        let changes = &self.changes;
+        changes
+            .has_clones()
+            .then(|| [old, new, Some(changes.address())])
+    }
+
     pub fn id(&self) -> ResourceId {
         ResourceId {
             group: self.group.clone(),

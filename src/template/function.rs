@@ -38,11 +38,6 @@ impl Functions {
             .with(nested("tpl", Effect::Interprets))
     }
 
-    pub fn without(mut self, name: &str) -> Self {
-        self.0.remove(name);
-        self
-    }
-
     pub(super) fn get(&self, name: &str) -> Option<Function> {
         self.0.get(name).copied()
     }

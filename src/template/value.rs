@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::mem;
-use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use super::object::{IntType, NamedType, Object};
 
@@ -159,8 +159,9 @@ impl Value {
     pub fn deep_copy(&self) -> Self {
         match self {
             _ if self.is_null() => self.clone(),
-            Self::List(list) if list.items().iter().any(Self::is_collection) => {
-                List::new(list.element(), list.items().iter().map(Self::deep_copy)).into()
+            Self::List(list) if !list.items().is_empty() => {
+                let items = list.items().iter().map(Self::deep_copy).collect();
+                List::of_type(list.named_type(), list.element(), items).into()
             }
             Self::Map(map) => map.deep_copy().into(),
             other => other.clone(),
@@ -199,16 +200,18 @@ value_from! {
     List => List, Map => Map, Object => Object
 }
 
-/// A Go slice. No template function changes one.
-#[derive(Clone, Debug, PartialEq)]
+/// A Go slice. Only `sortAlpha` changes one.
+#[derive(Clone, Debug)]
 pub struct List(Arc<ListData>);
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 struct ListData {
     element: Element,
     items: Vec<Value>,
     is_nil: bool,
     named: Option<&'static NamedType>,
+    /// What `sortAlpha` has made of the items.
+    sorted: OnceLock<Vec<Value>>,
 }
 
 impl List {
@@ -222,6 +225,7 @@ impl List {
             items,
             is_nil: false,
             named,
+            sorted: OnceLock::new(),
         }))
     }
 
@@ -244,6 +248,7 @@ impl List {
             is_nil: items.is_empty(),
             items,
             named: None,
+            sorted: OnceLock::new(),
         }))
     }
 
@@ -252,7 +257,23 @@ impl List {
     }
 
     pub fn items(&self) -> &[Value] {
-        &self.0.items
+        self.0.sorted.get().unwrap_or(&self.0.items)
+    }
+
+    /// Sorts a list of strings for all who hold it.
+    pub(super) fn sort_in_place(&self) {
+        self.0.sorted.get_or_init(|| {
+            let mut items = self.0.items.clone();
+            items.sort_unstable_by(|a, b| a.as_bytes().cmp(&b.as_bytes()));
+            items
+        });
+    }
+}
+
+impl PartialEq for List {
+    fn eq(&self, other: &Self) -> bool {
+        let go_type = |list: &Self| (list.element(), list.0.named, list.0.is_nil);
+        go_type(self) == go_type(other) && self.items() == other.items()
     }
 }
 

@@ -11,8 +11,6 @@ use crate::cli::{console, parse};
 use crate::error::{Context, Error, Result};
 use crate::manifest::yaml;
 use crate::process::{Command, TempDir};
-use crate::render::Tools;
-use crate::side::Side;
 
 const SAMPLE: &str = include_str!("demo.yaml");
 const SAMPLE_URL: &str = "https://git.example.com/shop/gitops.git";
@@ -21,8 +19,7 @@ pub fn run(shared: &SharedArgs, args: &DemoArgs) -> Result<Exit> {
     let temporary = TempDir::new()?;
     let directory = args.dir.as_deref().unwrap_or(temporary.path());
     let shared = sample_args(shared, directory);
-    let tools = Tools::new(shared.rendering.tool_paths(), shared.rendering.cache());
-    create(directory, tools.helm(Side::Target).is_ok())
+    create(directory)
         .with_context(|| format!("cannot create the sample in {}", directory.display()))?;
     let exit = super::preview::run(&shared, &args.report, &[])?;
     if !shared.general.quiet {
@@ -48,25 +45,19 @@ fn sample_args(shared: &SharedArgs, directory: &Path) -> SharedArgs {
     sample
 }
 
-fn create(directory: &Path, with_helm: bool) -> Result<()> {
+fn create(directory: &Path) -> Result<()> {
     fs::create_dir_all(directory)?;
     if fs::read_dir(directory)?.next().is_some() {
         return Err(Error::new("the folder is not empty").with_hint("name a new or empty folder"));
     }
     let sample = yaml::parse_first(SAMPLE)?;
-    let parts = [Some(&sample["plain"]), with_helm.then(|| &sample["helm"])];
     git(directory, &["init", "--template="])?;
     git(directory, &["symbolic-ref", "HEAD", "refs/heads/main"])?;
     git(directory, &["remote", "add", "origin", SAMPLE_URL])?;
-    for part in parts.iter().flatten() {
-        write_files(directory, &part["files"])?;
-    }
+    write_files(directory, &sample["files"])?;
     git(directory, &["add", "--all", "--force"])?;
     git(directory, &["commit", "--message", "Deploy the shop"])?;
-    parts
-        .iter()
-        .flatten()
-        .try_for_each(|part| apply_edits(directory, &part["edits"]))
+    apply_edits(directory, &sample["edits"])
 }
 
 fn write_files(directory: &Path, files: &Value) -> Result<()> {

@@ -1,5 +1,7 @@
 //! The main command: the report on a change.
 
+use std::io::{IsTerminal, stdout};
+
 use super::link::check_json_survives;
 use crate::cli::args::{GeneralArgs, ReportArgs, SharedArgs};
 use crate::cli::comment::Comment;
@@ -64,6 +66,7 @@ fn present(report: &Masked<Report>, args: &ReportArgs, general: &GeneralArgs) ->
         .filter(|_| matches!(args.output, None | Some(Format::Unified)))
     {
         Some(command) => external_diff::run(&command, report, &options),
+        None if format == Format::Json && !stdout().is_terminal() => output::print_json(report),
         None => super::show(&output::format(report, format, &options)?, general),
     }
 }

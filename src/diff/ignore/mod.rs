@@ -55,9 +55,9 @@ fn hide_fields(paths: &[&FieldPath], diff: &ResourceDiff) -> Option<Filtered> {
             without(new, &hidden, Side::Target),
         );
         ResourceDiff {
-            changes: changes(&old, &new),
-            old: Some(old),
-            new: Some(new),
+            changes: changes(&old, &new).into(),
+            old: Some(old.into()),
+            new: Some(new.into()),
             ..diff.clone()
         }
     });

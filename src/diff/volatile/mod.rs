@@ -52,10 +52,6 @@ impl Settled {
     }
 }
 
-pub fn settle(old: Twice, new: Twice) -> Settled {
-    set_aside(old, new, false)
-}
-
 pub fn set_aside(old: Twice, new: Twice, has_same_stand_ins: bool) -> Settled {
     let mut walk = Walk {
         has_same_stand_ins,

@@ -204,6 +204,6 @@ fn random_names_are_paired_in_resources_and_lists() {
 #[test]
 fn a_list_in_random_order_is_compared_as_a_set() {
     let lists = [[1, 2, 3], [2, 1, 3], [3, 2, 1], [1, 3, 2]].map(|items| json!(items));
-    let settled = super::settle([&lists[0], &lists[1]], [&lists[2], &lists[3]]);
+    let settled = super::set_aside([&lists[0], &lists[1]], [&lists[2], &lists[3]], false);
     assert_eq!(settled.old, settled.new);
 }

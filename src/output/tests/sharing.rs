@@ -167,7 +167,7 @@ fn a_spec_change_is_printed_where_the_parent_does_not_show_it() {
     let root = app("root", &manifest("old"), &manifest("new"));
     let child = AppReport {
         parent: Some(id("root")),
-        spec_changes: root.resources[0].changes.clone(),
+        spec_changes: root.resources[0].changes.clone().into_inner(),
         reasons: vec!["apps/web.yaml".to_owned()],
         auto_sync: true,
         ..AppReport::new(id("web"), AppStatus::Modified)

@@ -1,15 +1,16 @@
 //! One change, as a person reads it.
 
 use std::collections::HashSet;
+use std::hash::{Hash, Hasher};
 
 use serde_json::Value;
 
 use super::lines::{self, Line, LineKind};
 use super::sign::Sign;
 use crate::manifest::yaml;
-use crate::report::{Change, ChangeKind, Origin};
+use crate::report::{Change, ChangeKind, Origin, Shared};
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
     pub sign: Sign,
     /// Empty where the entry is about the resource as a whole.
@@ -17,11 +18,20 @@ pub struct Entry {
     /// What kind of change it is, where the lines alone do not tell.
     pub note: Option<String>,
     pub origin: Origin,
-    pub lines: Vec<Line>,
+    pub lines: Shared<Vec<Line>>,
     /// Whether the note stands in for the lines.
     pub folded: bool,
     /// Whether the lines are a short value or two, which can follow the path on its line.
     pub brief: bool,
+}
+
+/// An entry can be a whole CRD in each of many apps, so only its first lines count.
+impl Hash for Entry {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        const HASHED_LINES: usize = 200;
+        let first = &self.lines[..self.lines.len().min(HASHED_LINES)];
+        (&self.path, &self.note, self.lines.len(), first).hash(state);
+    }
 }
 
 impl Entry {
@@ -31,7 +41,7 @@ impl Entry {
             path: String::new(),
             note: None,
             origin: Origin::Change,
-            lines,
+            lines: lines.into(),
             folded: false,
             brief: false,
         }

@@ -1,5 +1,7 @@
 //! One app's changed resource as entries, with its noise folded.
 
+use std::collections::HashMap;
+
 use serde_json::Value;
 
 use super::embedded;
@@ -10,7 +12,7 @@ use super::upgrades::{self, is_crd};
 use super::verdict::Folded;
 use crate::manifest::yaml;
 use crate::output::Options;
-use crate::report::{AppReport, Change, Origin, Prune, ResourceDiff, ResourceStatus};
+use crate::report::{AppReport, Change, Origin, Prune, ResourceDiff, ResourceStatus, Shared};
 use crate::wording::count;
 
 /// An added or removed resource with more lines than this is folded.
@@ -45,6 +47,8 @@ pub struct Itemizer<'a> {
     pub options: &'a Options,
     pub detail: Detail,
     pub folded: &'a mut Folded,
+    /// The entries of each comparison that several apps share, and what they folded.
+    pub made: HashMap<[Option<usize>; 3], (Vec<Entry>, Folded)>,
 }
 
 impl Itemizer<'_> {
@@ -87,14 +91,14 @@ impl Itemizer<'_> {
         }
         heading.notes.extend(resource.prune.map(prune_note));
         let entries = if resource.status != ResourceStatus::Modified {
-            vec![self.body(resource)]
+            self.once(resource, |this| vec![this.body(resource)])
         } else if self.changes_only_version_labels(resource) {
             self.folded.version_labels += resource.changes.len();
             heading.notes = vec!["version labels only".to_owned()];
             Vec::new()
         } else {
             heading.origin = Origin::Change;
-            self.modification(resource)
+            self.once(resource, |this| this.modification(resource))
         };
         Item {
             app,
@@ -106,6 +110,22 @@ impl Itemizer<'_> {
             entries,
             resource: Some(resource),
         }
+    }
+
+    fn once(
+        &mut self,
+        resource: &ResourceDiff,
+        make: impl FnOnce(&mut Self) -> Vec<Entry>,
+    ) -> Vec<Entry> {
+        let Some(key) = resource.shared_addresses() else {
+            return make(self);
+        };
+        let before = std::mem::take(self.folded);
+        let made = self.made.remove(&key);
+        let (entries, folded) = made.unwrap_or_else(|| (make(self), *self.folded));
+        *self.folded = before.plus(folded);
+        self.made.insert(key, (entries.clone(), folded));
+        entries
     }
 
     fn changes_only_version_labels(&self, resource: &ResourceDiff) -> bool {
@@ -202,7 +222,8 @@ impl Itemizer<'_> {
 
 /// A unified diff of the whole resource.
 pub fn hunks(resource: &ResourceDiff, context: usize) -> Vec<Line> {
-    let text = |side: &Option<Value>| side.as_ref().map(yaml::to_string).unwrap_or_default();
+    let text =
+        |side: &Option<Shared<Value>>| side.as_deref().map(yaml::to_string).unwrap_or_default();
     lines::unified(&text(&resource.old), &text(&resource.new), context)
 }
 

@@ -206,6 +206,7 @@ fn blocks<'a>(
         options,
         detail,
         folded,
+        made: Default::default(),
     };
     let mut items = Vec::new();
     for (index, app) in apps.iter().enumerate() {

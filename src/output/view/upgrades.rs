@@ -89,10 +89,10 @@ fn swaps(resource: &ResourceDiff) -> Vec<Swap<'_>> {
         return Vec::new();
     }
     if resource.status != ResourceStatus::Modified {
-        let gone = images_in(&resource.old, false)
+        let gone = images_in(resource.old.as_deref(), false)
             .into_iter()
             .map(|old| (Some(old), None, resource.origin));
-        let come = images_in(&resource.new, false)
+        let come = images_in(resource.new.as_deref(), false)
             .into_iter()
             .map(|new| (None, Some(new), resource.origin));
         return gone.chain(come).collect();
@@ -101,8 +101,8 @@ fn swaps(resource: &ResourceDiff) -> Vec<Swap<'_>> {
     for change in &resource.changes {
         let is_image = change.pointer.ends_with("/image");
         let (old, new) = (
-            images_in(&change.old, is_image),
-            images_in(&change.new, is_image),
+            images_in(change.old.as_ref(), is_image),
+            images_in(change.new.as_ref(), is_image),
         );
         if let ([old], [new]) = (old.as_slice(), new.as_slice()) {
             swaps.push((Some(*old), Some(*new), change.origin));
@@ -132,9 +132,10 @@ fn swaps(resource: &ResourceDiff) -> Vec<Swap<'_>> {
     swaps
 }
 
-fn images_in(value: &Option<Value>, is_image: bool) -> Vec<&str> {
+fn images_in(value: Option<&Value>, is_image: bool) -> Vec<&str> {
     let mut images = Vec::new();
-    let mut pending: Vec<(&Value, bool)> = value.iter().map(|value| (value, is_image)).collect();
+    let mut pending: Vec<(&Value, bool)> =
+        value.into_iter().map(|value| (value, is_image)).collect();
     while let Some((value, is_image)) = pending.pop() {
         match value {
             Value::String(image) if is_image && !image.is_empty() => images.push(image.as_str()),

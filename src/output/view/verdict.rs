@@ -32,6 +32,20 @@ pub struct Folded {
     pub findings: usize,
 }
 
+impl Folded {
+    pub fn plus(self, other: Self) -> Self {
+        Self {
+            version_labels: self.version_labels + other.version_labels,
+            bodies: self.bodies + other.bodies,
+            schema_changes: self.schema_changes + other.schema_changes,
+            reformatted: self.reformatted + other.reformatted,
+            repeats: self.repeats + other.repeats,
+            long_lines: self.long_lines + other.long_lines,
+            findings: self.findings + other.findings,
+        }
+    }
+}
+
 impl Verdict {
     pub fn new(report: &Report, folded: Folded) -> Self {
         let failed = report.summary.applications.failed;

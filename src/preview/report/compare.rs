@@ -178,20 +178,22 @@ impl Comparer<'_> {
     fn between_sides(&self, compared: &Compared<'_>, notes: &mut Notes) -> Comparison {
         let (outcome, options) = (compared.outcome, &self.options.diff);
         let applied = desired::applied(outcome, compared.managed());
-        let mut comparison = diff::compare(&applied.base, &applied.target, options);
-        let may_vary = |side| {
-            outcome
-                .render(side)
-                .is_some_and(|one| one.rendered.may_vary)
+        let varying = |side| Some(&outcome.render(side)?.rendered).filter(|it| it.may_vary);
+        let both = varying(Side::Base).zip(varying(Side::Target));
+        let options = &diff::Options {
+            has_same_stand_ins: both.is_some_and(|(base, target)| base.has_same_stand_ins(target)),
+            reuses_comparisons: true,
+            ..options.clone()
         };
-        if !comparison.resources.is_empty() && may_vary(Side::Base) && may_vary(Side::Target) {
-            let again = Pair::in_parallel(|side| self.second_render(outcome, side));
-            let renders = |side: Side| Renders {
-                first: &applied[side],
-                again: &again[side],
-            };
-            comparison = diff::compare_renders(renders(Side::Base), renders(Side::Target), options);
-        }
+        let again = match both {
+            Some(_) => Pair::in_parallel(|side| self.second_render(outcome, side)),
+            None => Pair::default(),
+        };
+        let renders = |side: Side| Renders {
+            first: &applied[side],
+            again: &again[side],
+        };
+        let comparison = diff::compare_renders(renders(Side::Base), renders(Side::Target), options);
         if let Some(target) = outcome.render(Side::Target) {
             notes.add(
                 self.differ

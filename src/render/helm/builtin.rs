@@ -16,7 +16,7 @@ use crate::template::{Chance, Trace};
 
 pub fn render(source: &HelmSource<'_>, version: Version) -> Result<Arc<Output>> {
     let renderer = source.task.site.renderer;
-    let is_real = false;
+    let is_real = renderer.options.has_real_chance;
     let template = |attempt| {
         let hour = store::this_hour().as_secs().cast_signed();
         let chance = match attempt {

@@ -18,15 +18,19 @@ use crate::report::FindingCode;
 pub fn render(source: &HelmSource<'_>, rendered: &mut Rendered) -> Result<Arc<Output>> {
     let (task, renderer) = (source.task, source.task.site.renderer);
     let real = || renderer.tools.helm(task.job.side);
-    if renderer.options.helm_engine != HelmEngine::Builtin {
+    if renderer.options.helm_engine == HelmEngine::Binary {
         return run_real(source, &*real()?, rendered);
     }
+    if let Some(given) = &renderer.options.helm_version
+        && release_of(given).is_none()
+    {
+        return Err(
+            Error::new(format!("--helm-version {given} is not a version"))
+                .with_hint("give one such as 3.19.4"),
+        );
+    }
     let wanted = renderer.helm.wanted.get_or_init(|| wanted_version(task));
-    let version = vouched(wanted);
-    let output = version
-        .clone()
-        .and_then(|version| builtin::render(source, version));
-    let error = match output {
+    let error = match vouched(wanted).and_then(|version| builtin::render(source, version)) {
         Ok(output) => {
             let argocd = renderer.settings.version.as_deref();
             let mismatch = argocd.and_then(|argocd| ToolKind::Helm.mismatch(wanted, argocd));
@@ -37,21 +41,29 @@ pub fn render(source: &HelmSource<'_>, rendered: &mut Rendered) -> Result<Arc<Ou
         }
         Err(error) => error,
     };
-    let is_alike = |helm: &Tool| {
-        let both = version.as_ref().ok().zip(Version::vouched(&helm.version));
-        both.is_some_and(|(wanted, found)| wanted.renders_like(found))
-    };
     let may_hand_over = renderer.options.helm_engine == HelmEngine::Auto
         && matches!(error.kind, ErrorKind::Unsupported | ErrorKind::Invalid);
     // A refusal is put to helm too, but another version's consent would hide a broken app.
     let helm = may_hand_over.then(real).and_then(Result::ok);
-    let Some(helm) = helm.filter(|helm| error.kind == ErrorKind::Unsupported || is_alike(helm))
+    let Some(helm) =
+        helm.filter(|helm| error.kind == ErrorKind::Unsupported || is_alike(wanted, helm))
     else {
         return Err(with_next_step(error, renderer.options.helm_engine));
     };
+    hand_over(source, &helm, wanted, &error, rendered)
+}
+
+fn hand_over(
+    source: &HelmSource<'_>,
+    helm: &Tool,
+    wanted: &str,
+    error: &Error,
+    rendered: &mut Rendered,
+) -> Result<Arc<Output>> {
+    let (task, renderer) = (source.task, source.task.site.renderer);
     log::info!("{}: handed to the real helm: {error}", task.site.app.name());
     if renderer.settings.version.is_none()
-        && !is_alike(&helm)
+        && !is_alike(wanted, helm)
         && release_of(wanted) != release_of(&helm.version)
     {
         let message = format!(
@@ -60,7 +72,12 @@ pub fn render(source: &HelmSource<'_>, rendered: &mut Rendered) -> Result<Arc<Ou
         );
         rendered.note(FindingCode::ToolVersion, message);
     }
-    run_real(source, &helm, rendered)
+    run_real(source, helm, rendered)
+}
+
+fn is_alike(wanted: &str, helm: &Tool) -> bool {
+    let both = Version::vouched(wanted).zip(Version::vouched(&helm.version));
+    both.is_some_and(|(wanted, found)| wanted.renders_like(found))
 }
 
 fn run_real(source: &HelmSource<'_>, helm: &Tool, rendered: &mut Rendered) -> Result<Arc<Output>> {

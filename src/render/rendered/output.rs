@@ -65,6 +65,11 @@ impl Traits {
 
 impl Output {
     pub fn new(text: String, traits: Traits) -> Self {
+        Self::from_pieces([text.as_str()].into_iter(), traits)
+    }
+
+    /// Each piece ends where a document does.
+    pub fn from_pieces<'a>(pieces: impl Iterator<Item = &'a str>, traits: Traits) -> Self {
         let mut digest = Key::builder("output");
         let hold = |document| {
             let document = documents::intern(document);
@@ -72,7 +77,7 @@ impl Output {
             Arc::clone(&document.text)
         };
         Self {
-            documents: documents::split(&text).map(hold).collect(),
+            documents: pieces.flat_map(documents::split).map(hold).collect(),
             traits,
             digest: digest.finish(),
         }

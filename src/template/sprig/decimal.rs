@@ -5,15 +5,15 @@ use crate::error::{Error, Result};
 use crate::template::function::Param::Any;
 use crate::template::function::ok;
 use crate::template::go::float;
-use crate::template::{Function, Value};
+use crate::template::{Args, Function, Value};
 
 #[rustfmt::skip]
 pub const FUNCTIONS: &[Function] = &[
-    Function::new("add1f", &[Any], |a| reduce(&[a.value(0).clone(), Value::Int(1)], Operation::Add)),
-    Function::new("addf", &[], |a| reduce(a.rest(0), Operation::Add)).variadic(Any),
-    Function::new("subf", &[Any], |a| reduce(a.rest(0), Operation::Subtract)).variadic(Any),
-    Function::new("mulf", &[Any], |a| reduce(a.rest(0), Operation::Multiply)).variadic(Any),
-    Function::new("divf", &[Any], |a| reduce(a.rest(0), Operation::Divide)).variadic(Any),
+    Function::new("add1f", &[Any], |a| reduce(a, &[a.value(0).clone(), Value::Int(1)], Operation::Add)),
+    Function::new("addf", &[], |a| reduce(a, a.rest(0), Operation::Add)).variadic(Any),
+    Function::new("subf", &[Any], |a| reduce(a, a.rest(0), Operation::Subtract)).variadic(Any),
+    Function::new("mulf", &[Any], |a| reduce(a, a.rest(0), Operation::Multiply)).variadic(Any),
+    Function::new("divf", &[Any], |a| reduce(a, a.rest(0), Operation::Divide)).variadic(Any),
 ];
 
 /// A quotient is rounded to this many decimal places.
@@ -27,7 +27,7 @@ enum Operation {
     Divide,
 }
 
-fn reduce(values: &[Value], operation: Operation) -> Result<Value> {
+fn reduce(args: &Args, values: &[Value], operation: Operation) -> Result<Value> {
     let mut result = Decimal::new(values.first().map_or(0.0, to_float))?;
     for value in values.iter().skip(1) {
         let operand = Decimal::new(to_float(value))?;
@@ -36,7 +36,10 @@ fn reduce(values: &[Value], operation: Operation) -> Result<Value> {
         }
         result = match result.exactly(operation, operand) {
             Some(exact) => exact,
-            None => Decimal::new(result.approximately(operation, operand))?,
+            None => {
+                args.run.tolerate("arithmetic with over 38 digits")?;
+                Decimal::new(result.approximately(operation, operand))?
+            }
         };
     }
     ok(result.to_float())

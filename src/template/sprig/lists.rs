@@ -104,6 +104,10 @@ fn chunk(args: &Args) -> Result<Value> {
 fn sort(args: &Args) -> Result<Value> {
     args.run.ignore_order(args.value(0));
     let mut sorted = match args.value(0) {
+        Value::List(list) if list.element() == Element::String && list.named_type().is_none() => {
+            list.sort_in_place();
+            return ok(list.clone());
+        }
         list @ Value::List(_) => strings(list),
         other => vec![other.to_string()],
     };

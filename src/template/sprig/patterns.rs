@@ -50,6 +50,10 @@ fn find<'a>(args: &'a Args, limit: i64) -> Result<Vec<Match<'a>>> {
 /// A malformed pattern matches nothing.
 fn matches_leniently(args: &Args) -> Result<Value> {
     let regex = compile_if_valid(args)?;
+    if regex.is_none() {
+        // Go takes a few patterns that are malformed here.
+        args.run.tolerate("a malformed regular expression")?;
+    }
     let search = || regex.is_some_and(|regex| regex.is_match(args.str(1)));
     ok(args.budget.timed(search)?)
 }

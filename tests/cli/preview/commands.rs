@@ -105,7 +105,7 @@ fn render_needs_no_base_branch() {
 }
 
 #[test]
-fn the_demo_needs_nothing_but_git_and_adds_a_chart_where_helm_is() {
+fn the_demo_needs_nothing_but_git() {
     let sandbox = Sandbox::new();
     let with_helm = sandbox.report(&["demo"]);
     assert!(
@@ -119,7 +119,7 @@ fn the_demo_needs_nothing_but_git_and_adds_a_chart_where_helm_is() {
     let plain = sandbox.report(&["demo"]);
     assert_eq!(
         plain.assert_code(0).changes().len(),
-        with_helm.changes().len() - 1
+        with_helm.changes().len()
     );
     assert_eq!(plain.warnings(), "");
 }

@@ -3,6 +3,8 @@
 use super::{ECHO, Project};
 use crate::support::{config_map, tools};
 
+const REAL: &[&str] = &["--helm-engine=binary"];
+
 /// The first word of each command line, sorted.
 fn verbs(calls: Vec<String>) -> Vec<String> {
     let mut verbs = Vec::from_iter(
@@ -40,7 +42,7 @@ fn only_what_changed_is_rendered_again() {
     project.repo.branch("change");
 
     edit("2");
-    let cold = project.preview(&[]).changes();
+    let cold = project.preview(REAL).changes();
     assert_eq!(
         verbs(helm()),
         ["dependency", "template", "template", "version"]
@@ -48,12 +50,12 @@ fn only_what_changed_is_rendered_again() {
     assert_eq!(verbs(kustomize()), ["build", "build", "version"]);
 
     project.files(&[("README.md", "unrelated")]).commit();
-    assert_eq!(project.preview(&[]).changes(), cold);
+    assert_eq!(project.preview(REAL).changes(), cold);
     // A wrapper is asked for its version on every run.
     assert_eq!([verbs(helm()), verbs(kustomize())], [["version"]; 2]);
 
     edit("3");
-    assert_eq!(project.preview(&[]).changes(), cold);
+    assert_eq!(project.preview(REAL).changes(), cold);
     assert_eq!(
         [verbs(helm()), verbs(kustomize())],
         [["template", "version"], ["build", "version"]]

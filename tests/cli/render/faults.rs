@@ -185,7 +185,10 @@ fn a_tool_that_is_missing_hangs_crashes_or_floods_fails_only_its_own_apps() {
 
     project.only_tools(&["git"]);
     let expected = [("chart", "install helm"), ("overlay", "install kustomize")];
-    project.assert_failures(&project.preview(&["--all"]), &expected);
+    project.assert_failures(
+        &project.preview(&["--all", "--helm-engine=binary"]),
+        &expected,
+    );
 }
 
 #[test]

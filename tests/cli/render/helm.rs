@@ -5,17 +5,21 @@ use serde_json::json;
 use super::{ECHO, Project, values_in};
 use crate::support::{assert_contains, assert_lacks, config_map, tools};
 
-/// Compares our render with the same app rendered by hand, under both major versions.
+/// Compares both engines' renders with the same app rendered by hand, under both major versions.
 #[track_caller]
 fn assert_same_as_helm(project: &Project, args: &[&str], script: &str) {
-    for helm in ["helm", "helm4"].map(tools::path) {
-        let ours = project.render("web", &[args, &["--helm", helm.to_str().unwrap()]].concat());
-        assert_eq!(
-            ours,
-            project.by_hand(&helm, script),
-            "with {}",
-            helm.display()
-        );
+    for (helm, version) in [
+        ("helm", "--helm-version=3.19.0"),
+        ("helm4", "--helm-version=4.2.0"),
+    ] {
+        let helm = tools::path(helm);
+        let expected = project.by_hand(&helm, script);
+        let real = ["--helm", helm.to_str().unwrap()];
+        let built_in = ["--helm-engine=builtin", version];
+        for engine in [real, built_in] {
+            let ours = project.render("web", &[args, &engine].concat());
+            assert_eq!(ours, expected, "with {engine:?}");
+        }
     }
 }
 
@@ -201,7 +205,7 @@ fn helm_sees_nothing_of_the_users_set_up_and_no_secret_in_its_arguments() {
             }},
         },
     }));
-    let rendered = project.render("web", &[]);
+    let rendered = project.render("web", &["--helm-engine=binary"]);
     assert_eq!(rendered[0]["metadata"]["namespace"], "default");
     assert_eq!(
         values_in(&rendered),
@@ -226,8 +230,10 @@ fn lookups_and_random_values_in_an_archived_subchart_are_noticed() {
         .app("web", "path: web")
         .commit()
         .files(&[("web/values.yaml", "a: 1")]);
-    let report = project.preview(&[]);
-    assert_eq!(report.changes(), ["web: modified ConfigMap/web"]);
-    assert_contains(report.finding("lookup"), "web/charts/db/templates/all.yaml");
-    assert!(report.findings().contains(&"volatile"));
+    for engine in ["binary", "builtin"] {
+        let report = project.preview(&["--helm-engine", engine]);
+        assert_eq!(report.changes(), ["web: modified ConfigMap/web"]);
+        assert_contains(report.finding("lookup"), "web/charts/db/templates/all.yaml");
+        assert!(report.findings().contains(&"volatile"));
+    }
 }

@@ -20,7 +20,9 @@ fn a_helm_of_another_series_than_argocds_is_pointed_out() {
     .commit();
     repo.write("web/templates/cm.yaml", config_map("web", "1"));
     assert_contains(
-        sandbox.report(&[]).finding("tool-version"),
+        sandbox
+            .report(&["--helm-engine=binary"])
+            .finding("tool-version"),
         "Argo CD v3.5.1 bundles helm 4.2.1",
     );
     let report = sandbox.report(&["--helm", tools::path("helm4").to_str().unwrap()]);
