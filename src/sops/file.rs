@@ -15,6 +15,7 @@ const APPLIED_ENCRYPTED: &str = "SopsSecret";
 /// A Helm value file.
 pub fn open_values(file: &str, text: &str, encrypted: &mut Encrypted) -> Option<String> {
     let mut documents = documents(text)?;
+    encrypted.value_files.insert(file.to_owned());
     for document in &mut documents {
         open_document(file, "", document, encrypted);
     }

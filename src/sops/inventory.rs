@@ -16,6 +16,8 @@ const MOST_KEYS: usize = 8;
 pub struct Encrypted {
     /// The values that have stand-ins, by file and then by key.
     files: BTreeMap<String, BTreeMap<String, Entry>>,
+    /// Those of the files whose values templates work with.
+    pub(super) value_files: BTreeSet<String>,
     /// The values that a real program has decrypted.
     plaintexts: BTreeSet<String>,
 }
@@ -43,6 +45,23 @@ impl Encrypted {
         };
         let keys = self.files.entry(file.to_owned()).or_default();
         keys.insert(key.to_owned(), Entry { digest, unseen });
+    }
+
+    pub fn has_file(&self, file: &str) -> bool {
+        self.files.contains_key(file)
+    }
+
+    /// A gap for an edit that seems to do nothing. It may be in a branch of a template that the
+    /// real values take and their stand-ins do not.
+    pub fn unknown_branches(&self) -> Option<Warning> {
+        let files = self.value_files.iter().filter_map(|it| self.files.get(it));
+        let unseen = files.flatten().filter(|(_, entry)| entry.unseen.is_some());
+        let keys = Vec::from_iter(unseen.map(|(key, _)| key));
+        let message = format!(
+            "the change shows no effect, but it may have one with the real value of {}",
+            list(&keys, MOST_KEYS)
+        );
+        (!keys.is_empty()).then(|| gap(message))
     }
 
     pub fn plaintexts(&self) -> impl Iterator<Item = &str> {
@@ -74,6 +93,7 @@ impl Encrypted {
 
     pub fn merge(&mut self, other: Self) {
         self.plaintexts.extend(other.plaintexts);
+        self.value_files.extend(other.value_files);
         for (file, keys) in other.files {
             self.files.entry(file).or_default().extend(keys);
         }
@@ -128,18 +148,18 @@ pub fn compare(base: &Encrypted, target: &Encrypted) -> (Vec<Finding>, Vec<Warni
             .into_iter()
             .chain(added.into_iter().filter(|_| !old.is_empty()));
         let unseen = Vec::from_iter(edited.filter(|key| new[*key].unseen.is_some()));
-        gaps.extend((!unseen.is_empty()).then(|| gap(file, &unseen)));
+        if !unseen.is_empty() {
+            let keys = list(&unseen, MOST_KEYS);
+            let message =
+                format!("what the new ciphertext of {keys} in {file} does cannot be seen");
+            gaps.push(gap(message).at(file));
+        }
     }
     (findings, gaps)
 }
 
-fn gap(file: &str, keys: &[&String]) -> Warning {
-    let message = format!(
-        "what the new ciphertext of {} in {file} does cannot be seen without the key",
-        list(keys, MOST_KEYS)
-    );
+fn gap(message: String) -> Warning {
     Warning::new(WarningCode::Encrypted, message)
         .with_hint("with sops and the key, pass --allow-exec")
         .hiding(Hides::Differences)
-        .at(file)
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::compare::{CompareOptions, Compared, Comparer};
 use super::shown::Shown;
-use super::{impact, live};
+use super::{impact, live, remarks};
 use crate::control_plane::Access;
 use crate::diff::{self, Comparison};
 use crate::impact::Assessment;
@@ -13,9 +13,8 @@ use crate::parallel;
 use crate::preview::catalog::{Manager, Manifest};
 use crate::preview::evaluate::{Engine, Notes, Outcome, Pass, Settled};
 use crate::preview::select::Goal;
-use crate::report::{AppReport, AppStatus, Finding, FindingCode, Mode, Warning};
-use crate::side::{Pair, Side};
-use crate::sops;
+use crate::report::{AppReport, AppStatus, Finding, FindingCode, Mode};
+use crate::side::Pair;
 
 pub fn entries<'a>(
     engine: &Engine,
@@ -120,18 +119,11 @@ fn entry(
         .extend(comparison.findings.into_iter().filter(|it| !only_moves(it)));
     if outcome.is_selected() {
         notes.findings.extend(assessment.findings);
-        notes.add(encrypted_changes(outcome));
+        notes.add(remarks::encrypted(engine, outcome));
     }
     notes.findings.sort_by_key(|finding| finding.code);
     notes.findings.dedup();
     (entry, notes)
-}
-
-fn encrypted_changes(outcome: &Outcome) -> (Vec<Finding>, Vec<Warning>) {
-    let sides = outcome.render(Side::Base).zip(outcome.render(Side::Target));
-    let compared = sides
-        .map(|(base, target)| sops::compare(&base.rendered.encrypted, &target.rendered.encrypted));
-    compared.unwrap_or_default()
 }
 
 /// The changes to the app itself. A parent's diff shows the rest of a child's, and counts what is hidden.

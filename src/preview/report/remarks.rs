@@ -4,7 +4,10 @@ use crate::control_plane::Access;
 use crate::error::Error;
 use crate::manifest::ResourceId;
 use crate::preview::evaluate::{Engine, Notes, Outcome, RenderedApp};
+use crate::preview::select::files::could_be_input;
 use crate::report::{Finding, FindingCode, Hides, Mode, ResourceDiff, Warning, WarningCode};
+use crate::side::Side;
+use crate::sops;
 use crate::wording::some_of;
 
 pub fn about_render(engine: &Engine, app: &RenderedApp, mode: Mode, notes: &mut Notes) {
@@ -52,6 +55,26 @@ fn assumed_capabilities(engine: &Engine, app: &RenderedApp) -> Option<Finding> {
         Access::NotAsked | Access::Reached(..) => return None,
     };
     Some(Finding::new(FindingCode::AssumedCapabilities, message))
+}
+
+/// What became of the values that SOPS has encrypted, and what their stand-ins may hide.
+pub fn encrypted(engine: &Engine, outcome: &Outcome) -> (Vec<Finding>, Vec<Warning>) {
+    let Some((base, target)) = outcome.render(Side::Base).zip(outcome.render(Side::Target)) else {
+        return Default::default();
+    };
+    let (base, target) = (&base.rendered, &target.rendered);
+    let (findings, mut gaps) = sops::compare(&base.encrypted, &target.encrypted);
+    let is_edited_input = |file: &String| {
+        could_be_input(file)
+            && !target.encrypted.has_file(file)
+            && engine.change().files.binary_search(file).is_ok()
+    };
+    let mut files = outcome.reasons.iter().filter_map(|it| it.chain().last());
+    let seems_without_effect = base.digest() == target.digest() && files.any(is_edited_input);
+    if seems_without_effect && gaps.is_empty() {
+        gaps.extend(target.encrypted.unknown_branches());
+    }
+    (findings, gaps)
 }
 
 pub fn repeated(id: &ResourceId) -> Finding {

@@ -279,7 +279,7 @@ fn encrypted_values_are_read_through_every_scheme_and_a_wrapper() {
 }
 
 #[test]
-fn new_ciphertext_whose_effect_cannot_be_seen_is_a_gap() {
+fn what_only_the_real_value_could_show_is_a_gap() {
     let vault = Vault::new();
     add_app(
         &vault.sandbox,
@@ -289,6 +289,20 @@ fn new_ciphertext_whose_effect_cannot_be_seen_is_a_gap() {
     add_chart(&vault.sandbox, "web", CHART);
     vault.encrypt("web/enc.yaml", VALUES, EVERYTHING);
     vault.sandbox.repo.commit();
+    vault.sandbox.repo.write("web/README.md", "");
+    assert_eq!(vault.preview(&[]).assert_code(0).warnings(), "");
+
+    add_chart(
+        &vault.sandbox,
+        "web",
+        &CHART.replace("}}fast{{", "}}quick{{"),
+    );
+    assert_contains(
+        &vault.preview(&[]).assert_code(2).warnings(),
+        "real value of mode",
+    );
+
+    add_chart(&vault.sandbox, "web", CHART);
     vault.set("web/enc.yaml", r#"["mode"]"#, json!("fast"));
     let report = vault.preview(&[]);
     assert_eq!(report.assert_code(2).json["gaps"][0]["code"], "encrypted");
