@@ -70,7 +70,6 @@ impl Known {
             let lines = value.lines().map(str::trim).filter(|line| {
                 line.starts_with(char::is_alphanumeric)
                     && !line.contains([' ', ':', '=', '(', ',', ';'])
-                    && !shapes::is_ordinary(line)
             });
             for word in words.filter(|word| shapes::is_random(word)).chain(lines) {
                 self.insert(word.to_owned(), Secrecy::Unknown);
