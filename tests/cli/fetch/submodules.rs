@@ -57,7 +57,13 @@ fn an_app_gets_the_submodule_that_it_reads_and_no_other() {
 
     repo.write("README.md", "");
     let anonymous = sandbox.report(&["--repo-creds=none"]);
-    assert_contains(&anonymous.assert_code(0).warnings(), "submodule vendor");
+    assert_eq!(anonymous.assert_code(0).warnings(), "");
+
+    // The submodule's chart might read this one.
+    repo.write("other.yaml", "colour: green");
+    let unread = sandbox.report(&["--repo-creds=none"]);
+    assert_contains(&unread.assert_code(2).warnings(), "submodule vendor");
+    repo.remove("other.yaml");
 
     repo.write("prod.yaml", "colour: blue");
     assert_change(&sandbox.report(&[]), "web", ["1 red", "1 blue"]);
