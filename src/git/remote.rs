@@ -21,9 +21,11 @@ pub struct Listing {
     pub commits: BTreeMap<String, ObjectId>,
 }
 
+type CloneAndRemote = (PathBuf, String);
+
 /// A remote is asked once in a run, however often its clone is opened.
 pub fn list(clone: &Path, remote: &str) -> Result<Arc<Listing>> {
-    static ASKED: LazyLock<OnceMap<(PathBuf, String), Result<Arc<Listing>>>> =
+    static ASKED: LazyLock<OnceMap<CloneAndRemote, Result<Arc<Listing>>>> =
         LazyLock::new(OnceMap::default);
     ASKED.get_or_compute((clone.to_owned(), remote.to_owned()), || {
         log::info!("asking {remote} for its branches and tags");

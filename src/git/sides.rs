@@ -151,7 +151,7 @@ fn reconcile(
 impl Named {
     fn base(repository: &Repository, revision: Option<&str>) -> Result<Self> {
         if let Some(revision) = revision {
-            return Self::named(repository, revision, "--base");
+            return Self::parse(repository, revision, "--base");
         }
         if let Some(name) = repository.default_branch()? {
             let Some((label, commit)) = repository.branch(&name)? else {
@@ -177,7 +177,7 @@ impl Named {
 
     fn target(repository: &Repository, revision: Option<&str>) -> Result<Self> {
         if let Some(revision) = revision {
-            return Self::named(repository, revision, "--target");
+            return Self::parse(repository, revision, "--target");
         }
         let head = repository.refs().head()?;
         Ok(Self {
@@ -189,7 +189,7 @@ impl Named {
         })
     }
 
-    fn named(repository: &Repository, revision: &str, flag: &str) -> Result<Self> {
+    fn parse(repository: &Repository, revision: &str, flag: &str) -> Result<Self> {
         if let Some(commit) = repository.refs().parse(revision)? {
             let branch = branch_named_by(repository, revision)?;
             return Self::at(repository, revision.to_owned(), branch, commit);

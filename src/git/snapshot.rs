@@ -34,8 +34,10 @@ pub struct Snapshot {
     /// The files that have a `filter` attribute.
     pub(super) filters: Arc<BTreeMap<String, Filter>>,
     /// The same files under other settings of Argo CD: LFS, and submodules.
-    pub(super) variants: Arc<OnceMap<(Option<bool>, bool), Result<Snapshot>>>,
+    pub(super) variants: Arc<Variants>,
 }
+
+type Variants = OnceMap<(Option<bool>, bool), Result<Snapshot>>;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Inventory {

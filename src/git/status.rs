@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicBool;
 use gix::ObjectId;
 use gix::bstr::ByteSlice;
 use gix::dir::EntryRef;
-use gix::dir::walk::{Action, Delegate, ForDeletionMode};
+use gix::dir::walk::{Action, Delegate, EmissionMode, ForDeletionMode};
 use gix::index::entry::{Flags, Stage};
 use gix::objs::tree::EntryMode;
 use gix::status::index_worktree::iter::Summary;
@@ -28,9 +28,9 @@ pub struct Status {
     pub edits: Edits,
     /// Modified, conflicted and untracked paths, whose content has to be read from disk.
     pub to_read: Vec<String>,
-    /// Whether the search met folders that it could not read.
-    has_skipped: bool,
-    /// Those folders, each with the reason.
+    /// Whether git complained, as it does of a folder that it cannot read.
+    has_complained: bool,
+    /// The folders that cannot be read, each with the reason.
     pub unreadable: Vec<(String, std::io::Error)>,
 }
 
@@ -44,7 +44,7 @@ impl Status {
         let index = repository.index_or_empty().ok();
         let is_plain = |index: &gix::worktree::Index| !index.entries().iter().any(is_overlooked);
         let mut status = if index.as_ref().is_some_and(is_plain) && !is_reftable {
-            Self::from_gix(repository, head).or_else(|error| {
+            Self::from_gix(repository, root, head).or_else(|error| {
                 log::debug!("asking git for the status, because gix failed: {error}");
                 Self::from_binary(root)
             })?
@@ -66,24 +66,25 @@ impl Status {
                 status.to_read.push(path);
             }
         }
-        if status.has_skipped {
-            status.add_unreadable(repository, root, &index)?;
+        if status.has_complained {
+            status.search(repository, root, &index)?;
         }
         Ok(status)
     }
 
-    /// Neither gix nor git says which folders it skipped, or reports the tracked files in them.
-    fn add_unreadable(
+    /// Adds the untracked files, and the folders that cannot be read with what is tracked in them.
+    ///
+    /// gix's own search would not name those folders, and a deep tree overflows its thread's stack.
+    fn search(
         &mut self,
         repository: &gix::Repository,
         root: &Path,
         index: &gix::index::State,
     ) -> Result<()> {
-        let mut search = UnreadableFolders {
-            root,
-            found: &mut self.unreadable,
-        };
-        let (options, never) = (repository.dirwalk_options()?, AtomicBool::new(false));
+        let options = repository
+            .dirwalk_options()?
+            .emit_untracked(EmissionMode::Matching);
+        let (mut search, never) = (Search { root, status: self }, AtomicBool::new(false));
         repository.dirwalk(index, None::<&str>, &never, options, &mut search)?;
         for (dir, _) in &self.unreadable {
             let prefix = names::to_bytes(&format!("{dir}/"));
@@ -97,7 +98,7 @@ impl Status {
         Ok(())
     }
 
-    pub fn from_gix(repository: &gix::Repository, head: &Snapshot) -> Result<Self> {
+    pub fn from_gix(repository: &gix::Repository, root: &Path, head: &Snapshot) -> Result<Self> {
         let index = repository.index_or_empty()?;
         let mut status = Self {
             edits: staged_edits(&index, head)?,
@@ -109,14 +110,16 @@ impl Status {
         };
         // The search for untracked files is the longer job and has one thread, so it gets a core.
         let stat_threads = (parallel::cpus() - 1).max(1);
-        let mut items = repository
+        let items = repository
             .status(gix::utils::progress::Discard)?
-            .untracked_files(gix::status::UntrackedFiles::Files)
+            .untracked_files(gix::status::UntrackedFiles::None)
             .index_worktree_submodules(submodules)
             .index_worktree_rewrites(None)
             .index_worktree_options_mut(|options| options.thread_limit = Some(stat_threads))
             .into_index_worktree_iter(None)?;
-        for item in items.by_ref() {
+        // The tracked files are compared in the background meanwhile.
+        status.search(repository, root, &index)?;
+        for item in items {
             let item = item?;
             let path = names::to_text(item.rela_path());
             match item.summary() {
@@ -125,10 +128,6 @@ impl Status {
                 Some(_) => status.to_read.push(path),
             }
         }
-        let walk = items
-            .into_outcome()
-            .and_then(|it| it.index_worktree.dirwalk);
-        status.has_skipped = walk.is_none_or(|walk| walk.read_dir_errors > 0);
         Ok(status)
     }
 
@@ -138,7 +137,7 @@ impl Status {
             .args(["--untracked-files=all", "--ignore-submodules=dirty"])
             .run_checked()?;
         let mut status = Self {
-            has_skipped: !output.stderr.is_empty(),
+            has_complained: !output.stderr.is_empty(),
             ..Self::default()
         };
         for record in output.stdout.split_str("\0").map(names::to_text) {
@@ -179,13 +178,16 @@ fn is_overlooked(entry: &gix::index::Entry) -> bool {
         .intersects(Flags::ASSUME_VALID | Flags::SKIP_WORKTREE)
 }
 
-struct UnreadableFolders<'a> {
+struct Search<'a> {
     root: &'a Path,
-    found: &'a mut Vec<(String, std::io::Error)>,
+    status: &'a mut Status,
 }
 
-impl Delegate for UnreadableFolders<'_> {
-    fn emit(&mut self, _: EntryRef<'_>, _: Option<gix::dir::entry::Status>) -> Action {
+impl Delegate for Search<'_> {
+    fn emit(&mut self, entry: EntryRef<'_>, _: Option<gix::dir::entry::Status>) -> Action {
+        if entry.status == gix::dir::entry::Status::Untracked {
+            self.status.to_read.push(names::to_text(&entry.rela_path));
+        }
         ControlFlow::Continue(())
     }
 
@@ -205,7 +207,7 @@ impl Delegate for UnreadableFolders<'_> {
         );
         let access = rustix::fs::accessat(CWD, on_disk, rights, AtFlags::EACCESS);
         if let Some(error) = access.err().filter(|it| *it != rustix::io::Errno::NOENT) {
-            self.found.push((dir, error.into()));
+            self.status.unreadable.push((dir, error.into()));
         }
         access.is_ok()
     }

@@ -27,7 +27,9 @@ fn is_the_tree_that_git_would_commit() {
 fn gix_reads_every_kind_of_change_without_the_binary() {
     let sandbox = Sandbox::new(&format!("{START}\n{EVERY_KIND_OF_CHANGE}"));
     let head = sandbox.sides().base.snapshot;
-    let status = head.store.with_repository(|r| Status::from_gix(r, &head));
+    let status = head
+        .store
+        .with_repository(|r| Status::from_gix(r, &sandbox.checkout, &head));
     assert!(status.unwrap().to_read.contains(&"edited".to_owned()));
 }
 

@@ -88,7 +88,9 @@ fn what_cannot_be_read_fails_only_the_apps_that_read_it() {
 fn a_file_or_folder_past_a_limit_fails_only_the_apps_that_read_it() {
     let sandbox = recursive_db();
     let repo = &sandbox.repo;
-    let deep = "d/".repeat(300);
+    // macOS allows no longer path.
+    let depth = if cfg!(target_os = "linux") { 1900 } else { 300 };
+    let deep = "d/".repeat(depth);
     for (path, size, limit) in [
         ("large.yaml".to_owned(), 257 << 20, "limit of 256 MB"),
         (format!("{deep}small.yaml"), 0, "limit of 256"),

@@ -84,7 +84,7 @@ fn outside_a_checkout_and_without_a_cluster_each_gap_has_its_remedy() {
         ("checkout", "FAIL", "hint:"),
         ("context", "FAIL", "--no-cluster"),
         ("git", "warn", "install git"),
-        ("helm", "warn", "install helm"),
+        ("helm", "off", "install helm"),
         ("kustomize", "warn", "install kustomize"),
         ("completion", "off", "/kubectl-argocd-diff link"),
     ] {

@@ -6,7 +6,7 @@ use crate::cli::args::RenderingArgs;
 use crate::cli::commands::link::{self, KUBECTL_PLUGIN, LINKS};
 use crate::cli::parse::program_name;
 use crate::process::Command;
-use crate::render::{ToolKind, Tools};
+use crate::render::{HelmEngine, ToolKind, Tools};
 use crate::side::Side;
 
 pub fn tools(args: &RenderingArgs, cache: &Cache, argocd_version: Option<&str>) -> Vec<Check> {
@@ -18,6 +18,12 @@ pub fn tools(args: &RenderingArgs, cache: &Cache, argocd_version: Option<&str>) 
     let checks = renderers.map(|(name, tool)| {
         let tool = match tool {
             Ok(tool) => tool,
+            Err(error) if name == "helm" && args.helm_engine() != HelmEngine::Binary => {
+                return Check::new(Verdict::Optional, name, error.message).remedy(
+                    "install helm for kustomizations with helmCharts, and for the few charts \
+                     that the built-in Helm hands over",
+                );
+            }
             Err(error) => return Check::from_error(Verdict::Weak, name, error),
         };
         let found = format!("{} at {}", tool.version, tool.path.display());
