@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
+use super::subject::{Listed, State, Subject, Surroundings};
 use super::timing::{self, Timing};
-use super::{Listed, State, Subject, Surroundings};
 use crate::argocd::tracking::Tracking;
 use crate::argocd::{Application, Clusters, Destination, IN_CLUSTER_SERVER, hooks, sync_options};
 use crate::diff::{self, Effect};
@@ -85,7 +85,7 @@ impl<'a> App<'a> {
         let timing = target.as_ref().and_then(|target| {
             Some(Timing::of(
                 target.application.as_ref()?,
-                target.state.project,
+                &target.state,
                 listed,
             ))
         });

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::app::{App, AppState, Apps};
+use super::timing::Timing;
 use super::{phrases, removal};
 use crate::argocd::hooks;
 use crate::argocd::overrides::Overrides;
@@ -35,7 +36,7 @@ impl<'a> Model<'a> {
             None => self.between_branches(app).unwrap_or_default(),
         };
         findings.extend(effects.iter().flat_map(|effect| of_effect(effect, app)));
-        findings.extend(only_hooks(app));
+        findings.extend(only_hooks(app).or_else(|| held_back(app)));
         findings
     }
 
@@ -122,6 +123,18 @@ fn refused(refusal: &Refusal, resource: &str, when: &str) -> Finding {
         ),
     };
     Finding::new(code, message)
+}
+
+fn held_back(app: &App) -> Option<Finding> {
+    let message = match app.timing {
+        _ if app.diffs.is_empty() => return None,
+        Timing::OnMerge | Timing::Manual => return None,
+        Timing::InWindow => "its project has sync windows, so the sync waits until they allow it",
+        Timing::Paused => {
+            "skip-reconcile is set on the app or its cluster, so nothing is synced until that is lifted"
+        }
+    };
+    Some(Finding::new(FindingCode::IgnoredByArgocd, message))
 }
 
 /// Argo CD leaves hooks out of its comparison, and syncs by itself only what is out of sync.

@@ -10,6 +10,7 @@ mod phrases;
 mod project;
 mod pruning;
 mod removal;
+mod subject;
 #[cfg(test)]
 mod tests;
 mod timing;
@@ -17,62 +18,17 @@ mod unknown_api;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use subject::{Listed, State, Subject, Surroundings};
+
 use crate::argocd::overrides::Overrides;
-use crate::argocd::{Capabilities, Clusters, Project, Settings};
-use crate::diff::Comparison;
-use crate::diff::argocd_ignore::Jq;
-use crate::manifest::{Resource, ResourceId};
+use crate::manifest::ResourceId;
 use crate::parallel;
 use crate::report::{AppId, Finding, FindingCode, Prune};
 use app::{App, Apps};
 use effects::Model;
 use owners::Owners;
+use timing::Timing;
 use unknown_api::AddedApis;
-
-/// A selected Application or ApplicationSet.
-pub struct Subject<'a> {
-    pub id: &'a AppId,
-    pub parent: Option<&'a AppId>,
-    /// `None` where it does not exist.
-    pub base: Option<State<'a>>,
-    pub target: Option<State<'a>>,
-    pub comparison: &'a Comparison,
-    /// The names of the base's CRDs whose manifests name a namespace. Argo CD marks no other CRD.
-    pub marked_definitions: Vec<String>,
-}
-
-/// A subject on one side of the change.
-#[derive(Clone, Copy)]
-pub struct State<'a> {
-    /// The Application or ApplicationSet itself.
-    pub object: &'a Resource,
-    /// What it renders or generates, with namespaces filled in. `None` if that failed.
-    pub resources: Option<&'a [Resource]>,
-    /// What its destination serves. `None` unless that very cluster was asked.
-    pub served: Option<&'a Capabilities>,
-    /// An Application's project, with what it inherits. `None` if it is known not to exist.
-    pub project: Option<&'a Project>,
-    pub clusters: &'a Clusters,
-}
-
-/// What is known beside the subjects.
-pub struct Surroundings<'a> {
-    pub settings: &'a Settings,
-    /// Every Application that the cluster lists, selected or not.
-    pub listed: Vec<Listed<'a>>,
-    /// The URLs of the repository Secrets scoped to a project; `None` if those may not be read.
-    /// Asked only before denying a source.
-    pub project_repositories: &'a dyn Fn(&str) -> Option<Vec<String>>,
-    pub jq: &'a dyn Jq,
-}
-
-/// An Application as the cluster has it.
-#[derive(Clone, Copy)]
-pub struct Listed<'a> {
-    pub object: &'a Resource,
-    /// What it manages, according to its status.
-    pub resources: &'a [ResourceId],
-}
 
 /// What the change does to one subject.
 pub struct Assessment {
@@ -81,6 +37,8 @@ pub struct Assessment {
     pub prunes: BTreeMap<ResourceId, Prune>,
     /// The resources that another app gives up to it.
     pub inherited: BTreeSet<ResourceId>,
+    /// Whether `skip-reconcile` keeps it from syncing.
+    pub is_paused: bool,
 }
 
 /// The assessment of each subject, in the subjects' order.
@@ -105,6 +63,7 @@ pub fn assess(subjects: &[Subject], surroundings: &Surroundings) -> Vec<Assessme
         findings.sort_by_key(|finding| finding.code);
         Assessment {
             findings,
+            is_paused: app.timing == Timing::Paused,
             prunes: removal::prunes(app, &apps, &owners),
             inherited: handed_over.get(app.id).cloned().unwrap_or_default(),
         }

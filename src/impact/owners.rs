@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::app::{App, Apps, application_id, cluster_of, is_kept_in_sync};
 use super::phrases;
-use super::{Listed, Surroundings};
+use super::subject::{Listed, Surroundings};
 use crate::argocd::{Clusters, Destination, decode};
 use crate::manifest::{Resource, ResourceId};
 use crate::report::{AppId, Finding, FindingCode};

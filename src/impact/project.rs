@@ -4,7 +4,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::app::{App, AppState};
-use super::{Surroundings, phrases};
+use super::phrases;
+use super::subject::Surroundings;
 use crate::argocd::{Application, Capabilities, Project, ProjectCluster, repo_url};
 use crate::diff;
 use crate::manifest::ResourceId;

@@ -1,6 +1,7 @@
 //! When a change to an app reaches the cluster.
 
-use crate::argocd::{Application, Project};
+use super::subject::State;
+use crate::argocd::Application;
 use crate::manifest::Resource;
 
 const SKIP_RECONCILE: &str = "argocd.argoproj.io/skip-reconcile";
@@ -17,12 +18,20 @@ pub enum Timing {
 
 impl Timing {
     /// `listed` is the Application as the cluster has it, where someone may have paused it.
-    pub fn of(app: &Application, project: Option<&Project>, listed: Option<&Resource>) -> Self {
-        if is_paused(&app.object) || listed.is_some_and(is_paused) {
+    pub fn of(app: &Application, state: &State, listed: Option<&Resource>) -> Self {
+        let cluster = state.clusters.find(&app.spec.destination).ok();
+        let on_cluster = cluster.and_then(|it| it.annotations.get(SKIP_RECONCILE));
+        if is_paused(&app.object)
+            || listed.is_some_and(is_paused)
+            || is_true(on_cluster.map(String::as_str))
+        {
             Self::Paused
         } else if app.automated_sync().is_none() {
             Self::Manual
-        } else if project.is_some_and(|project| project.has_sync_window(app)) {
+        } else if state
+            .project
+            .is_some_and(|project| project.has_sync_window(app))
+        {
             Self::InWindow
         } else {
             Self::OnMerge
@@ -43,10 +52,11 @@ impl Timing {
     }
 }
 
-/// Argo CD reads the value as Go reads a boolean.
 pub fn is_paused(app: &Resource) -> bool {
-    matches!(
-        app.annotation(SKIP_RECONCILE),
-        Some("1" | "t" | "T" | "true" | "TRUE" | "True")
-    )
+    is_true(app.annotation(SKIP_RECONCILE))
+}
+
+/// As Go reads a boolean.
+fn is_true(text: Option<&str>) -> bool {
+    matches!(text, Some("1" | "t" | "T" | "true" | "TRUE" | "True"))
 }

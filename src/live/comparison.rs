@@ -261,7 +261,8 @@ impl<'a> AppComparison<'a> {
 
     fn add_predicted(&self, compared: &mut Compared, cases: &[Case], predictions: Vec<Prediction>) {
         // Without a difference there is no sync to refuse or restart anything.
-        let will_sync = compared.comparison.unfiltered().next().is_some();
+        let differing: HashSet<_> = compared.comparison.unfiltered().map(|it| it.id()).collect();
+        let will_sync = !differing.is_empty();
         let effects = compared.comparison.live_effects.insert(Vec::new());
         for (case, prediction) in cases.iter().zip(predictions) {
             effects.extend(prediction.effect.filter(|_| will_sync));
@@ -270,7 +271,7 @@ impl<'a> AppComparison<'a> {
                 Some(Refusal::Real { finding, unless }) => {
                     compared.dry_runs.refusals.push((finding, unless));
                 }
-                Some(Refusal::Inconclusive(reason)) => {
+                Some(Refusal::Inconclusive(reason)) if differing.contains(&case.id) => {
                     let ResourceId { kind, name, .. } = &case.id;
                     let message =
                         format!("{kind} {name} is predicted instead of dry-run: {reason}");
@@ -278,7 +279,7 @@ impl<'a> AppComparison<'a> {
                         .warnings
                         .push(Warning::new(WarningCode::Prediction, message));
                 }
-                None => {}
+                Some(Refusal::Inconclusive(_)) | None => {}
             }
         }
     }

@@ -70,7 +70,10 @@ impl<'a> Case<'a> {
         if let Some(Stored { object, .. }) = &mut stored {
             // The cluster has the real values where the renders have stand-ins.
             let said = |resource: &Resource| Stored::read(resource.value(), ty).object;
-            sops::cover(object, &base.map(said).unwrap_or_default(), &said(target));
+            let edited = base.filter(|base| *base != target).map(said);
+            let target = said(target);
+            let base = base.map_or(&Value::Null, |_| edited.as_ref().unwrap_or(&target));
+            sops::cover(object, base, &target);
         }
         // A base at another API version has another shape, which would all look like drift.
         let base =
@@ -177,7 +180,7 @@ impl Predictor<'_> {
         finish: impl FnOnce(&Synced, Option<Value>, Option<Refusal>) -> T,
     ) -> Result<T> {
         let (live, ty) = (case.live.as_ref(), case.ty);
-        let options = sync::Options::of(self.stamper.app, manifest, live.map(|it| &it.object));
+        let options = sync::options_for(self.stamper.app, live, manifest, ty);
         if options.method == Method::ServerSideApply && live.is_some() && !ty.is_known() {
             let kind = &case.id.kind;
             let message = format!(

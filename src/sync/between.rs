@@ -1,5 +1,6 @@
 //! A sync between branches: the live object is the base as a sync would have stored it.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
@@ -7,11 +8,12 @@ use serde_json::Value;
 use super::definitions::Definitions;
 use super::effect;
 use super::ignoring::{Existing, Ignoring};
-use super::model::sync;
+use super::model::{options_for, sync};
 use super::options::{Method, Options};
 use super::schema::Type;
 use super::stored::Stored;
 use super::surprise::Synced;
+use super::unsendable;
 use crate::argocd::{Application, hooks, sync_options};
 use crate::diff::{self, Effect};
 use crate::manifest::{Resource, ResourceId};
@@ -38,9 +40,11 @@ pub struct Between<'a> {
 
 struct Case<'a> {
     id: ResourceId,
-    base: Option<&'a Value>,
+    base: Option<Cow<'a, Value>>,
     live: Option<Stored>,
-    manifest: &'a Value,
+    manifest: Cow<'a, Value>,
+    /// The manifest with all that [`outline`] leaves out.
+    whole: &'a Value,
     ty: Type<'a>,
 }
 
@@ -58,14 +62,21 @@ impl<'a> Between<'a> {
         let (mut effects, mut findings) = (Vec::new(), Vec::new());
         for case in &cases {
             let respected = case.live.as_ref().and_then(|_| respected.next()?);
-            let manifest = respected.as_ref().map_or(case.manifest, |it| &it.manifest);
-            let options = Options::of(self.target.app, manifest, case.live.as_ref().and(case.base));
+            let manifest = respected
+                .as_ref()
+                .map_or(&*case.manifest, |it| &it.manifest);
+            let options = options_for(self.target.app, case.live.as_ref(), manifest, case.ty);
+            let mut outcome = sync(case.live.as_ref(), manifest, options, case.ty);
+            if let (Cow::Owned(_), Method::ClientSideApply) = (&case.manifest, options.method) {
+                outcome.refusal =
+                    unsendable::refusal(case.whole, options, case.ty).or(outcome.refusal);
+            }
             let synced = Synced {
                 live: case.live.as_ref(),
-                base: case.base,
+                base: case.base.as_deref(),
                 manifest,
                 options,
-                outcome: &sync(case.live.as_ref(), manifest, options, case.ty),
+                outcome: &outcome,
                 ty: case.ty,
             };
             effects.extend(effect::of(&case.id, &synced, false));
@@ -104,10 +115,11 @@ impl<'a> Between<'a> {
             }
             let ty = self.definitions.type_of(resource, None);
             Some(Case {
-                base: earlier.map(|(manifest, _)| manifest),
-                live: earlier.map(|(base, options)| stored(base, options, method, ty)),
+                base: earlier.map(|(manifest, _)| outline(manifest)),
+                live: earlier.map(|(base, options)| stored(&outline(base), options, method, ty)),
                 id,
-                manifest,
+                manifest: outline(manifest),
+                whole: manifest,
                 ty,
             })
         };
@@ -125,10 +137,29 @@ impl Case<'_> {
         Some(Existing {
             id: &self.id,
             live: self.live.as_ref()?,
-            manifest: self.manifest,
+            manifest: &self.manifest,
             ty: self.ty,
         })
     }
+}
+
+/// A CRD without its schemas. They can take megabytes, and a sync replaces them whole.
+fn outline(manifest: &Value) -> Cow<'_, Value> {
+    let Some(versions) = manifest["spec"]["versions"]
+        .as_array()
+        .filter(|_| manifest["kind"] == "CustomResourceDefinition")
+    else {
+        return Cow::Borrowed(manifest);
+    };
+    let without = |object: &Value, left_out: &str| -> Value {
+        let fields = object.as_object().into_iter().flatten();
+        let kept = fields.filter(|(name, _)| *name != left_out);
+        kept.map(|(name, value)| (name, value.clone())).collect()
+    };
+    let mut outline = without(manifest, "spec");
+    outline["spec"] = without(&manifest["spec"], "versions");
+    outline["spec"]["versions"] = versions.iter().map(|it| without(it, "schema")).collect();
+    Cow::Owned(outline)
 }
 
 fn stored(base: &Value, options: Options, next: Method, ty: Type) -> Stored {

@@ -41,7 +41,7 @@ impl Cause {
             ),
             Self::Replaced => format!(
                 "the sync writes it anew, and so drops {fields}, which others have set; put that in \
-                 git, or sync it without Replace=true and Force=true"
+                 git to keep it"
             ),
             Self::DroppedParent => format!(
                 "the sync will also delete {fields}, which others have set: a client-side apply \

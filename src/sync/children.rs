@@ -6,8 +6,7 @@ use serde_json::Value;
 
 use super::between::Rendered;
 use super::ignoring::{Existing, Ignoring};
-use super::model::sync;
-use super::options::Options;
+use super::model::{options_for, sync};
 use super::schema::Type;
 use super::stored::Stored;
 use crate::argocd::{Application, GROUP, sync_options};
@@ -141,7 +140,7 @@ fn sync_all(
             cluster.get(id),
             respected.get(id).unwrap_or(resource.value()),
         );
-        let options = Options::of(rendered.app, manifest, live.map(|it| &it.object));
+        let options = options_for(rendered.app, live, manifest, ty());
         let stored = sync(live, manifest, options, ty()).stored;
         let mut child = (*resource).clone();
         if stored.object["spec"] != child.value()["spec"] {

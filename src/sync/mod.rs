@@ -35,7 +35,7 @@ pub use children::{LiveChildren, Parent, children};
 pub use definitions::Definitions;
 pub use ignoring::{Existing, Ignoring};
 pub use merge::json::patch as merge_patch;
-pub use model::sync;
+pub use model::{options_for, sync};
 pub use options::{Method, Options};
 pub use outcome::{Action, Outcome};
 pub use schema::{Schemas, Type};

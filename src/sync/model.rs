@@ -12,6 +12,7 @@ use super::schema::Type;
 use super::server::{self, Previous, clashes, immutable};
 use super::stored::{ARGOCD_MANAGER, Manager, Operation, Stored, without_bookkeeping};
 use super::{admitted, rbac, unsendable};
+use crate::argocd::{Application, sync_options};
 use crate::diff::Refusal;
 
 /// `live` is `None` where the object does not exist yet.
@@ -30,6 +31,32 @@ pub fn sync(live: Option<&Stored>, manifest: &Value, options: Options, ty: Type)
     };
     outcome.refusal = unsendable::refusal(manifest, options, ty).or(outcome.refusal);
     outcome
+}
+
+/// The options with which the app's next sync writes a resource.
+///
+/// Under `ApplyOutOfSyncOnly=true` it does not replace what an apply would leave as it is.
+pub fn options_for<'a>(
+    app: &'a Application,
+    live: Option<&Stored>,
+    manifest: &Value,
+    ty: Type,
+) -> Options<'a> {
+    let options = Options::of(app, manifest, live.map(|live| &live.object));
+    let is_in_sync = |live: &Stored| {
+        sync(Some(live), manifest, Options::default(), ty)
+            .stored
+            .object
+            == live.object
+    };
+    let is_skipped = options.method == Method::Replace
+        && sync_options::app_has(app, "ApplyOutOfSyncOnly=true")
+        && live.is_some_and(is_in_sync);
+    if is_skipped {
+        Options::default()
+    } else {
+        options
+    }
 }
 
 struct Request<'a> {

@@ -1,4 +1,4 @@
-//! The manifests that a way of syncing cannot send, whatever is live.
+//! The manifests that a sync cannot send, whatever is live.
 
 use std::collections::HashSet;
 
@@ -25,7 +25,9 @@ pub fn refusal(manifest: &Value, options: Options, ty: Type) -> Option<Refusal> 
     // Argo CD makes up a name for a hook.
     let is_nameless =
         metadata["name"].as_str().is_none_or(str::is_empty) && !hooks::is_hook(manifest);
+    let mistyped = server::mistyped::find(manifest, ty);
     match options.method {
+        _ if !mistyped.is_empty() => Some(Refusal::Invalid(some_of(&mistyped))),
         Method::Replace => None,
         _ if is_nameless && metadata["generateName"].is_string() => unsendable(
             "kubectl cannot apply an object that has only a generateName",

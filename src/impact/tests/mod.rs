@@ -4,8 +4,9 @@ mod removals;
 use serde_json::{Value, json};
 
 use super::*;
+use crate::argocd::{Capabilities, Clusters, Project, Settings};
 use crate::diff;
-use crate::manifest::{parse_resources, yaml};
+use crate::manifest::{Resource, parse_resources, yaml};
 use crate::report::AppKind;
 
 const PRUNES: &str = "spec: {syncPolicy: {automated: {prune: true}}}";

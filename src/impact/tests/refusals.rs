@@ -68,6 +68,57 @@ fn a_replacement_is_refused_for_a_claim_that_the_change_leaves_alone() {
     edit(replaces, &claim, &(claim.clone() + MAP))
         .assert_says("spec.volumeName of PersistentVolumeClaim/data");
     assert!(edit(replaces, &claim, &claim).codes().is_empty());
+    let sparing = replaces.replace("true", "true, ApplyOutOfSyncOnly=true");
+    assert!(
+        edit(&sparing, &claim, &(claim.clone() + MAP))
+            .codes()
+            .is_empty()
+    );
+}
+
+#[test]
+fn a_value_of_another_type_is_refused() {
+    let edited = |from, to| edit("", DEPLOYMENT, &DEPLOYMENT.replace(from, to));
+    edited("replicas: 1", "replicas: two").assert_says("spec.replicas is no integer");
+    edited("'web:1'", "'web:1', args: [y]")
+        .assert_says("containers[name=web].args[0] is no string");
+    edited("'web:1'", "'web:1', resources: {limits: {memory: 1GB}}")
+        .assert_says("is 1GB, which is no quantity");
+    assert!(
+        edited("replicas: 1", "replicas: '${COUNT}'")
+            .codes()
+            .is_empty()
+    );
+}
+
+#[test]
+fn a_definition_can_outgrow_a_client_side_apply() {
+    let large = WIDGET_CRD.replace(
+        "served: true",
+        &format!(
+            "served: true, schema: {{description: {}}}",
+            "x".repeat(300_000)
+        ),
+    );
+    assert_eq!(
+        edit("", WIDGET_CRD, &large).codes(),
+        ["web invalid-manifest"]
+    );
+    let server_side = "spec: {syncPolicy: {syncOptions: [ServerSideApply=true]}}";
+    assert!(edit(server_side, WIDGET_CRD, &large).codes().is_empty());
+}
+
+#[test]
+fn an_ignored_field_that_the_sync_respects_restarts_nothing() {
+    let codes = |options: &str| {
+        let rule = "{group: apps, kind: Deployment, jqPathExpressions: ['.spec.template.spec.containers[].image']}";
+        let patch = format!(
+            "spec: {{ignoreDifferences: [{rule}], syncPolicy: {{syncOptions: [{options}]}}}}"
+        );
+        edit(&patch, DEPLOYMENT, &DEPLOYMENT.replace("web:1", "web:2")).codes()
+    };
+    assert_eq!(codes(""), ["web pod-restart"]);
+    assert!(codes("RespectIgnoreDifferences=true").is_empty());
 }
 
 #[test]

@@ -134,6 +134,24 @@ fn an_app_that_leaves_a_set_is_deleted_before_another_creates_it() {
 }
 
 #[test]
+fn the_apps_of_a_renamed_set_lose_their_claims() {
+    let [old, new] = ["old", "new"].map(|name| application(name, "{kind: ApplicationSet}"));
+    let child = application("web", CASCADES);
+    let codes = |claim: &str| {
+        let sets = Change::default()
+            .node(Some((&old, &manifest(&child))), None)
+            .node(None, Some((&new, &manifest(&child))));
+        sets.node(Some((&child, claim)), Some((&child, claim)))
+            .codes()
+    };
+    assert_eq!(codes(CLAIM), ["old data-loss", "old cascade-delete"]);
+    assert_eq!(
+        codes(&with_options(CLAIM, "Delete=false")),
+        ["old cascade-delete"]
+    );
+}
+
+#[test]
 fn an_extraneous_resource_is_pruned_only_by_a_sync_that_something_else_starts() {
     let claim = annotated(
         CLAIM,

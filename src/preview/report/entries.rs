@@ -89,9 +89,10 @@ fn entry(
         .iter()
         .map(|it| it.summary().to_owned())
         .collect();
-    entry.auto_sync = outcome
-        .latest_render()
-        .is_some_and(|it| it.app.automated_sync().is_some());
+    entry.auto_sync = !assessment.is_paused
+        && outcome
+            .latest_render()
+            .is_some_and(|it| it.app.automated_sync().is_some());
     let spec = spec_changes(engine, options, outcome);
     entry.spec_changes = spec
         .resources

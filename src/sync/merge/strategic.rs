@@ -53,8 +53,8 @@ struct Patch<'a> {
     edits: Vec<(&'a str, Edit<'a>)>,
     /// For a union such as a volume: the manifest's fields, beside which no other may stay.
     only: Option<&'a Fields>,
-    /// Whether it sets a whole item that has no live counterpart.
-    is_whole: bool,
+    /// For an item that has no live counterpart: what it becomes if no other has its key.
+    whole: Option<Value>,
 }
 
 enum Edit<'a> {
@@ -102,7 +102,7 @@ impl Planner {
         Patch {
             edits,
             only: None,
-            is_whole: live.is_none(),
+            whole: None,
         }
     }
 
@@ -178,7 +178,12 @@ impl Planner {
         let dropping: HashSet<_> = dropping.map(|(item, _)| key_of(item, key)).collect();
         let lost = &deleted - &dropping;
         edits.retain(|(item, _)| !lost.contains(&key_of(item, key)));
-        let is_in_order = keys(manifest, key).eq(keys(live, key));
+        let mut live_order = Vec::from_iter(keys(live, key));
+        if key.is_none() && !keys(manifest, key).eq(live_order.clone()) {
+            // kubectl sorts a live list of scalars before it looks at the order.
+            live_order.sort();
+        }
+        let is_in_order = keys(manifest, key).eq(live_order);
         (!is_in_order || !deleted.is_empty() || !edits.is_empty()).then_some(ListPatch {
             key,
             manifest,
@@ -194,12 +199,25 @@ impl Planner {
         live: Option<&Value>,
         list: Type<'a>,
     ) -> Option<Patch<'a>> {
+        let whole = || {
+            Some(with_deletions(
+                applied.unwrap_or(&Value::Null),
+                wanted,
+                list.item(),
+            ))
+        };
         let Value::Object(wanted) = wanted else {
-            return live.is_none().then(Patch::default);
+            return live.is_none().then(|| Patch {
+                whole: whole(),
+                ..Patch::default()
+            });
         };
         let applied = applied.and_then(Value::as_object);
         let Some(Value::Object(live)) = live else {
-            return Some(self.fields(applied, wanted, None, list.item()));
+            return Some(Patch {
+                whole: whole(),
+                ..self.fields(applied, wanted, None, list.item())
+            });
         };
         let patch = self.fields(applied, wanted, Some(live), list.item());
         patch.finish(wanted, live, list)
@@ -262,14 +280,12 @@ impl ListPatch<'_> {
             match items.get_mut(place) {
                 Some(Value::Object(fields)) => patch.apply(fields),
                 Some(_) => {}
-                None => items.push(match self.key.filter(|_| !patch.is_whole) {
-                    Some(key) => {
-                        let mut fields = Fields::from_iter([(key.to_owned(), item[key].clone())]);
-                        patch.apply(&mut fields);
-                        fields.into()
-                    }
-                    None => (*item).clone(),
-                }),
+                None => items.push(patch.whole.clone().unwrap_or_else(|| {
+                    let mut fields =
+                        Fields::from_iter(self.key.map(|key| (key.to_owned(), item[key].clone())));
+                    patch.apply(&mut fields);
+                    fields.into()
+                })),
             }
         }
         // New items that fill the room of deleted ones count as if they had been at the end.
@@ -299,6 +315,33 @@ impl ListPatch<'_> {
         }
         ordered.extend(only_live.map(|(_, item)| item));
         ordered
+    }
+}
+
+/// An item that someone has removed comes back with the patch's deletions in it. The server reads
+/// those as nulls, and as items that have only a key.
+fn with_deletions(applied: &Value, wanted: &Value, ty: Type) -> Value {
+    match (applied, wanted, ty.merge_key()) {
+        (Value::Object(dropped), Value::Object(fields), _) => {
+            let dropped = dropped.keys().map(|name| (name, Value::Null));
+            let kept = (fields.iter())
+                .map(|(name, it)| (name, with_deletions(&applied[name], it, ty.field(name))));
+            dropped.chain(kept).collect()
+        }
+        (Value::Array(applied), Value::Array(items), Some(key)) => {
+            let kept = first_places(items, Some(key));
+            let mut dropped = Vec::from_iter(
+                applied
+                    .iter()
+                    .filter(|it| !kept.contains_key(&key_of(it, Some(key)))),
+            );
+            dropped.sort_by_key(|item| key_of(item, Some(key)));
+            let stubs = dropped
+                .iter()
+                .map(|item| Value::from_iter([(key, item[key].clone())]));
+            items.iter().cloned().chain(stubs).collect()
+        }
+        _ => wanted.clone(),
     }
 }
 

@@ -262,10 +262,15 @@ impl<'a> Type<'a> {
         let node = self.definition;
         let is_closed = self.is_struct() || (self.name.is_empty() && node.json_type == "object");
         let is_implied = self.is_resource() && matches!(field, "apiVersion" | "kind" | "metadata");
-        self.schemas.is_some_and(|schemas| schemas.is_exhaustive)
+        self.is_exhaustive()
             && is_closed
             && !(node.preserves_unknown_fields || self.is_map())
             && !(self.declares(field) || is_implied)
+    }
+
+    /// Whether the destination is known to have no other fields than those that are declared.
+    pub fn is_exhaustive(self) -> bool {
+        self.schemas.is_some_and(|schemas| schemas.is_exhaustive)
     }
 
     fn is_resource(self) -> bool {

@@ -6,6 +6,7 @@ use super::defaults::fill_missing;
 use super::service;
 use crate::sync::schema::Type;
 
+const ROLLING_UPDATE: &str = "/spec/updateStrategy/rollingUpdate";
 const JOB_UID: &str = "batch.kubernetes.io/controller-uid";
 
 /// The server or a controller puts these back at once when an update takes them away.
@@ -34,6 +35,16 @@ pub fn update(object: &mut Value, old: &Value, ty: Type) {
         // Only the `finalize` subresource changes it.
         Some("Namespace") => keep(object, old, "spec"),
         Some("Service") => service::settle_assigned(object, old),
+        // This default is behind a feature gate, which is on if the field was stored.
+        Some("StatefulSet")
+            if old
+                .pointer(&format!("{ROLLING_UPDATE}/maxUnavailable"))
+                .is_some() =>
+        {
+            if let Some(strategy) = object.pointer_mut(ROLLING_UPDATE) {
+                add(strategy, json!({"maxUnavailable": 1}));
+            }
+        }
         _ => {}
     }
     restore(object, old, ty);

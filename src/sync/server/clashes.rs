@@ -26,6 +26,7 @@ fn clash(go_name: &str, value: &Value) -> Option<String> {
         let mut names = value.as_object()?.keys().filter(|name| excludes(name));
         Some(format!("both {} and {}", names.next()?, names.next()?))
     };
+    let lacks = |name: &str| value[name].is_null().then(|| format!("no {name}"));
     match go_name {
         "DeploymentStrategy" | "StatefulSetUpdateStrategy" => {
             let kind = value["type"].as_str().filter(|it| *it != "RollingUpdate")?;
@@ -34,6 +35,12 @@ fn clash(go_name: &str, value: &Value) -> Option<String> {
         "Volume" => one_of(&|name| name != "name"),
         "EnvVar" => one_of(&|name| matches!(name, "value" | "valueFrom")),
         "EnvVarSource" => one_of(&|_| true),
+        "Probe" if HANDLERS.iter().all(|name| value[name].is_null()) => {
+            Some("no handler".to_owned())
+        }
+        "HTTPGetAction" | "TCPSocketAction" => lacks("port"),
+        "SecretVolumeSource" => lacks("secretName"),
+        "ConfigMapVolumeSource" => lacks("name"),
         "Probe" | "LifecycleHandler" => one_of(&|name| HANDLERS.contains(&name)),
         "PodDisruptionBudgetSpec" => {
             one_of(&|name| matches!(name, "minAvailable" | "maxUnavailable"))

@@ -5,6 +5,7 @@ pub mod canonical;
 pub mod clashes;
 pub mod defaults;
 pub mod immutable;
+pub mod mistyped;
 pub mod service;
 
 use serde_json::Value;
@@ -23,7 +24,9 @@ pub enum Previous<'a> {
 /// The stored form: without unknown fields, respelled, with defaults and what the server assigns.
 pub fn store(sent: &Value, previous: Previous, ty: Type) -> Value {
     let mut object = sent.clone();
-    prune(&mut object, ty);
+    if ty.is_exhaustive() {
+        prune(&mut object, ty);
+    }
     canonical::normalize(&mut object, ty);
     match previous {
         Previous::None => {
@@ -45,6 +48,9 @@ pub fn store(sent: &Value, previous: Previous, ty: Type) -> Value {
 /// The paths of the fields that the schema does not have.
 pub fn unknown_fields(manifest: &Value, ty: Type) -> Vec<String> {
     let mut paths = Vec::new();
+    if !ty.is_exhaustive() {
+        return paths;
+    }
     Place::root(manifest, [], ty).walk(|place, path| {
         if place
             .field

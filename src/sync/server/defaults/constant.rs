@@ -53,7 +53,7 @@ fn workload_defaults(go_name: &str) -> Option<Value> {
             "updateStrategy": {},
             "persistentVolumeClaimRetentionPolicy": {"whenDeleted": "Retain", "whenScaled": "Retain"},
         }),
-        "RollingUpdateStatefulSetStrategy" => json!({"partition": 0, "maxUnavailable": 1}),
+        "RollingUpdateStatefulSetStrategy" => json!({"partition": 0}),
         "ReplicaSetSpec" | "ReplicationControllerSpec" => json!({"replicas": 1}),
         "CronJobSpec" => json!({
             "concurrencyPolicy": "Allow",

@@ -1,4 +1,5 @@
-# What the random manifests are made of. Every expansion is a valid object.
+# What the random manifests are made of. Every expansion is a valid object, but for
+# a few misspelt fields and mistyped values.
 #
 #   {$one: [a, b]}    one of these
 #   {$maybe: [a, b]}  one of these, or no field at all
@@ -152,7 +153,7 @@
     finalizers: {$maybe: [{$some: [a.test/a, a.test/b, a.test/c]}]}
   immutable: {$maybe: [false, false, true]}
   data: {$maybe: [null, {a: {$maybe: [x, y, null]}, b: {$maybe: [x, ""]}}]}
-  binaryData: {$maybe: [{c: YQ==}]}
+  binaryData: {$maybe: [{c: YQ==}, {c: YQ==}, {c: YQ==}, {c: true}]}
   misspelt: {$one: [$absent, $absent, $absent, $absent, $absent, x]}
 
 - apiVersion: v1
@@ -236,7 +237,7 @@
 - apiVersion: rbac.authorization.k8s.io/v1
   kind: RoleBinding
   metadata: *metadata
-  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {$one: [a, a, b]}}
+  roleRef: {apiGroup: {$maybe: [rbac.authorization.k8s.io]}, kind: Role, name: {$one: [a, a, b]}}
   subjects: {$maybe: [{$some: [{kind: User, name: nobody}, {kind: ServiceAccount, name: a, namespace: $NS}]}]}
 
 - apiVersion: differential.test/v1

@@ -45,9 +45,10 @@ impl Writer {
 
     /// Writes objects that all exist, or that all do not. Returns the names of those that passed.
     pub fn write(self, app: &Deployed, objects: &[&Value], exist: bool) -> BTreeSet<String> {
+        // kubectl's compiled types give the same patches, without parsing a schema for each object.
         let command = match self {
-            Self::ClientSide | Self::ByHand => "apply",
-            Self::Forced => "apply --force",
+            Self::ClientSide | Self::ByHand => "apply --openapi-patch=false",
+            Self::Forced => "apply --openapi-patch=false --force",
             Self::ServerSide => "apply --server-side --force-conflicts",
             Self::Replace | Self::Recreate if !exist => "create",
             Self::Replace => "replace",
