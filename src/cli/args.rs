@@ -41,7 +41,7 @@ pub enum Command {
     /// Create a sample repository with an edit in it and preview that, with no cluster
     Demo(DemoArgs),
     /// Check git, tools, cluster access and rights, and say how to mend each gap
-    Doctor,
+    Doctor(DoctorArgs),
     /// Link the names under which kubectl and argocd look for this program
     Link(LinkArgs),
     /// Show or empty the cache
@@ -104,7 +104,7 @@ pub struct AppArgs {
     /// Select every known app, whatever its repository and whether or not the change reaches it
     #[arg(long, global = true)]
     pub all: bool,
-    /// Take the root apps from this file or folder instead of the cluster (repeatable)
+    /// Take the root apps from this file, folder or export instead of the cluster (repeatable)
     #[arg(long, global = true, value_name = "PATH", value_delimiter = '\n')]
     pub apps: Vec<PathBuf>,
     /// Do not follow the apps that other apps render
@@ -133,6 +133,9 @@ pub struct ClusterArgs {
     /// How long to wait for one API request, such as 30s or 2m; 0 waits for ever
     #[arg(long, global = true, value_name = "DURATION", value_parser = duration)]
     pub request_timeout: Option<Duration>,
+    /// Read through Argo CD's API server with the argocd CLI's login, instead of a kubeconfig
+    #[arg(long, global = true, value_name = "CONTEXT", num_args = 0..=1, require_equals = true)]
+    pub argocd_api: Option<Option<String>>,
     /// Take apps and settings from git alone
     #[arg(long, global = true)]
     pub no_cluster: bool,
@@ -378,6 +381,13 @@ pub struct DemoArgs {
     pub dir: Option<PathBuf>,
     #[command(flatten)]
     pub report: ReportArgs,
+}
+
+#[derive(Debug, Args)]
+pub struct DoctorArgs {
+    /// Write what a preview needs from the cluster, without credentials, for --no-cluster --apps DIR
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub export: Option<PathBuf>,
 }
 
 #[derive(Debug, Args)]

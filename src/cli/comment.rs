@@ -68,7 +68,10 @@ fn identity(
     root: &Path,
 ) -> Identity {
     let SharedArgs { apps, cluster, .. } = shared;
-    let chosen = || cluster::chosen_context(&cluster.connect_options());
+    let chosen = || match super::connect::argocd_login(cluster) {
+        Ok(Some(login)) => Some((login.name.clone(), login.server.to_string())),
+        _ => cluster::chosen_context(&cluster.connect_options()),
+    };
     let (context, server) = (!cluster.no_cluster).then(chosen).flatten().unzip();
     // The checkout is somewhere else on each runner.
     let in_repository = |path: &PathBuf| {

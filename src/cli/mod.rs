@@ -4,8 +4,10 @@ mod args;
 mod commands;
 mod comment;
 mod config;
+mod connect;
 mod console;
 mod exit;
+mod export;
 mod external_diff;
 mod fail_on;
 mod interactive;
@@ -79,7 +81,7 @@ fn run() -> Result<Exit> {
         Some(Command::Render(args)) => commands::render::run(shared, args),
         Some(Command::Generate(args)) => commands::generate::run(shared, args),
         Some(Command::Demo(args)) => commands::demo::run(shared, args),
-        Some(Command::Doctor) => commands::doctor::run(shared),
+        Some(Command::Doctor(args)) => commands::doctor::run(shared, args),
         Some(Command::Link(args)) => commands::link::run(args),
         Some(Command::Completion(args)) => commands::completion::run(args),
         Some(Command::Cache(args)) => commands::cache::run(shared, args),
@@ -92,7 +94,7 @@ fn with_config(cli: Cli) -> Result<Cli> {
     use Command::{Affected, Doctor, Generate, Render};
     if !matches!(
         cli.command,
-        None | Some(Affected(_) | Render(_) | Generate(_) | Doctor)
+        None | Some(Affected(_) | Render(_) | Generate(_) | Doctor(_))
     ) {
         return Ok(cli);
     }

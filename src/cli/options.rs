@@ -9,6 +9,7 @@ use super::args::{
 };
 use crate::cache::Cache;
 use crate::cluster::{ConnectOptions, DestinationOptions, Detail, InstallationOptions};
+use crate::control_plane::export;
 use crate::preview::{CapabilityOptions, CompareOptions, Filter};
 use crate::render::{KustomizeFlags, ToolPaths};
 use crate::report::Mode;
@@ -126,11 +127,16 @@ impl RenderingArgs {
 }
 
 impl SharedArgs {
+    pub fn app_paths(&self) -> Vec<PathBuf> {
+        let paths = self.apps.apps.iter();
+        paths.map(|path| self.sides.locate(path)).collect()
+    }
+
     pub fn installation_options(&self) -> InstallationOptions {
         InstallationOptions {
             namespace: self.cluster.argocd_namespace.clone(),
             application_namespaces: self.cluster.namespaces(),
-            apps: if self.apps.apps.is_empty() {
+            apps: if self.app_paths().iter().all(|path| export::is_at(path)) {
                 Detail::Whole
             } else {
                 Detail::Nothing

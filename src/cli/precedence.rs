@@ -23,10 +23,31 @@ pub fn apply(cli: &mut Cli, matches: &ArgMatches) {
     if is_beaten("application_namespaces", &["namespace"]) {
         cluster.application_namespaces.clear();
     }
+    // A variable says `true` or `false`, where a flag is there or not.
+    match cluster.argocd_api.as_ref().and_then(Option::as_deref) {
+        Some("false") => {}
+        _ if is_beaten("argocd_api", &["no_cluster", "context", "kubeconfig"]) => {
+            cluster.argocd_api = None;
+        }
+        _ => {
+            cluster.no_cluster &= !is_beaten("no_cluster", &["argocd_api"]);
+            cluster
+                .context
+                .take_if(|_| is_beaten("context", &["argocd_api"]));
+            cluster
+                .kubeconfig
+                .take_if(|_| is_beaten("kubeconfig", &["argocd_api"]));
+        }
+    }
     cluster.no_cluster &= !is_beaten("no_cluster", &["live", "server_side"]);
     cli.report.live &= !is_beaten("live", &["no_cluster"]);
     cli.report.server_side &= !is_beaten("server_side", &["no_cluster"]);
     cli.shared.apps.no_recursive &= !is_beaten("no_recursive", &["max_depth"]);
+    // An export is made from the whole cluster, also where previews are set to read an earlier one.
+    if matches!(&cli.command, Some(Command::Doctor(args)) if args.export.is_some()) {
+        cluster.no_cluster &= matches.value_source("no_cluster") == Some(ValueSource::CommandLine);
+        cli.shared.apps.apps.clear();
+    }
     if matches.value_source("output") > Some(ValueSource::DefaultValue) {
         pass_on_format(cli);
     }

@@ -1,14 +1,14 @@
 //! Reads the checkout and the cluster at the same time, and starts the engine on them.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::args::SharedArgs;
 use super::progress::Spinner;
-use super::{config, prompt};
+use super::{config, connect, export, prompt};
 use crate::cache::Cache;
-use crate::cluster::{Cluster, Destinations, Found, Installation};
-use crate::control_plane::Kubernetes;
-use crate::error::{Error, Result};
+use crate::control_plane::ControlPlane;
+use crate::error::Result;
 use crate::git::{Repository, Side, Sides};
 use crate::parallel;
 use crate::preview::{Change, Engine, Options, Scope};
@@ -47,34 +47,33 @@ fn start(request: &Request<'_>, cache: &Cache, spinner: &Arc<Spinner>) -> Result
         found => Some(found?.with_cache(cache)),
     };
     let (repo, connection) = std::thread::scope(|scope| {
-        let connection = parallel::spawn(scope, || {
-            let connect = || find_argocd(log_in(args, spinner)?, args, spinner);
-            (!args.cluster.no_cluster).then(connect)
-        });
+        let connection = parallel::spawn(scope, || connect::running(args, spinner));
         let repo = repository.map_or_else(Change::none, |it| read_change(request, it));
         (repo, connection.join())
     });
-    engine(request, repo?, connection.transpose()?, cache, spinner)
+    engine(request, repo?, connection?, cache, spinner)
 }
 
 pub fn engine(
     request: &Request<'_>,
-    change: Change,
-    connection: Option<Kubernetes>,
+    mut change: Change,
+    connection: Option<Arc<dyn ControlPlane>>,
     cache: &Cache,
     spinner: &Arc<Spinner>,
 ) -> Result<Engine> {
+    let mut app_paths = request.args.app_paths();
+    let connection = export::in_place_of(connection, &mut app_paths, &mut change)?;
     let given = request.args.rendering.plugin.iter();
     let mut plugins: Vec<Plugin> = given
         .map(|path| Plugin::from_file(path))
         .collect::<Result<_>>()?;
     // A plugin that a ConfigMap beside Argo CD defines may claim any app.
-    let config_maps = connection.iter().flat_map(|it| &it.config_maps);
+    let config_maps = connection.iter().flat_map(|it| it.config_maps());
     plugins.extend(config_maps.flat_map(Plugin::in_config_map));
     crate::preview::start(
         change,
-        connection.map(|it| Arc::new(it) as _),
-        engine_options(request, plugins, cache, spinner),
+        connection,
+        engine_options(request, app_paths, plugins, cache, spinner),
     )
 }
 
@@ -115,44 +114,9 @@ pub fn read_change(request: &Request<'_>, repository: Repository) -> Result<Chan
     Ok(change)
 }
 
-/// A login plugin may ask the user something, so the spinner keeps out of its way.
-pub fn log_in(args: &SharedArgs, spinner: &Spinner) -> Result<Cluster> {
-    let connected = spinner.suspend(|| Cluster::connect(&args.cluster.connect_options()));
-    connected.map_err(or_without_cluster)
-}
-
-pub fn find_argocd(cluster: Cluster, args: &SharedArgs, spinner: &Spinner) -> Result<Kubernetes> {
-    let mut options = args.installation_options();
-    let installation = loop {
-        match Installation::read(&cluster, &options).map_err(or_without_cluster)? {
-            Found::One(installation) => break *installation,
-            Found::Several(namespaces) => {
-                options.namespace =
-                    Some(spinner.suspend(|| prompt::choose_namespace(&namespaces))?);
-            }
-        }
-    };
-    let namespace = &installation.settings.namespace;
-    let destinations = Destinations::new(
-        cluster.clone(),
-        namespace,
-        &args.cluster.connect_options(),
-        args.destination_options(),
-    )?;
-    Ok(Kubernetes::new(cluster, installation, destinations))
-}
-
-fn or_without_cluster(error: Error) -> Error {
-    let way_out = "take the apps from git with --no-cluster";
-    let hint = match &error.hint {
-        Some(hint) => format!("{hint}, or {way_out}"),
-        None => way_out.to_owned(),
-    };
-    error.with_hint(hint)
-}
-
 fn engine_options(
     request: &Request<'_>,
+    app_paths: Vec<PathBuf>,
     plugins: Vec<Plugin>,
     cache: &Cache,
     spinner: &Arc<Spinner>,
@@ -169,7 +133,7 @@ fn engine_options(
         Arc::new(move |request: &ConsentRequest| spinner.suspend(|| prompt::allows(request)))
     };
     Options {
-        app_paths: apps.apps.iter().map(|path| sides.locate(path)).collect(),
+        app_paths,
         tracked: sides.track.clone(),
         argocd_namespace: cluster.argocd_namespace.clone(),
         filter: apps.filter(request.names),

@@ -34,6 +34,20 @@ pub struct ListedApplication {
 }
 
 impl ListedApplication {
+    /// The items of a list of `kind` from Argo CD's own API, which does not name their kind.
+    pub fn parse_list(kind: &str, json: &[u8]) -> serde_json::Result<Vec<Self>> {
+        #[derive(Deserialize)]
+        struct List {
+            items: Option<Vec<Item>>,
+        }
+        let resource = ApiResource::namespaced(API_VERSION, kind, "");
+        let items = serde_json::from_slice::<List>(json)?.items.into_iter();
+        Ok(items
+            .flatten()
+            .map(|it| it.into_listed(&resource))
+            .collect())
+    }
+
     /// The object with its managed fields.
     pub fn with_field_owners(&self) -> Resource {
         let mut object = self.object.clone();

@@ -5,9 +5,7 @@ use std::sync::Arc;
 
 use super::objects::{self, CONFIG_MAP, PARAMS_CONFIG_MAP};
 use super::plane::{Access, ControlPlane, ListedApps, Listing};
-use crate::argocd::{
-    self, Capabilities, Destination, Project, RegisteredCluster, Settings, string_map,
-};
+use crate::argocd::{self, Capabilities, Destination, RegisteredCluster, Settings, string_map};
 use crate::cluster::{Cluster, USUAL_NAMESPACE};
 use crate::fetch::CredentialStore;
 use crate::manifest::Resource;
@@ -99,8 +97,8 @@ impl ControlPlane for Files {
         None
     }
 
-    fn projects(&self) -> Listing<Project> {
-        self.list(objects::is_project, Project::new)
+    fn projects(&self) -> Listing<Resource> {
+        self.list(objects::is_project, Resource::clone)
     }
 
     fn clusters(&self) -> Listing<RegisteredCluster> {

@@ -1,61 +1,38 @@
 //! An Argo CD that is read through the Kubernetes API.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::plane::{Access, ControlPlane, ListedApp, ListedApps, Listing};
-use crate::argocd::tracking::Tracking;
-use crate::argocd::{Capabilities, Destination, Project, RegisteredCluster, Settings};
-use crate::cluster::{Cluster, Destinations, Installation, ListedApplication};
+use super::apps::Apps;
+use super::plane::{Access, ControlPlane, ListedApps, Listing};
+use crate::argocd::{Capabilities, Destination, RegisteredCluster, Settings};
+use crate::cluster::{Cluster, Destinations, Installation};
 use crate::error::Error;
 use crate::fetch::{CredentialStore, InCluster};
 use crate::manifest::Resource;
-use crate::report::{AppId, AppKind, Warning};
+use crate::report::{AppId, Warning};
 
 pub struct Kubernetes {
     cluster: Cluster,
     destinations: Destinations,
     credentials: Arc<dyn CredentialStore>,
     settings: Arc<Settings>,
-    apps: Arc<ListedApps>,
-    stored: HashMap<AppId, ListedApplication>,
+    apps: Apps,
     projects: Option<Vec<Resource>>,
     /// What the cluster that Argo CD runs in serves.
-    pub capabilities: Arc<Capabilities>,
-    /// All in Argo CD's namespace, where plugins are defined.
-    pub config_maps: Vec<Resource>,
+    capabilities: Arc<Capabilities>,
+    config_maps: Vec<Resource>,
     warnings: Vec<Warning>,
 }
 
 impl Kubernetes {
     pub fn new(cluster: Cluster, installation: Installation, destinations: Destinations) -> Self {
         let settings = installation.settings;
-        let tracking = Tracking::new(&settings);
-        let listed = |object: Resource, resources, synced_to| {
-            let id = AppId::of(&object)?;
-            let owner = owner(&object, &tracking, &settings.namespace).filter(|owner| *owner != id);
-            Some((
-                id,
-                ListedApp {
-                    object,
-                    owner,
-                    resources,
-                    synced_to,
-                },
-            ))
-        };
-        let mut stored = HashMap::new();
-        let applications = installation.applications.into_iter().filter_map(|mut app| {
-            let resources = std::mem::take(&mut app.resources);
-            let (id, listed) = listed(app.object.clone(), resources, app.synced_to.take())?;
-            stored.insert(id.clone(), app);
-            Some((id, listed))
-        });
-        let sets = installation.application_sets.into_iter();
-        let sets = sets.filter_map(|set| listed(set, Vec::new(), None));
         Self {
-            apps: Arc::new(applications.chain(sets).collect()),
-            stored,
+            apps: Apps::new(
+                installation.applications,
+                installation.application_sets,
+                &settings,
+            ),
             credentials: Arc::new(InCluster {
                 cluster: cluster.clone(),
                 namespace: settings.namespace.clone(),
@@ -81,20 +58,16 @@ impl ControlPlane for Kubernetes {
     }
 
     fn apps(&self) -> Option<&Arc<ListedApps>> {
-        Some(&self.apps)
+        Some(&self.apps.listed)
     }
 
     fn stored_app(&self, id: &AppId) -> Option<Resource> {
-        let application = self
-            .stored
-            .get(id)
-            .map(ListedApplication::with_field_owners);
-        application.or_else(|| Some(self.apps.get(id)?.object.clone()))
+        self.apps.stored(id)
     }
 
-    fn projects(&self) -> Listing<Project> {
+    fn projects(&self) -> Listing<Resource> {
         match &self.projects {
-            Some(projects) => Listing::All(projects.iter().map(Project::new).collect()),
+            Some(projects) => Listing::All(projects.clone()),
             None => Listing::Unreadable(Error::new("cannot read the AppProjects")),
         }
     }
@@ -130,6 +103,10 @@ impl ControlPlane for Kubernetes {
         }
     }
 
+    fn config_maps(&self) -> &[Resource] {
+        &self.config_maps
+    }
+
     fn credentials(&self) -> Option<Arc<dyn CredentialStore>> {
         Some(Arc::clone(&self.credentials))
     }
@@ -141,7 +118,7 @@ impl ControlPlane for Kubernetes {
     fn reach(&self, destination: &Destination) -> Access {
         let cluster = self.destinations.cluster(destination);
         match cluster.and_then(|cluster| Ok((cluster.capabilities()?, cluster))) {
-            Ok((served, cluster)) => Access::Reached(cluster, served),
+            Ok((served, cluster)) => Access::Reached(Some(cluster), served),
             Err(error) => Access::OutOfReach(error),
         }
     }
@@ -153,21 +130,4 @@ impl ControlPlane for Kubernetes {
     fn warnings(&self) -> &[Warning] {
         &self.warnings
     }
-}
-
-fn owner(object: &Resource, tracking: &Tracking, argocd_namespace: &str) -> Option<AppId> {
-    let references = object.value()["metadata"]["ownerReferences"].as_array();
-    let mut references = references.into_iter().flatten();
-    if let Some(set) = references.find(|reference| reference["kind"] == "ApplicationSet") {
-        return AppId::new(
-            AppKind::ApplicationSet,
-            object.namespace(),
-            set["name"].as_str()?,
-        );
-    }
-    let instance = tracking.owner(object)?;
-    let (namespace, name) = instance
-        .split_once('_')
-        .unwrap_or((argocd_namespace, instance));
-    AppId::new(AppKind::Application, namespace, name)
 }

@@ -1,14 +1,21 @@
 //! What Argo CD knows: its settings, apps, projects, clusters and repositories.
 //!
-//! A [`ControlPlane`] answers from a [`Kubernetes`] cluster or from [`Files`]. A [`Setup`] is its
-//! projects and clusters as one side of the change would leave them.
+//! A [`ControlPlane`] answers from a [`Kubernetes`] cluster, from Argo CD's own [`Api`], from an
+//! [`Export`] of either, or from [`Files`]. A [`Setup`] is its projects and clusters as one side of
+//! the change would leave them.
 
+mod api;
+mod apps;
+pub mod export;
 mod files;
 mod kubernetes;
 pub mod objects;
 mod plane;
+mod served;
 mod setup;
 
+pub use api::{Api, Login, Observed};
+pub use export::Export;
 pub use files::Files;
 pub use kubernetes::Kubernetes;
 pub use plane::{Access, ControlPlane, ListedApp, ListedApps, Listing};

@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::argocd::{Capabilities, Destination, Project, RegisteredCluster, Settings};
+use super::api::Observed;
+use crate::argocd::{Application, Capabilities, Destination, RegisteredCluster, Settings};
 use crate::cluster::{Cluster, Served};
-use crate::error::Error;
+use crate::error::{Error, Result};
 use crate::fetch::CredentialStore;
 use crate::manifest::{Resource, ResourceId};
 use crate::report::{AppId, Warning};
+use crate::side::Pair;
 
 pub trait ControlPlane: Send + Sync {
     /// What messages call it, such as the name of a context.
@@ -24,7 +26,7 @@ pub trait ControlPlane: Send + Sync {
         Some(self.apps()?.get(id)?.object.clone())
     }
 
-    fn projects(&self) -> Listing<Project>;
+    fn projects(&self) -> Listing<Resource>;
 
     /// Many users may not read these, or the repositories: ask only when the answer is needed.
     fn clusters(&self) -> Listing<RegisteredCluster>;
@@ -32,12 +34,26 @@ pub trait ControlPlane: Send + Sync {
     /// The URLs of the repositories that are scoped to a project.
     fn repositories_of(&self, project: &str) -> Listing<String>;
 
+    /// Those in Argo CD's namespace that can be seen, where plugins are defined.
+    fn config_maps(&self) -> &[Resource] {
+        &[]
+    }
+
     fn credentials(&self) -> Option<Arc<dyn CredentialStore>>;
 
     /// The Kubernetes API beside Argo CD, which some generators read.
     fn kubernetes(&self) -> Option<Cluster>;
 
     fn reach(&self, destination: &Destination) -> Access;
+
+    /// An app's live objects, where Argo CD is asked for them in place of the destination.
+    fn observe<'a>(
+        &'a self,
+        _app: &Application,
+        _manifests: Pair<&'a [Resource]>,
+    ) -> Option<Result<Observed<'a>>> {
+        None
+    }
 
     /// What stands in for a destination that is not reached.
     fn default_capabilities(&self) -> Arc<Capabilities>;
@@ -56,7 +72,8 @@ pub enum Listing<T> {
 
 /// How far a destination cluster is within reach.
 pub enum Access {
-    Reached(Cluster, Served),
+    /// Without a connection, Argo CD or an export told what it serves.
+    Reached(Option<Cluster>, Served),
     OutOfReach(Error),
     NotAsked,
 }

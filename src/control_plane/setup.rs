@@ -1,6 +1,6 @@
 //! The projects and clusters that Argo CD has on one side of the change.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use super::objects;
@@ -15,6 +15,8 @@ use crate::side::{Pair, Side};
 pub struct Overlay {
     projects: BTreeMap<String, Option<Project>>,
     cluster_secrets: BTreeMap<String, Option<Resource>>,
+    /// The servers that those Secrets name, on either side.
+    servers: BTreeSet<String>,
 }
 
 impl Overlay {
@@ -47,6 +49,8 @@ impl Overlay {
             self.projects
                 .insert(name, exists.then(|| Project::new(object)));
         } else if objects::is_cluster_secret(object) {
+            self.servers
+                .insert(RegisteredCluster::from_secret(object).server);
             self.cluster_secrets
                 .insert(name, exists.then(|| object.clone()));
         }
@@ -73,8 +77,8 @@ impl Setup {
             plane,
             overlay: Overlay::default(),
             projects: projects
-                .into_iter()
-                .map(|it| (it.name.clone(), it))
+                .iter()
+                .map(|it| (it.name().to_owned(), Project::new(it)))
                 .collect(),
             has_every_project,
             clusters: OnceLock::new(),
@@ -94,6 +98,7 @@ impl Setup {
             .overlay
             .cluster_secrets
             .extend(overlay.cluster_secrets.clone());
+        setup.overlay.servers.extend(overlay.servers.clone());
         setup.clusters = OnceLock::new();
         setup
     }
@@ -145,11 +150,18 @@ impl Setup {
             Listing::Some(known) => (known, false),
             Listing::Unreadable(error) => return Err(error),
         };
-        let named = known.into_iter().map(|it| {
-            (
-                it.secret_name.clone().unwrap_or_else(|| it.server.clone()),
-                it,
-            )
+        // Argo CD's API does not name a cluster's Secret, so its server has to tell which it is.
+        let is_replaced = |it: &RegisteredCluster| {
+            it.secret_name.as_deref() == Some("")
+                && self
+                    .overlay
+                    .servers
+                    .iter()
+                    .any(|server| it.has_server(server))
+        };
+        let named = known.into_iter().filter(|it| !is_replaced(it)).map(|it| {
+            let name = it.secret_name.clone().filter(|name| !name.is_empty());
+            (name.unwrap_or_else(|| it.server.clone()), it)
         });
         let mut clusters = BTreeMap::from_iter(named);
         for (name, secret) in &self.overlay.cluster_secrets {

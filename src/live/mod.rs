@@ -22,6 +22,6 @@ mod request;
 mod states;
 mod survey;
 
-pub use destination::Destination;
+pub use destination::{Destination, Search, Wanted, Write};
 pub use differences::compare_replaced;
 pub use prerequisites::{DryRunResults, Provided};

@@ -1,5 +1,6 @@
 //! Tests of the built binary. They form one program so that they can share their servers.
 
+mod api;
 mod appset;
 mod cluster;
 mod comment;

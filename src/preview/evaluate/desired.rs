@@ -114,8 +114,10 @@ fn is_namespaced(
     own_kinds: &Kinds,
 ) -> bool {
     let (group, kind) = (resource.group(), resource.kind());
-    let is_custom = matches!(app.destination.access, Access::NotAsked)
-        && group.contains('.')
+    let is_custom = matches!(
+        app.destination.access,
+        Access::NotAsked | Access::Reached(None, _)
+    ) && group.contains('.')
         && group != argocd::GROUP;
     let is_cluster_scoped = || {
         own_kinds.contains(&(group.to_owned(), kind.to_owned()))

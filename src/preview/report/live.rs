@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::control_plane::Access;
+use crate::argocd::Application;
+use crate::cluster::Cluster;
+use crate::control_plane::{Access, Observed};
 use crate::diff::{self, Comparison};
 use crate::error::{Error, Result};
 use crate::live::differ::{self, Differ};
@@ -60,13 +62,6 @@ impl Request<'_> {
             (AppKind::Application, Some(latest)) => latest,
             (AppKind::Application, None) => return Ok(Default::default()),
         };
-        let cluster = match &latest.destination.access {
-            Access::Reached(cluster, _) => cluster,
-            Access::OutOfReach(error) => return Err(error.clone()),
-            Access::NotAsked => {
-                return Err(Error::new("no cluster was asked").with_hint("leave out --no-cluster"));
-            }
-        };
         let (server, filter) = (
             &latest.destination.server,
             &self.engine.tools.resource_filter,
@@ -76,13 +71,31 @@ impl Request<'_> {
             .render(Side::Base)
             .is_some_and(|base| base.destination.server != *server);
         let applied = desired::applied(outcome, managed);
+        let manifests = Pair {
+            base: if has_moved {
+                &[][..]
+            } else {
+                &applied.base[..]
+            },
+            target: &applied.target[..],
+        };
+        let observed = self.observe(&latest.app, manifests)?;
+        let connected;
+        let destination: &dyn live::Destination = match &observed {
+            Some(observed) => observed,
+            None => {
+                let cluster = connection(&latest.destination.access)?;
+                connected = self.differ.destination(cluster, server, filter)?;
+                &*connected
+            }
+        };
         let mut compared = self.differ.compare(differ::Request {
             app: &latest.app,
-            destination: &*self.differ.destination(cluster, server, filter)?,
+            destination,
             server,
             filter,
-            base: if has_moved { &[] } else { &applied.base },
-            target: &applied.target,
+            base: manifests.base,
+            target: manifests.target,
             target_again: &second_render(Side::Target),
             recorded: self
                 .engine
@@ -102,7 +115,26 @@ impl Request<'_> {
                 .retain(|it| it.status != ResourceStatus::Removed || on_base.contains(&it.id()));
         }
         notes.warnings.extend(compared.warnings);
+        notes
+            .warnings
+            .extend(observed.into_iter().flat_map(Observed::into_warnings));
         Ok((compared.comparison, compared.dry_runs))
+    }
+
+    /// What Argo CD has seen of the app, if it is asked in place of the destination.
+    fn observe<'a>(
+        &'a self,
+        app: &Application,
+        manifests: Pair<&'a [Resource]>,
+    ) -> Result<Option<Observed<'a>>> {
+        let observed = self.engine.plane.observe(app, manifests);
+        if observed.is_some() && self.mode == Mode::ServerSide {
+            return Err(
+                Error::new("--server-side needs a kubeconfig, not an Argo CD login")
+                    .with_hint("use --live"),
+            );
+        }
+        observed.transpose()
     }
 
     /// A set's controller replaces what it writes, so its apps are compared whole.
@@ -115,6 +147,16 @@ impl Request<'_> {
             listed.filter(|(id, app)| app.owner.as_ref() == Some(set) || generated.contains(id));
         let live = Vec::from_iter(owned.map(|(_, app)| written_part(&app.object)));
         live::compare_replaced(&live, &base, &target, self.options)
+    }
+}
+
+fn connection(access: &Access) -> Result<&Cluster> {
+    match access {
+        Access::Reached(Some(cluster), _) => Ok(cluster),
+        Access::OutOfReach(error) => Err(error.clone()),
+        Access::Reached(None, _) | Access::NotAsked => {
+            Err(Error::new("no cluster was asked").with_hint("leave out --no-cluster"))
+        }
     }
 }
 

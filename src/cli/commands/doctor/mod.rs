@@ -1,6 +1,7 @@
 //! `doctor`: takes the first steps of a preview one at a time, and says how to mend each that fails.
 
 mod checklist;
+mod export;
 mod programs;
 mod rights;
 
@@ -9,14 +10,14 @@ use std::sync::Arc;
 use self::checklist::{Check, Verdict};
 use crate::argocd::repo_url;
 use crate::cache::Cache;
-use crate::cli::args::SharedArgs;
+use crate::cli::args::{DoctorArgs, SharedArgs};
 use crate::cli::config::FILE_NAME;
-use crate::cli::console;
 use crate::cli::exit::Exit;
 use crate::cli::progress::Spinner;
 use crate::cli::session::{self, Request};
+use crate::cli::{connect, console};
 use crate::cluster::USUAL_NAMESPACE;
-use crate::control_plane::{ControlPlane, Kubernetes};
+use crate::control_plane::{ControlPlane, Login};
 use crate::error::Result;
 use crate::git::{self, Repository};
 use crate::manifest::yaml;
@@ -25,7 +26,14 @@ use crate::preview::{self, AppCount, Change, Scope};
 use crate::report::Warning;
 use crate::wording::count;
 
-pub fn run(args: &SharedArgs) -> Result<Exit> {
+pub fn run(args: &SharedArgs, own: &DoctorArgs) -> Result<Exit> {
+    match &own.export {
+        Some(folder) => export::run(args, folder),
+        None => check(args),
+    }
+}
+
+fn check(args: &SharedArgs) -> Result<Exit> {
     let request = Request {
         args,
         names: &[],
@@ -36,7 +44,7 @@ pub fn run(args: &SharedArgs) -> Result<Exit> {
 
     let (repo, repo_checks) = check_repository(&request, &cache);
     let cluster = check_cluster(args, &spinner);
-    let settings = cluster.connection.as_ref().map(ControlPlane::settings);
+    let settings = cluster.connection.as_ref().map(|it| it.settings());
     let version = settings.and_then(|settings| settings.version.as_deref());
     let tool_checks = programs::tools(&args.rendering, &cache, version);
     let knows_apps = cluster.connection.is_some() || args.cluster.no_cluster;
@@ -131,16 +139,39 @@ fn weaknesses(warnings: &[Warning]) -> impl Iterator<Item = Check> {
 
 #[derive(Default)]
 struct ClusterFindings {
-    connection: Option<Kubernetes>,
+    connection: Option<Arc<dyn ControlPlane>>,
     checks: Vec<Check>,
     rights: Vec<Check>,
 }
 
-fn check_cluster(args: &SharedArgs, spinner: &Spinner) -> ClusterFindings {
-    let only = |check| ClusterFindings {
+fn only(check: Check) -> ClusterFindings {
+    ClusterFindings {
         checks: vec![check],
         ..ClusterFindings::default()
-    };
+    }
+}
+
+fn check_api(login: Login, args: &SharedArgs) -> ClusterFindings {
+    let found = format!("{} at {}", login.name, login.server);
+    let mut findings = only(Check::good("login", found));
+    match connect::through_api(login, args) {
+        Ok(api) => {
+            findings.checks.extend(describe_installation(&api));
+            findings.connection = Some(Arc::new(api));
+        }
+        Err(error) => findings
+            .checks
+            .push(Check::from_error(Verdict::Broken, "Argo CD", error)),
+    }
+    findings
+}
+
+fn check_cluster(args: &SharedArgs, spinner: &Spinner) -> ClusterFindings {
+    match connect::argocd_login(&args.cluster) {
+        Ok(Some(login)) => return check_api(login, args),
+        Ok(None) => {}
+        Err(error) => return only(Check::from_error(Verdict::Broken, "login", error)),
+    }
     if args.cluster.no_cluster {
         return only(Check::new(
             Verdict::Optional,
@@ -148,7 +179,7 @@ fn check_cluster(args: &SharedArgs, spinner: &Spinner) -> ClusterFindings {
             "not used, since --no-cluster is set",
         ));
     }
-    let cluster = match session::log_in(args, spinner) {
+    let cluster = match connect::log_in(args, spinner) {
         Ok(cluster) => cluster,
         Err(error) => return only(Check::from_error(Verdict::Broken, "context", error)),
     };
@@ -158,11 +189,11 @@ fn check_cluster(args: &SharedArgs, spinner: &Spinner) -> ClusterFindings {
         format!("{context} at {}", cluster.server()),
     ));
     let mut namespace = args.cluster.argocd_namespace.clone();
-    match session::find_argocd(cluster.clone(), args, spinner) {
+    match connect::find_argocd(cluster.clone(), args, spinner) {
         Ok(connection) => {
             findings.checks.extend(describe_installation(&connection));
             namespace = Some(connection.settings().namespace.clone());
-            findings.connection = Some(connection);
+            findings.connection = Some(Arc::new(connection));
         }
         Err(error) => findings
             .checks
@@ -175,9 +206,10 @@ fn check_cluster(args: &SharedArgs, spinner: &Spinner) -> ClusterFindings {
     findings
 }
 
-fn describe_installation(installation: &Kubernetes) -> Vec<Check> {
+fn describe_installation(installation: &dyn ControlPlane) -> Vec<Check> {
     let namespace = &installation.settings().namespace;
-    let kube_version = installation.capabilities.kube_version.iter();
+    let capabilities = installation.default_capabilities();
+    let kube_version = capabilities.kube_version.iter();
     let mut checks = Vec::from_iter(kube_version.map(|version| Check::good("Kubernetes", version)));
     checks.push(match &installation.settings().version {
         Some(version) => Check::good("Argo CD", format!("{version} in the namespace {namespace}")),
