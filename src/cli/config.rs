@@ -8,7 +8,7 @@ use serde_yaml::Value;
 
 use super::args::SharedArgs;
 use crate::error::{Context, Error, Result};
-use crate::git::{Repository, Side};
+use crate::git::{Repository, Tip};
 use crate::manifest::decode_text;
 use crate::manifest::yaml::paste_hint;
 use crate::spelling::nearest;
@@ -79,7 +79,7 @@ impl Config {
         }
         let base = repository
             .as_ref()
-            .and_then(|repository| Side::base(repository, args.sides.base.as_deref()).ok());
+            .and_then(|repository| Tip::base(repository, args.sides.base.as_deref()).ok());
         let Some(base) = base else {
             return Ok(None);
         };

@@ -9,7 +9,7 @@ use super::{config, connect, export, prompt};
 use crate::cache::Cache;
 use crate::control_plane::ControlPlane;
 use crate::error::Result;
-use crate::git::{Repository, Side, Sides};
+use crate::git::{Repository, Sides, Tip};
 use crate::parallel;
 use crate::preview::{Change, Engine, Options, Scope};
 use crate::render::{Consent, ConsentRequest, Plugin, RenderOptions};
@@ -89,7 +89,7 @@ pub fn read_change(request: &Request<'_>, repository: Repository) -> Result<Chan
     let sides = match Sides::resolve(&repository, base, target, args.no_merge) {
         // A command that prints the target alone can do without a base that nobody asked for.
         Err(_) if !request.scope.is_about_change() && base.is_none() => {
-            let target = Side::target(&repository, target)?;
+            let target = Tip::target(&repository, target)?;
             Sides {
                 base: target.clone(),
                 target,

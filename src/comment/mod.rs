@@ -21,7 +21,7 @@ use self::text::Frame;
 pub use self::text::{Content, Identity};
 use self::thread::Thread;
 use crate::error::{Context, Error, Result};
-use crate::git::{Repository, Side};
+use crate::git::{Repository, Tip};
 use crate::report::{AppReport, Report};
 
 /// GitHub drops a step's whole summary if it passes 1 MiB.
@@ -52,7 +52,7 @@ impl Commenter {
             Some(address) => PullRequest::at(address, job.server.as_ref())?,
             None => job.pull_request.clone().ok_or_else(no_pull_request)?,
         };
-        let previewed = Side::target(&repository, Some(target.as_deref().unwrap_or("HEAD")))?;
+        let previewed = Tip::target(&repository, Some(target.as_deref().unwrap_or("HEAD")))?;
         let commit = match (&job.merge, previewed.commit.unwrap_or_default()) {
             (Some((merge, branch)), commit) if *merge == commit => branch.clone(),
             (_, commit) => commit,
@@ -99,7 +99,7 @@ impl Commenter {
         if variable("GITHUB_ACTIONS").is_none() || !report.applications.iter().any(has_any) {
             return Ok(Vec::new());
         }
-        let target = Side::target(&self.repository, self.target.as_deref())?;
+        let target = Tip::target(&self.repository, self.target.as_deref())?;
         Ok(annotations::commands(report, &target.snapshot))
     }
 
@@ -128,7 +128,7 @@ impl Commenter {
     fn commit_for<'a>(&'a self, head: &'a str) -> &'a str {
         let parent = |number| {
             let revision = format!("{}^{number}", self.commit);
-            Side::target(&self.repository, Some(&revision)).ok()?.commit
+            Tip::target(&self.repository, Some(&revision)).ok()?.commit
         };
         let is_trial_merge = self.commit != head
             && parent(2).is_some_and(|it| it == head || parent(1).as_deref() == Some(head));

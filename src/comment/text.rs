@@ -1,5 +1,6 @@
 //! The comments' text: a hidden marker, a heading, and the report.
 
+use data_encoding::HEXLOWER;
 use sha2::{Digest, Sha256};
 
 use crate::mask::Masked;
@@ -27,7 +28,7 @@ impl Identity {
         let digest = Sha256::digest(serde_json::json!([shown, hidden]).to_string());
         let label = single_line(&shown.join(", "));
         Self {
-            key: hex::encode(&digest[..KEY_BYTES]),
+            key: HEXLOWER.encode(&digest[..KEY_BYTES]),
             label: label[..label.floor_char_boundary(LONGEST_LABEL)].to_owned(),
         }
     }

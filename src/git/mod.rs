@@ -56,6 +56,6 @@ pub use checkout::CheckoutSettings;
 pub use entry::{ContentId, Entry, EntryKind};
 pub use pinned::RefSource;
 pub use repository::Repository;
-pub use sides::{Sides, Tip, Tip as Side};
+pub use sides::{Sides, Tip};
 pub use snapshot::Snapshot;
 pub use submodules::{Submodule, not_available as submodule_not_available};

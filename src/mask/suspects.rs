@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use data_encoding::HEXLOWER_PERMISSIVE;
 
 use super::names::is_sensitive;
 use super::scrubber::Scrubber;
@@ -156,7 +157,9 @@ impl Suspects {
 /// Commits and digests are random too, and a message needs them.
 fn looks_like_a_token(value: &str) -> bool {
     let mut runs = value.split(|c: char| !c.is_ascii_alphanumeric());
-    let has_digest = runs.any(|run| matches!(run.len(), 40 | 64) && hex::decode(run).is_ok());
+    let has_digest = runs.any(|run| {
+        matches!(run.len(), 40 | 64) && HEXLOWER_PERMISSIVE.decode(run.as_ref()).is_ok()
+    });
     shapes::is_random(value) && !has_digest && !value.trim().contains(' ')
 }
 

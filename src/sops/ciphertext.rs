@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use data_encoding::HEXLOWER;
 use regex::Regex;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
@@ -26,7 +27,7 @@ pub fn encrypted_ranges(text: &str) -> impl Iterator<Item = Range<usize>> {
 
 /// A text that stands for whatever `source` encrypts or refers to.
 pub fn stand_in_for(source: &str) -> String {
-    let digest = hex::encode(Sha256::digest(source));
+    let digest = HEXLOWER.encode(&Sha256::digest(source));
     format!("{TEXT_PREFIX}{}", &digest[..15])
 }
 

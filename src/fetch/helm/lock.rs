@@ -1,5 +1,6 @@
 //! Dependency lists, and whether a lock file still belongs to its chart.
 
+use data_encoding::HEXLOWER;
 use serde::Serialize;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
@@ -76,7 +77,7 @@ fn digest(value: &impl Serialize) -> String {
         .replace('<', "\\u003c")
         .replace('>', "\\u003e")
         .replace('&', "\\u0026");
-    format!("sha256:{}", hex::encode(Sha256::digest(json)))
+    format!("sha256:{}", HEXLOWER.encode(&Sha256::digest(json)))
 }
 
 /// Helm reads a number where it expects text, and turns white space into plain spaces.

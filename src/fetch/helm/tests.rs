@@ -1,6 +1,7 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
+use data_encoding::HEXLOWER;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
@@ -17,7 +18,7 @@ const VERSIONS: [&str; 5] = ["1.2.0", "1.10.0", "1.2.5", "v2.0.0", "3.0.0-rc.1"]
 
 /// Serves the chart `web`. The index puts `prefix` before each file's name.
 fn repository(prefix: &str, is_private: bool) -> Stub {
-    let release = |version| json!({"version": version, "urls": [format!("{prefix}web-{version}.tgz")], "digest": hex::encode(Sha256::digest(chart(version)))});
+    let release = |version| json!({"version": version, "urls": [format!("{prefix}web-{version}.tgz")], "digest": HEXLOWER.encode(&Sha256::digest(chart(version)))});
     let index = yaml::to_string(&json!({"entries": {"web": VERSIONS.map(release)}}));
     Stub::start(move |request| {
         let file = request.path.rsplit('/').next().unwrap();

@@ -1,5 +1,6 @@
 //! Image manifests, and which of their layers holds the files.
 
+use data_encoding::HEXLOWER;
 use serde::Deserialize;
 use sha2::{Digest, Sha256, Sha512};
 
@@ -132,7 +133,7 @@ pub fn is_digest(reference: &str) -> bool {
 }
 
 pub fn sha256(bytes: &[u8]) -> String {
-    format!("sha256:{}", hex::encode(Sha256::digest(bytes)))
+    format!("sha256:{}", HEXLOWER.encode(&Sha256::digest(bytes)))
 }
 
 /// An index may leave out the name of the hash.
@@ -145,7 +146,7 @@ pub fn has_digest(bytes: &[u8], digest: &str) -> bool {
 
 pub fn verify(bytes: &[u8], digest: &str) -> Result<()> {
     let actual = if digest.starts_with("sha512:") {
-        format!("sha512:{}", hex::encode(Sha512::digest(bytes)))
+        format!("sha512:{}", HEXLOWER.encode(&Sha512::digest(bytes)))
     } else {
         sha256(bytes)
     };

@@ -2,6 +2,8 @@
 
 use std::iter::repeat_n;
 
+use data_encoding::HEXLOWER;
+
 use super::{escape, float, text};
 use crate::error::{Error, Result};
 use crate::template::object::{IntType, Object};
@@ -209,7 +211,7 @@ impl Verb {
             if self.sharp && (self.space || digits.is_empty()) {
                 digits.push_str("0x");
             }
-            digits.push_str(&hex::encode([byte]));
+            digits.push_str(&HEXLOWER.encode(&[byte]));
         }
         digits
     }

@@ -5,7 +5,7 @@ use aws_lc_rs::cipher::{
     UnboundCipherKey,
 };
 use aws_lc_rs::{digest, hmac};
-use data_encoding::BASE64;
+use data_encoding::{BASE64, HEXLOWER};
 
 use super::encoding::decode_base64;
 use crate::error::{Error, Result};
@@ -27,7 +27,7 @@ pub const FUNCTIONS: &[Function] = &[
 ];
 
 fn checksum(args: &Args, algorithm: &'static digest::Algorithm) -> Result<Value> {
-    ok(hex::encode(digest::digest(algorithm, args.bytes(0))))
+    ok(HEXLOWER.encode(digest::digest(algorithm, args.bytes(0)).as_ref()))
 }
 
 fn bcrypt(args: &Args, password: &str) -> Result<String> {

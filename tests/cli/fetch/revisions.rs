@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use data_encoding::HEXLOWER;
 use reqwest::Method;
 use sha2::{Digest, Sha256};
 
@@ -103,7 +104,7 @@ fn an_artifacts_digest_beats_the_tag_before_it() {
 fn lfs_content_is_read_only_if_the_repository_enables_it() {
     let (gitea, (sandbox, argocd)) = (Gitea::shared(), with_root());
     let content = config_map("web", "first");
-    let (oid, size) = (hex::encode(Sha256::digest(&content)), content.len());
+    let (oid, size) = (HEXLOWER.encode(&Sha256::digest(&content)), content.len());
     let pointer =
         format!("version https://git-lfs.github.com/spec/v1\noid sha256:{oid}\nsize {size}\n");
     let (owner, repo) = (gitea.new_organisation(), Repo::init(sandbox.path("large")));

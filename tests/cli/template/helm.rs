@@ -5,6 +5,8 @@
 
 use std::fs;
 
+use data_encoding::HEXLOWER_PERMISSIVE;
+
 use crate::support::{Sandbox, tools};
 
 /// The annotations are there to supply a `map[string]string`.
@@ -55,5 +57,7 @@ fn output_in(report: &str) -> Option<String> {
     assert!(report.contains("[ERROR] templates/"), "{report}");
     let (_, rest) = report.split_once("no template \"output:")?;
     let (digits, _) = rest.split_once(':').unwrap();
-    Some(String::from_utf8_lossy(&hex::decode(digits).unwrap()).into_owned())
+    Some(
+        String::from_utf8_lossy(&HEXLOWER_PERMISSIVE.decode(digits.as_ref()).unwrap()).into_owned(),
+    )
 }

@@ -124,7 +124,7 @@ fn check_repository(request: &Request<'_>, cache: &Cache) -> (Option<Change>, Ve
     (Some(repo), checks)
 }
 
-fn describe(side: &git::Side) -> String {
+fn describe(side: &git::Tip) -> String {
     match &side.commit {
         Some(commit) => format!("{} ({commit:.7})", side.label),
         None => side.label.clone(),
