@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use super::args::{GateArgs, ReportArgs};
 use super::fail_on::FailOn;
-use crate::report::{Caveats, Report};
+use crate::report::{Caveats, Finding, Report};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Exit {
@@ -17,7 +17,8 @@ pub enum Exit {
 
 impl Exit {
     pub fn of(report: &Report, args: &ReportArgs, gates: &GateArgs) -> Self {
-        let meets = |rule: &FailOn| report.findings().any(|finding| rule.covers(finding));
+        let counts = |finding: &&Finding| !(finding.existing && gates.only_new_findings);
+        let meets = |rule: &FailOn| report.findings().filter(counts).any(|it| rule.covers(it));
         let has_failed = report.summary.applications.failed > 0;
         match Self::of_answer(has_failed, report.has_differences(), &report.caveats, gates) {
             _ if !has_failed && gates.fail_on.iter().any(meets) => Self::Finding,

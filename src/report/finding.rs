@@ -11,6 +11,8 @@ pub struct Finding {
     pub message: String,
     /// Where the finding is about one resource.
     pub resource: Option<ResourceId>,
+    /// It already holds on the base side.
+    pub existing: bool,
 }
 
 impl Finding {
@@ -20,6 +22,7 @@ impl Finding {
             severity: code.severity(),
             message: message.into(),
             resource: None,
+            existing: false,
         }
     }
 
@@ -86,6 +89,7 @@ finding_codes! {
     DataLoss => "data-loss", Warning;
     CascadeDelete => "cascade-delete", Warning;
     SyncDiffers => "sync-differs", Warning;
+    BrokenReference => "broken-reference", Warning;
     SharedResource => "shared-resource", Warning;
     RepeatedResource => "repeated-resource", Warning;
     Conflict => "conflict", Warning;
@@ -96,6 +100,8 @@ finding_codes! {
     Lookup => "lookup", Warning;
     NoApplications => "no-applications", Warning;
     PodRestart => "pod-restart", Info;
+    StaleConfig => "stale-config", Info;
+    SyncOrder => "sync-order", Info;
     Orphaned => "orphaned", Info;
     Drift => "drift", Info;
     Volatile => "volatile", Info;

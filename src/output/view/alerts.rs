@@ -40,6 +40,7 @@ pub struct Notice {
     pub apps: Vec<usize>,
     /// How many findings it stands for.
     findings: usize,
+    existing: bool,
 }
 
 pub fn failures<'a>(apps: &[App<'a>]) -> Vec<Failure<'a>> {
@@ -92,12 +93,13 @@ struct Spelling {
     shared: String,
 }
 
-/// Dangers first.
+/// What the change brings comes before what its base has too, and dangers first.
 pub fn notices(apps: &[App], grouped: bool) -> Vec<Notice> {
     let spelled = spell(apps, grouped);
     let groups = group_by(spelled.iter().enumerate(), |(position, one)| {
         (
             one.finding.code,
+            one.finding.existing,
             &one.message.shared,
             (!grouped).then_some(*position),
         )
@@ -114,6 +116,7 @@ pub fn notices(apps: &[App], grouped: bool) -> Vec<Notice> {
     }
     notices.sort_by_key(|notice| {
         (
+            notice.existing,
             Reverse(notice.severity),
             notice.code,
             Reverse(notice.apps.len()),
@@ -208,7 +211,12 @@ fn notice(subjects: &[Vec<&Spelled>]) -> Notice {
         };
         message = message.replace(RESOURCES, &list(&mentioned, named));
     }
+    let existing = all[0].finding.existing;
+    if existing && all[0].finding.severity > Severity::Info {
+        message.insert_str(0, "(existing) ");
+    }
     Notice {
+        existing,
         severity: all[0].finding.severity,
         code: all[0].finding.code,
         message,
@@ -226,7 +234,7 @@ fn plainest<'s>(findings: &[&'s Spelled], text: impl Fn(&'s Spelled) -> &'s Spel
 /// Drops the tail of each long run of informational notices. Returns how many findings went.
 pub fn fold_repetitive(notices: &mut Vec<Notice>) -> usize {
     let mut folded = 0;
-    for mut run in group_by(std::mem::take(notices), |notice| notice.code) {
+    for mut run in group_by(std::mem::take(notices), |it| (it.code, it.existing)) {
         if run[0].severity == Severity::Info && run.len() > NOTICES_PER_CODE + 1 {
             let rest = run.split_off(NOTICES_PER_CODE);
             let findings = rest.iter().map(|notice| notice.findings).sum();
@@ -235,6 +243,7 @@ pub fn fold_repetitive(notices: &mut Vec<Notice>) -> usize {
             run.push(Notice {
                 severity: Severity::Info,
                 code: rest[0].code,
+                existing: rest[0].existing,
                 message: format!("{findings} more, folded"),
                 resources: Vec::new(),
                 apps: apps.into_iter().collect(),

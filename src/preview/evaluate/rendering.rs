@@ -115,6 +115,21 @@ fn left_out(
 }
 
 fn render(pass: Pass<'_>, app: &Application, side: Side, left_out: &[usize]) -> Result<Output> {
+    let rendered = render_sources(pass, app, side, left_out)?;
+    Ok(Output::Rendered(Arc::new(rendered)))
+}
+
+/// Renders an app without evaluating it, so it is neither selected nor followed.
+pub fn render_whole(pass: Pass<'_>, app: &Application, side: Side) -> Result<RenderedApp> {
+    render_sources(pass, app, side, &[])
+}
+
+fn render_sources(
+    pass: Pass<'_>,
+    app: &Application,
+    side: Side,
+    left_out: &[usize],
+) -> Result<RenderedApp> {
     app.validate()?;
     let tools = &pass.engine.tools;
     let destination = tools
@@ -123,12 +138,12 @@ fn render(pass: Pass<'_>, app: &Application, side: Side, left_out: &[usize]) -> 
     let rendered = with_job(pass, app, &destination, side, left_out, |job| {
         tools.renderer.render(job)
     })?;
-    Ok(Output::Rendered(Arc::new(RenderedApp {
+    Ok(RenderedApp {
         app: app.clone(),
         destination,
         rendered,
         failed_sources: left_out.to_vec(),
-    })))
+    })
 }
 
 /// A second, independent render, to tell what varies by itself.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::compare::{CompareOptions, Compared, Comparer};
 use super::shown::Shown;
-use super::{impact, live, remarks};
+use super::{existing, impact, live, neighbours, remarks};
 use crate::control_plane::Access;
 use crate::diff::{self, Comparison};
 use crate::impact::Assessment;
@@ -48,26 +48,51 @@ pub fn entries<'a>(
         it.is_selected() && !it.plan.is_wanted && !is_shown.contains(&std::ptr::from_ref(*it))
     });
     compared.extend(hidden.map(|outcome| comparer.compare_unseen(outcome)));
-    let assessments = impact::assess(pass, &compared);
+    let assessments = assess(pass, settled, shown, &compared);
     let provided = Provided::by(compared.iter().map(|it| &it.dry_runs));
     compared.truncate(shown.outcomes.len());
 
-    let finish = |(mut compared, assessment): (Compared<'a>, Assessment)| {
-        let outcome = compared.outcome;
-        compared.notes.add(compared.dry_runs.settle(&provided));
-        let (mut entry, notes) = entry(engine, options, compared, assessment);
-        if let Some(Access::Reached(_, served)) =
-            outcome.latest_render().map(|it| &it.destination.access)
-        {
-            shown.warnings.extend(served.warnings.iter().cloned());
-        }
-        shown.warnings.add_about(outcome.id(), notes.warnings);
-        entry.errors = shown.fatal(outcome, notes.errors);
-        entry.findings = notes.findings;
-        entry.status = status(outcome, &entry);
-        entry
-    };
+    let finish =
+        |(mut compared, (assessment, on_base)): (Compared<'a>, (Assessment, Vec<Finding>))| {
+            let outcome = compared.outcome;
+            compared.notes.add(compared.dry_runs.settle(&provided));
+            let (mut entry, mut notes) = entry(engine, options, compared, assessment);
+            existing::mark(&mut notes.findings, &on_base, outcome);
+            if let Some(Access::Reached(_, served)) =
+                outcome.latest_render().map(|it| &it.destination.access)
+            {
+                shown.warnings.extend(served.warnings.iter().cloned());
+            }
+            shown.warnings.add_about(outcome.id(), notes.warnings);
+            entry.errors = shown.fatal(outcome, notes.errors);
+            entry.findings = notes.findings;
+            entry.status = status(outcome, &entry);
+            entry
+        };
     std::iter::zip(compared, assessments).map(finish).collect()
+}
+
+/// What needs all apps at once: each one's assessment, and the findings that its base has.
+fn assess(
+    pass: Pass<'_>,
+    settled: &Settled,
+    shown: &mut Shown<'_>,
+    compared: &[Compared<'_>],
+) -> Vec<(Assessment, Vec<Finding>)> {
+    let mut assessments = impact::assess(pass, compared, Side::Target);
+    let on_base = existing::on_base(pass, compared, &assessments);
+    let (reached, warnings) = neighbours::findings(
+        pass,
+        &settled.outcomes,
+        compared,
+        &assessments,
+        shown.outcomes.len(),
+    );
+    shown.warnings.extend(warnings);
+    for (assessment, findings) in std::iter::zip(&mut assessments, reached) {
+        assessment.findings.extend(findings);
+    }
+    std::iter::zip(assessments, on_base).collect()
 }
 
 fn entry(

@@ -11,8 +11,8 @@ use crate::preview::graph::project_of;
 use crate::report::FindingCode;
 use crate::side::{Pair, Side};
 
-/// The assessment of each app, in the apps' order.
-pub fn assess(pass: Pass<'_>, apps: &[Compared<'_>]) -> Vec<Assessment> {
+/// The assessment of each app, in the apps' order, if `merged` is what git comes to hold.
+pub fn assess(pass: Pass<'_>, apps: &[Compared<'_>], merged: Side) -> Vec<Assessment> {
     // A running Argo CD is asked for its clusters only when a name can matter, or the change edits one.
     let Pair { base, target } = pass.setups;
     if pass.engine.plane.apps().is_some()
@@ -20,7 +20,7 @@ pub fn assess(pass: Pass<'_>, apps: &[Compared<'_>]) -> Vec<Assessment> {
         && !apps.iter().any(deploys_remotely)
     {
         let in_cluster_alone = Pair::both(Arc::new(Clusters::new([], pass.engine.settings())));
-        let assessments = assess_among(pass, apps, &in_cluster_alone);
+        let assessments = assess_among(pass, apps, merged, &in_cluster_alone);
         if assessments
             .iter()
             .flat_map(|it| &it.findings)
@@ -33,6 +33,7 @@ pub fn assess(pass: Pass<'_>, apps: &[Compared<'_>]) -> Vec<Assessment> {
     assess_among(
         pass,
         apps,
+        merged,
         &Pair::from_fn(|side| pass.setups[side].clusters().unwrap_or_default()),
     )
 }
@@ -40,6 +41,7 @@ pub fn assess(pass: Pass<'_>, apps: &[Compared<'_>]) -> Vec<Assessment> {
 fn assess_among(
     pass: Pass<'_>,
     apps: &[Compared<'_>],
+    merged: Side,
     clusters: &Pair<Arc<Clusters>>,
 ) -> Vec<Assessment> {
     let projects = Vec::from_iter(
@@ -52,7 +54,7 @@ fn assess_among(
             id: app.outcome.id(),
             parent: app.outcome.plan.parent.as_ref(),
             base: state(Side::Base),
-            target: state(Side::Target),
+            target: state(merged),
             comparison: &app.comparison,
             marked_definitions: marked_definitions(app),
         }

@@ -4,9 +4,11 @@ mod accounts;
 mod compare;
 pub mod coverage;
 mod entries;
+mod existing;
 mod impact;
 mod lint;
 mod live;
+mod neighbours;
 mod remarks;
 mod shown;
 
