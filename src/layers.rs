@@ -8,7 +8,7 @@ use regex::Regex;
 
 /// Each uses only those after it. From `reach` on, none touches a process, socket or file.
 const MODULES: &str = "cli comment output preview control_plane live appset render fetch cluster git cache jq net process \
-     reach impact sync helm diff mask sops report template versions argocd manifest side parallel once spelling wording error";
+     reach explain impact sync helm diff mask sops report template versions argocd manifest side parallel once spelling wording error";
 const PARTS_OF_PREVIEW: &str = "commands report evaluate select graph catalog";
 /// No file in these imports itself by way of others.
 const WITHOUT_CYCLES: [&str; 8] = [

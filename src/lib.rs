@@ -12,6 +12,7 @@ mod comment;
 mod control_plane;
 mod diff;
 mod error;
+mod explain;
 mod fetch;
 mod git;
 mod helm;

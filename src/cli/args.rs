@@ -90,6 +90,9 @@ pub struct SideArgs {
     /// Another targetRevision that follows the change (repeatable)
     #[arg(long, global = true, value_name = "REV", value_delimiter = ',')]
     pub track: Vec<String>,
+    /// Another checkout whose change belongs to this one (repeatable)
+    #[arg(long, global = true, value_name = "DIR", value_hint = ValueHint::DirPath, value_delimiter = '\n')]
+    pub with_repo: Vec<PathBuf>,
 }
 
 #[derive(Clone, Debug, Args)]
@@ -118,6 +121,9 @@ pub struct AppArgs {
 #[derive(Clone, Debug, Args)]
 #[command(next_help_heading = "Cluster")]
 pub struct ClusterArgs {
+    /// Preview only this one of the config file's environments (repeatable)
+    #[arg(long, global = true, value_name = "NAME", value_delimiter = ',')]
+    pub env: Vec<String>,
     /// The kubeconfig file [default: $KUBECONFIG, then ~/.kube/config]
     #[arg(long, global = true, value_name = "FILE")]
     pub kubeconfig: Option<PathBuf>,
@@ -174,6 +180,9 @@ pub struct RenderingArgs {
     /// The Kubernetes version that tools are told, instead of the cluster's
     #[arg(long, global = true, value_name = "VERSION")]
     pub kube_version: Option<String>,
+    /// Render the target side for this Kubernetes, and select every app, to preview an upgrade
+    #[arg(long, global = true, value_name = "VERSION")]
+    pub target_kube_version: Option<String>,
     /// An API version that tools are told of, beside the cluster's (repeatable)
     #[arg(
         long,
@@ -229,7 +238,7 @@ pub struct RenderingArgs {
     /// Let the cluster's plugins and kustomize's exec options run programs
     #[arg(long, global = true)]
     pub allow_exec: bool,
-    /// Another API host that may receive a generator's token (repeatable)
+    /// Another host that may receive a generator's token or a repository's credentials (repeatable)
     #[arg(long, global = true, value_name = "HOST", value_delimiter = ',')]
     pub allow_host: Vec<String>,
     /// How many renders run at once [default: the number of CPUs]
@@ -295,6 +304,15 @@ pub struct ReportArgs {
     /// As --live, but let the API server predict the result with a dry run
     #[arg(long)]
     pub server_side: bool,
+    /// Audit the cluster against the base side: what differs, who did it, and what will undo it
+    #[arg(long)]
+    pub drift: bool,
+    /// Compare APP with this other app, both on the target side, as before a promotion
+    #[arg(long, value_name = "OTHER")]
+    pub against: Option<String>,
+    /// Name the edit behind each changed field
+    #[arg(long)]
+    pub explain: bool,
     /// Pick the apps to look at from a list
     #[arg(short, long)]
     pub interactive: bool,

@@ -29,6 +29,7 @@ pub const ALLOWED: &[&str] = &[
     "concurrency",
     "context-lines",
     "exit-code",
+    "explain",
     "fail-on",
     "helm-engine",
     "helm-version",

@@ -34,7 +34,7 @@ pub fn run(command: &str, report: &Masked<Report>, options: &Options) -> Result<
     let files = files(report);
     if !files.is_empty() {
         let folder = TempDir::new()?;
-        let sides = if report.mode == Mode::Git {
+        let sides = if !report.mode.is_live() {
             ["BASE", "TARGET"]
         } else {
             ["LIVE", "MERGED"]

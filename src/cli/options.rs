@@ -156,6 +156,8 @@ impl SharedArgs {
 impl ReportArgs {
     pub fn mode(&self) -> Mode {
         match (self.server_side, self.live) {
+            _ if self.drift => Mode::Drift,
+            _ if self.against.is_some() => Mode::Against,
             (true, _) => Mode::ServerSide,
             (false, true) => Mode::Live,
             (false, false) => Mode::Git,
@@ -172,6 +174,7 @@ impl ReportArgs {
                 ..diff::Options::default()
             },
             lint: self.lint.clone(),
+            explains: self.explain,
         }
     }
 

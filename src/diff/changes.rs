@@ -43,6 +43,8 @@ impl Difference<'_> {
             old: self.old.cloned(),
             new: self.new.cloned(),
             origin: Origin::Change,
+            causes: None,
+            drift: None,
         }
     }
 }

@@ -222,6 +222,9 @@ fn resource_diff(
         name: id.name,
         status,
         renamed_from: renamed.map(|(old, _)| old.first.name().to_owned()),
+        moved_from: None,
+        moved_to: None,
+        causes: None,
         hook_phases: hooks::phases(subject.value())
             .into_iter()
             .map(str::to_owned)

@@ -23,7 +23,7 @@ pub use subject::{Listed, State, Subject, Surroundings};
 use crate::argocd::overrides::Overrides;
 use crate::manifest::ResourceId;
 use crate::parallel;
-use crate::report::{AppId, Finding, FindingCode, Prune};
+use crate::report::{Finding, FindingCode, Prune};
 use app::{App, Apps};
 use effects::Model;
 use owners::Owners;

@@ -8,7 +8,7 @@ use super::scrubber::Scrubber;
 use crate::error::Error;
 use crate::manifest::ResourceId;
 use crate::report::{
-    AppError, AppId, AppReport, Caveats, Change, Finding, Gap, Report, ResourceDiff, Warning,
+    AppError, AppId, AppReport, Cause, Caveats, Change, Finding, Gap, Report, ResourceDiff, Warning,
 };
 
 pub trait Maskable {
@@ -77,6 +77,7 @@ impl Maskable for Report {
         let Self {
             applications,
             caveats,
+            no_effect,
             complete: _,
             schema_version: _,
             mode: _,
@@ -86,6 +87,7 @@ impl Maskable for Report {
         } = self;
         applications.mask(scrubber);
         caveats.mask(scrubber);
+        no_effect.mask(scrubber);
     }
 }
 
@@ -152,6 +154,14 @@ impl Maskable for AppError {
     }
 }
 
+impl Maskable for Cause {
+    fn mask(&mut self, scrubber: &mut Scrubber) {
+        let Self { file, key, line: _ } = self;
+        file.mask(scrubber);
+        key.mask(scrubber);
+    }
+}
+
 impl Maskable for Finding {
     fn mask(&mut self, scrubber: &mut Scrubber) {
         self.message.mask(scrubber);
@@ -169,6 +179,9 @@ impl Maskable for ResourceDiff {
             namespace,
             name,
             renamed_from,
+            moved_from,
+            moved_to,
+            causes,
             hook_phases,
             old,
             new,
@@ -180,7 +193,10 @@ impl Maskable for ResourceDiff {
         for text in [group, version, kind, namespace, name] {
             text.mask(scrubber);
         }
-        renamed_from.mask(scrubber);
+        for text in [renamed_from, moved_from, moved_to] {
+            text.mask(scrubber);
+        }
+        causes.mask(scrubber);
         hook_phases.mask(scrubber);
         if let Some([_, masked]) = addresses.and_then(|it| scrubber.shared.get(&it)) {
             (*old, *new, *changes) = masked.clone();
@@ -206,6 +222,8 @@ fn mask_sides(objects: [Option<&mut Value>; 2], changes: &mut [Change], scrubber
                 pointer,
                 old,
                 new,
+                causes,
+                drift,
                 kind: _,
                 origin: _,
             } = change;
@@ -217,6 +235,8 @@ fn mask_sides(objects: [Option<&mut Value>; 2], changes: &mut [Change], scrubber
                 for text in [path, pointer] {
                     *text = scrubber.text("", text).unwrap_or(std::mem::take(text));
                 }
+                causes.mask(scrubber);
+                drift.iter_mut().for_each(|it| it.set_by.mask(scrubber));
             }
         }
         scrubber.masks.start_new_side();

@@ -90,6 +90,10 @@ finding_codes! {
     CascadeDelete => "cascade-delete", Warning;
     SyncDiffers => "sync-differs", Warning;
     BrokenReference => "broken-reference", Warning;
+    UnusedValue => "unused-value", Warning;
+    UnreadFile => "unread-file", Warning;
+    DeprecatedApi => "deprecated-api", Warning;
+    LastingDrift => "lasting-drift", Warning;
     SharedResource => "shared-resource", Warning;
     RepeatedResource => "repeated-resource", Warning;
     Conflict => "conflict", Warning;
@@ -102,6 +106,7 @@ finding_codes! {
     PodRestart => "pod-restart", Info;
     StaleConfig => "stale-config", Info;
     SyncOrder => "sync-order", Info;
+    OverriddenValue => "overridden-value", Info;
     Orphaned => "orphaned", Info;
     Drift => "drift", Info;
     Volatile => "volatile", Info;

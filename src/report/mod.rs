@@ -1,7 +1,9 @@
 //! The report: the one value that every format prints. Its JSON form is a public contract.
 
 mod app_id;
+mod cause;
 mod caveats;
+mod drift;
 mod finding;
 mod resource;
 mod shared;
@@ -10,7 +12,9 @@ mod warning;
 use serde::Serialize;
 
 pub use app_id::{AppId, AppKind};
+pub use cause::Cause;
 pub use caveats::{Caveats, Gap, Warnings};
+pub use drift::{Drift, UndoneBy};
 pub use finding::{Finding, FindingCode, Severity};
 pub use resource::{Change, ChangeKind, Origin, Prune, ResourceDiff, ResourceStatus};
 pub use shared::Shared;
@@ -36,6 +40,9 @@ pub struct Report {
     #[serde(flatten)]
     pub caveats: Caveats,
     pub summary: Summary,
+    /// Where nothing differs: what the changed files were, and why they had no effect.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub no_effect: Option<String>,
 }
 
 impl Report {
@@ -57,6 +64,7 @@ impl Report {
             summary,
             applications,
             caveats,
+            no_effect: None,
         }
     }
 
@@ -76,6 +84,17 @@ pub enum Mode {
     Git,
     Live,
     ServerSide,
+    /// The cluster against the base side.
+    Drift,
+    /// Two apps of the target side.
+    Against,
+}
+
+impl Mode {
+    /// Whether the old objects are the cluster's.
+    pub fn is_live(self) -> bool {
+        matches!(self, Self::Live | Self::ServerSide | Self::Drift)
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize)]

@@ -3,6 +3,8 @@
 use serde::Serialize;
 use serde_json::Value;
 
+use super::cause::Cause;
+use super::drift::Drift;
 use super::shared::Shared;
 use crate::manifest::ResourceId;
 
@@ -17,6 +19,14 @@ pub struct ResourceDiff {
     pub status: ResourceStatus,
     /// The old name of a paired rename.
     pub renamed_from: Option<String>,
+    /// For a resource that only changes app: the other app, as `namespace/name`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moved_from: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moved_to: Option<String>,
+    /// With `--explain`, the edits behind an addition or a removal. Empty means unknown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub causes: Option<Vec<Cause>>,
     /// The sync phases of a hook; empty for any other resource.
     pub hook_phases: Vec<String>,
     /// What becomes of a live object that is removed.
@@ -83,6 +93,12 @@ pub struct Change {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub new: Option<Value>,
     pub origin: Origin,
+    /// With `--explain`. Empty means unknown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub causes: Option<Vec<Cause>>,
+    /// With `--drift`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub drift: Option<Box<Drift>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]

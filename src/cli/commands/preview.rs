@@ -15,7 +15,7 @@ use crate::preview::{self, Scope};
 use crate::report::{Mode, Report};
 
 pub fn run(shared: &SharedArgs, args: &ReportArgs, names: &[String]) -> Result<Exit> {
-    if args.mode() != Mode::Git && shared.cluster.no_cluster {
+    if args.mode().is_live() && shared.cluster.no_cluster {
         return Err(
             Error::new("--live and --server-side compare with a cluster")
                 .with_hint("leave out --no-cluster"),
@@ -34,7 +34,7 @@ pub fn run(shared: &SharedArgs, args: &ReportArgs, names: &[String]) -> Result<E
         names,
         scope: match args.mode() {
             Mode::Git => Scope::Reached,
-            Mode::Live | Mode::ServerSide => Scope::Named,
+            Mode::Live | Mode::ServerSide | Mode::Drift | Mode::Against => Scope::Named,
         },
     };
     let report = session::run(&request, |engine| {

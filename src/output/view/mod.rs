@@ -87,6 +87,8 @@ impl<'a> View<'a> {
         match self.report.mode {
             Mode::Git => format!("{base} → {target}"),
             Mode::Live => format!("live state → {target}, based on {base}"),
+            Mode::Drift => format!("live state → {base}"),
+            Mode::Against => format!("{base} → {target}"),
             Mode::ServerSide => {
                 format!("live state → {target} by server-side dry run, based on {base}")
             }
@@ -108,7 +110,7 @@ impl<'a> View<'a> {
     }
 
     pub fn is_live(&self) -> bool {
-        self.report.mode != Mode::Git
+        self.report.mode.is_live()
     }
 
     /// Against live state every difference says where it comes from.

@@ -75,7 +75,7 @@ impl Verdict {
             )
         } else if has_plan {
             (Tone::Changed, String::new())
-        } else if report.mode != Mode::Git && report.applications.is_empty() {
+        } else if report.mode.is_live() && report.applications.is_empty() {
             (
                 Tone::Doubtful,
                 "Nothing was compared: the change reaches no app. Name one, or pass --all."
@@ -173,7 +173,7 @@ fn apps(report: &Report) -> String {
 }
 
 fn origins(report: &Report) -> Option<String> {
-    if report.mode == Mode::Git {
+    if !report.mode.is_live() {
         return None;
     }
     let mut origins = Vec::new();

@@ -6,7 +6,7 @@ use super::render::learn_decrypted;
 use crate::error::Result;
 use crate::mask::Masked;
 use crate::preview::evaluate::{Engine, Outcome, settle};
-use crate::preview::report::{CompareOptions, Shown, entries};
+use crate::preview::report::{CompareOptions, Shown, entries, no_effect};
 use crate::preview::select::Goal;
 use crate::report::Report;
 
@@ -15,15 +15,16 @@ pub fn diff(engine: &Engine, mut options: CompareOptions) -> Result<Masked<Repor
     let settled = settle(engine, Goal::Compare);
     let mut shown = Shown::of(engine, &settled)?;
     let apps = entries(engine, &settled, &mut shown, &options);
-    let (caveats, _) = shown.finish();
+    let (caveats, files) = shown.finish();
     let known = BTreeSet::from_iter(settled.outcomes.iter().map(Outcome::id)).len();
-    let report = Report::new(
+    let mut report = Report::new(
         options.mode,
         engine.change().revisions(),
         apps,
         caveats,
         known,
     );
+    report.no_effect = no_effect(&report, &files);
     learn_decrypted(&settled.outcomes, &options.diff);
     Ok(options.diff.masker().finish(report))
 }

@@ -16,6 +16,8 @@ pub struct CompareOptions {
     pub diff: diff::Options,
     /// Shell commands that each side's manifests are piped to.
     pub lint: Vec<String>,
+    /// `--explain`.
+    pub explains: bool,
 }
 
 pub struct Comparer<'a> {
@@ -86,7 +88,7 @@ impl Comparer<'_> {
         match errors.base {
             Some(error) if errors.target.is_some() || error.is_unavailable() => {
                 compared.notes.fail(ErrorSide::Base, error);
-                if errors.target.is_none() && self.options.mode == Mode::Git {
+                if errors.target.is_none() && !self.options.mode.is_live() {
                     return compared;
                 }
             }
@@ -129,11 +131,11 @@ impl Comparer<'_> {
         notes.findings.extend(repeated.map(remarks::repeated));
         let again = |side| self.second_render(outcome, side);
         let found = match mode {
-            Mode::Git => Ok((
+            Mode::Git | Mode::Against => Ok((
                 self.between_sides(compared, &mut notes),
                 DryRunResults::default(),
             )),
-            Mode::Live | Mode::ServerSide => {
+            Mode::Live | Mode::ServerSide | Mode::Drift => {
                 let request = live::Request {
                     engine: self.pass.engine,
                     differ: self.differ,

@@ -4,7 +4,10 @@ use std::collections::HashSet;
 
 use super::compare::{CompareOptions, Compared, Comparer};
 use super::shown::Shown;
-use super::{existing, impact, live, neighbours, remarks};
+use super::{
+    causes, deprecations, existing, futile, impact, live, moves, neighbours, placement, remarks,
+    validity,
+};
 use crate::control_plane::Access;
 use crate::diff::{self, Comparison};
 use crate::impact::Assessment;
@@ -14,7 +17,7 @@ use crate::preview::catalog::{Manager, Manifest};
 use crate::preview::evaluate::{Engine, Notes, Outcome, Pass, Settled};
 use crate::preview::select::Goal;
 use crate::report::{AppReport, AppStatus, Finding, FindingCode, Mode};
-use crate::side::Pair;
+use crate::side::{Pair, Side};
 
 pub fn entries<'a>(
     engine: &Engine,
@@ -36,8 +39,8 @@ pub fn entries<'a>(
         differ: &differ,
     };
     let threads = match options.mode {
-        Mode::Git => engine.options.concurrency,
-        Mode::Live | Mode::ServerSide => parallel::WAITING,
+        Mode::Git | Mode::Against => engine.options.concurrency,
+        Mode::Live | Mode::ServerSide | Mode::Drift => parallel::WAITING,
     };
     let mut compared = parallel::map(&shown.outcomes, threads, |outcome| {
         comparer.compare(outcome)
@@ -48,6 +51,8 @@ pub fn entries<'a>(
         it.is_selected() && !it.plan.is_wanted && !is_shown.contains(&std::ptr::from_ref(*it))
     });
     compared.extend(hidden.map(|outcome| comparer.compare_unseen(outcome)));
+    validity::check(pass, &mut compared, options);
+    deprecations::check(pass, &mut compared);
     let assessments = assess(pass, settled, shown, &compared);
     let provided = Provided::by(compared.iter().map(|it| &it.dry_runs));
     compared.truncate(shown.outcomes.len());
@@ -69,7 +74,12 @@ pub fn entries<'a>(
             entry.status = status(outcome, &entry);
             entry
         };
-    std::iter::zip(compared, assessments).map(finish).collect()
+    let mut apps = Vec::from_iter(std::iter::zip(compared, assessments).map(finish));
+    moves::mark(&shown.outcomes, &mut apps);
+    causes::add(pass, settled, shown, &mut apps, options);
+    futile::add(pass, settled, shown, &mut apps);
+    placement::add(pass, settled, shown, &mut apps);
+    apps
 }
 
 /// What needs all apps at once: each one's assessment, and the findings that its base has.
@@ -127,7 +137,7 @@ fn entry(
     entry.hidden_changes = spec.hidden + comparison.hidden;
     entry.resources = comparison.resources;
     // Only the live object's own annotations make the verdict certain.
-    if options.mode != Mode::Git {
+    if options.mode.is_live() {
         for resource in &mut entry.resources {
             resource.prune = assessment.prunes.get(&resource.id()).copied();
         }
@@ -162,7 +172,7 @@ fn spec_changes(engine: &Engine, options: &CompareOptions, outcome: &Outcome) ->
     else {
         return Comparison::default();
     };
-    let is_asked_for = options.mode != Mode::Git && engine.options.filter.spells_out(outcome.id());
+    let is_asked_for = options.mode.is_live() && engine.options.filter.spells_out(outcome.id());
     let live = engine
         .catalog
         .listed

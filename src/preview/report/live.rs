@@ -29,7 +29,7 @@ pub fn differ(engine: &Engine, outcomes: &[Outcome], mode: Mode) -> Differ {
     let mut differ = Differ::new(engine.settings().clone(), engine.options.cache.clone());
     for outcome in outcomes
         .iter()
-        .filter(|it| mode != Mode::Git && it.is_selected())
+        .filter(|it| mode.is_live() && it.is_selected())
     {
         let digest = |side| outcome.render(side).map(|it| it.rendered.digest());
         if let Some(target) = outcome.render(Side::Target)

@@ -17,7 +17,7 @@ pub fn about_render(engine: &Engine, app: &RenderedApp, mode: Mode, notes: &mut 
     }
     notes
         .findings
-        .extend(assumed_capabilities(engine, app).filter(|_| mode == Mode::Git));
+        .extend(assumed_capabilities(engine, app).filter(|_| !mode.is_live()));
     let down = Vec::from_iter(
         app.destination
             .capabilities
@@ -95,10 +95,10 @@ pub fn excluded(resource: &ResourceDiff) -> Finding {
 
 /// Against the cluster, what the sync deletes shows all the same.
 pub fn base_broken(outcome: &Outcome, error: &Error, mode: Mode) -> (Vec<Finding>, Vec<Warning>) {
-    let effect = match (mode, outcome.plan.definition.is_removed()) {
-        (Mode::Live | Mode::ServerSide, _) => "drift cannot be told from the change",
-        (Mode::Git, false) => "all its resources show as new, and deletions cannot be seen",
-        (Mode::Git, true) => "the deletions that go with it cannot be seen",
+    let effect = match (mode.is_live(), outcome.plan.definition.is_removed()) {
+        (true, _) => "drift cannot be told from the change",
+        (false, false) => "all its resources show as new, and deletions cannot be seen",
+        (false, true) => "the deletions that go with it cannot be seen",
     };
     let finding = Finding::new(
         FindingCode::BaseBroken,
@@ -113,6 +113,6 @@ pub fn base_broken(outcome: &Outcome, error: &Error, mode: Mode) -> (Vec<Finding
         .hiding(Hides::Differences);
     (
         vec![finding],
-        Vec::from_iter((mode == Mode::Git).then_some(gap)),
+        Vec::from_iter((!mode.is_live()).then_some(gap)),
     )
 }

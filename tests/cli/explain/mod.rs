@@ -1,0 +1,1 @@
+//! Why a field changed, and why an edit did nothing.

@@ -1,0 +1,1 @@
+//! Several environments in one report, and the drift audit.

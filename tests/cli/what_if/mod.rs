@@ -1,0 +1,1 @@
+//! Upgrades, promotions, moves, and changes that span checkouts.
