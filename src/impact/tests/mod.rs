@@ -7,6 +7,7 @@ use super::*;
 use crate::argocd::{Capabilities, Clusters, Project, Settings};
 use crate::diff;
 use crate::manifest::{Resource, parse_resources, yaml};
+use crate::report::AppId;
 use crate::report::AppKind;
 
 const PRUNES: &str = "spec: {syncPolicy: {automated: {prune: true}}}";
