@@ -4,15 +4,15 @@ use std::time::Duration;
 
 use crate::diff::IgnoreRule;
 use crate::error::Error;
+use crate::template::parse_duration;
 
 /// A duration as kubectl takes it: Go's syntax, or a bare number of seconds.
 pub fn duration(text: &str) -> Result<Duration, String> {
     if let Ok(seconds) = text.parse() {
         return Ok(Duration::from_secs(seconds));
     }
-    let signed = text.parse::<jiff::SignedDuration>().ok();
-    signed
-        .and_then(|signed| Duration::try_from(signed).ok())
+    parse_duration(text)
+        .and_then(|nanoseconds| Some(Duration::from_nanos(nanoseconds.try_into().ok()?)))
         .ok_or_else(|| "write a duration such as 500ms, 30s or 2m".to_owned())
 }
 

@@ -1,7 +1,8 @@
 //! `toToml`, byte for byte.
 
 use crate::error::Result;
-use crate::template::{Map, Value, format_float, unsupported};
+use crate::manifest::float::format_float;
+use crate::template::{Map, Value, unsupported};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Floats {

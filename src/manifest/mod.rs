@@ -1,5 +1,6 @@
 //! YAML as Kubernetes reads it; resources and their identity.
 
+pub mod float;
 mod parse;
 mod resource;
 mod text;

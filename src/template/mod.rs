@@ -25,7 +25,6 @@ pub use budget::{Content, Limits, unsupported};
 pub use execute::erase_no_value;
 pub use function::{Args, Function, Functions, Param, ok};
 pub use go::duration::{format_duration, parse_duration};
-pub use go::float::format_float;
 pub use go::regexp::compile as compile_regexp;
 pub use go::text::is_printable;
 pub use go::{path, yaml};

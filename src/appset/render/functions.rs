@@ -4,11 +4,11 @@ use std::sync::LazyLock;
 
 use serde_json::{Value as Json, json};
 
-use super::go_yaml;
 use crate::appset::names;
 use crate::error::{Error, Result};
 use crate::manifest::yaml;
 use crate::template::Param::{Any, Deep, Document, Str};
+use crate::template::yaml::{Layout, encode};
 use crate::template::{Args, Function, Functions, Value};
 
 pub static ALL: LazyLock<Functions> = LazyLock::new(|| {
@@ -52,8 +52,7 @@ fn slugify(args: &Args) -> Result<Value> {
 }
 
 fn to_yaml(args: &Args) -> Result<Value> {
-    let text = go_yaml::to_string(&args.value(0).to_json()?);
-    Ok(text.strip_suffix('\n').unwrap_or(&text).into())
+    Ok(encode(args.value(0), Layout::Kubernetes)?.into())
 }
 
 fn from_yaml(args: &Args) -> Result<Value> {

@@ -1,7 +1,6 @@
 //! Fills parameters into text, in the legacy `{{key}}` way or as Go templates.
 
 mod functions;
-mod go_yaml;
 mod legacy;
 mod renderer;
 mod tree;

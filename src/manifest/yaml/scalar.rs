@@ -4,6 +4,7 @@ use base64::Engine;
 use serde_json::{Number, Value};
 
 use crate::error::{Error, Result};
+use crate::manifest::float;
 
 /// A scalar as YAML types it, before JSON narrows that down.
 pub enum Scalar {
@@ -144,12 +145,8 @@ fn float_key(value: f32) -> String {
     if value.is_infinite() {
         return if value < 0.0 { "-.inf" } else { ".inf" }.to_owned();
     }
-    let scientific = format!("{value:e}");
-    let (mantissa, exponent) = scientific.split_once('e').unwrap_or((&scientific, "0"));
-    match exponent.parse::<i32>() {
-        Ok(exponent) if !(-4..6).contains(&exponent) => format!("{mantissa}e{exponent:+03}"),
-        _ => value.to_string(),
-    }
+    // By way of its digits, which a double would add to.
+    float::general(value.to_string().parse().unwrap_or_default(), None)
 }
 
 fn decode_binary(text: &str) -> Result<Scalar> {

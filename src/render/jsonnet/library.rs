@@ -5,7 +5,7 @@
 use rsjsonnet_lang::program::{Program, Value};
 
 use crate::error::{Context, Error, Result};
-use crate::manifest::yaml;
+use crate::manifest::{float, yaml};
 
 /// A function from the built-in `std` to the one that programs see.
 pub const CODE: &[u8] = include_bytes!("library.jsonnet");
@@ -61,16 +61,8 @@ fn parse_yaml(text: &str) -> Result<serde_json::Value> {
 
 /// Go's `%.0f` for a whole number, and `%.17g` for any other.
 fn number_text(number: f64) -> String {
-    if number.fract() == 0.0 {
-        return format!("{number:.0}");
+    match number.fract() == 0.0 {
+        true => format!("{number:.0}"),
+        false => float::general(number, Some(17)),
     }
-    let scientific = format!("{number:.16e}");
-    let (digits, exponent) = scientific.split_once('e').unwrap_or_default();
-    let exponent: i32 = exponent.parse().unwrap_or_default();
-    let trimmed = |text: &str| text.trim_end_matches('0').trim_end_matches('.').to_owned();
-    if exponent < -4 {
-        return format!("{}e{exponent:03}", trimmed(digits));
-    }
-    let decimals = usize::try_from(16 - exponent).unwrap_or_default();
-    trimmed(&format!("{number:.decimals$}"))
 }

@@ -3,8 +3,9 @@
 use serde::ser::{Error as _, Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use super::{float, text};
+use super::text;
 use crate::error::Result;
+use crate::manifest::float;
 use crate::template::Value;
 use crate::template::object::Object;
 

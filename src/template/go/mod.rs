@@ -2,7 +2,6 @@
 
 pub mod duration;
 pub mod escape;
-pub mod float;
 pub mod json;
 pub mod layout;
 pub mod number;

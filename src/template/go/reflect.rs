@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::float::format_float;
 use super::text;
+use crate::manifest::float::format_float;
 use crate::template::{Element, Value};
 
 impl Element {

@@ -4,8 +4,9 @@ use std::iter::repeat_n;
 
 use data_encoding::HEXLOWER;
 
-use super::{escape, float, text};
+use super::{escape, text};
 use crate::error::{Error, Result};
+use crate::manifest::float;
 use crate::template::object::{IntType, Object};
 use crate::template::{Value, budget};
 

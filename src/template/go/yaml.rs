@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use super::float::format_float;
 use super::yaml_scalar::{Style, escape, style_of};
 use crate::error::Result;
+use crate::manifest::float::format_float;
 use crate::template::budget::unsupported;
 use crate::template::{Object, Value};
 

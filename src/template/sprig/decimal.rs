@@ -2,9 +2,9 @@
 
 use super::math::to_float;
 use crate::error::{Error, Result};
+use crate::manifest::float;
 use crate::template::function::Param::Any;
 use crate::template::function::ok;
-use crate::template::go::float;
 use crate::template::{Args, Function, Value};
 
 #[rustfmt::skip]
