@@ -5,6 +5,7 @@
 mod charts;
 mod fleet;
 mod live;
+mod neighbours;
 mod plain;
 mod previews;
 mod rig;
@@ -60,6 +61,8 @@ enum Section {
     Sets,
     /// 1,000 live resources, beside `kubectl diff`.
     Live,
+    /// 200 apps in one namespace, and a change to the ConfigMap that they load.
+    Neighbours,
 }
 
 impl Section {
@@ -72,6 +75,7 @@ impl Section {
             Self::Scale => previews::at_ten_times_the_size(options),
             Self::Sets => sets::expand(options),
             Self::Live => live::beside_kubectl_diff(options),
+            Self::Neighbours => neighbours::share_a_config_map(options),
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::glob::Glob;
 use super::{
@@ -31,6 +32,8 @@ struct Spec {
     namespace_resource_whitelist: Option<Vec<KindRule>>,
     namespace_resource_blacklist: Vec<KindRule>,
     sync_windows: Vec<SyncWindow>,
+    signature_keys: Vec<Value>,
+    source_integrity: Value,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -216,6 +219,14 @@ impl Project {
             .iter()
             .flat_map(|spec| &spec.sync_windows)
             .any(applies)
+    }
+
+    pub fn asks_for_signatures(&self) -> bool {
+        self.spec.as_ref().is_some_and(|spec| {
+            let policies = spec.source_integrity["git"]["policies"].as_array();
+            let verifies = |policy: &Value| policy["gpg"]["mode"] != "none";
+            !spec.signature_keys.is_empty() || policies.is_some_and(|it| it.iter().any(verifies))
+        })
     }
 
     pub fn has_same_spec(&self, other: &Self) -> bool {

@@ -5,6 +5,7 @@
 
 mod app;
 mod effects;
+mod namespace;
 mod owners;
 mod phrases;
 mod project;
@@ -57,6 +58,7 @@ pub fn assess(subjects: &[Subject], surroundings: &Surroundings) -> Vec<Assessme
             findings.retain(|finding| finding.code != FindingCode::PodRestart);
         }
         findings.extend(project::findings(app, surroundings));
+        findings.extend(namespace::findings(app));
         findings.extend(unknown_api::findings(app, &added_apis));
         findings.extend(removal::findings(app, &apps, &owners));
         findings.extend(shared);

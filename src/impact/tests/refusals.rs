@@ -293,3 +293,13 @@ fn an_api_is_unknown_unless_it_is_served_or_added() {
 fn no_api_is_unknown_without_a_cluster_to_ask() {
     assert!(edit("", "", WIDGET).codes().is_empty());
 }
+
+#[test]
+fn a_namespaced_resource_needs_a_namespace_from_somewhere() {
+    let nowhere = "spec: {destination: {namespace: null}}";
+    let [map, widget] = [MAP, WIDGET].map(|it| it.replace(", namespace: web", ""));
+    edit(nowhere, "", &map).assert_says("invalid-manifest: Argo CD will find no namespace");
+    for fine in [MAP, &widget] {
+        assert!(edit(nowhere, "", fine).codes().is_empty(), "{fine}");
+    }
+}

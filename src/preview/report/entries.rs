@@ -68,6 +68,10 @@ pub fn entries<'a>(
             {
                 shown.warnings.extend(served.warnings.iter().cloned());
             }
+            if !entry.resources.is_empty() {
+                let unverified = remarks::unverified_signatures(pass, outcome);
+                notes.warnings.extend(unverified);
+            }
             shown.warnings.add_about(outcome.id(), notes.warnings);
             entry.errors = shown.fatal(outcome, notes.errors);
             entry.findings = notes.findings;

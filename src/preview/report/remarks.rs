@@ -3,7 +3,7 @@
 use crate::control_plane::Access;
 use crate::error::Error;
 use crate::manifest::ResourceId;
-use crate::preview::evaluate::{Engine, Notes, Outcome, RenderedApp};
+use crate::preview::evaluate::{Engine, Notes, Outcome, Pass, RenderedApp};
 use crate::preview::select::files::could_be_input;
 use crate::report::{Finding, FindingCode, Hides, Mode, ResourceDiff, Warning, WarningCode};
 use crate::side::Side;
@@ -75,6 +75,14 @@ pub fn encrypted(engine: &Engine, outcome: &Outcome) -> (Vec<Finding>, Vec<Warni
         gaps.extend(target.encrypted.unknown_branches());
     }
     (findings, gaps)
+}
+
+pub fn unverified_signatures(pass: Pass<'_>, outcome: &Outcome) -> Option<Warning> {
+    let name = outcome.render(Side::Target)?.app.project();
+    let project = pass.setups.target.project(name);
+    let message =
+        format!("project {name} syncs only signed commits, and signatures were not verified here");
+    (project.asks_for_signatures()).then(|| Warning::new(WarningCode::Prediction, message))
 }
 
 pub fn repeated(id: &ResourceId) -> Finding {

@@ -144,3 +144,18 @@ fn a_denial_that_the_base_has_too_is_existing() {
     sandbox.repo.write("web/role.yaml", role);
     sandbox.report(&gated).assert_code(3);
 }
+
+#[test]
+fn a_project_that_asks_for_signatures_is_named() {
+    let project = "{apiVersion: argoproj.io/v1alpha1, kind: AppProject, metadata: {name: default}, \
+                   spec: {sourceRepos: ['*'], destinations: [{server: '*', namespace: '*'}], \
+                   signatureKeys: [{keyID: 4AEE18F83AFDEB23}]}}";
+    let sandbox = two_apps(PRUNES, &application("web", "web"));
+    (sandbox.repo)
+        .write("apps/project.yaml", project)
+        .commit()
+        .write("web/web.yaml", WEB.replace("web:1", "web:2"));
+    let report = sandbox.report(&["--no-cluster"]);
+    let warnings = report.assert_code(1).json["warnings"].to_string();
+    assert_contains(&warnings, "signatures were not verified");
+}
