@@ -341,6 +341,9 @@ pub struct ReportArgs {
     /// Show all that is folded, ignored or volatile
     #[arg(long)]
     pub show_hidden: bool,
+    /// Show this resource with nothing folded, as NAME or KIND/NAME (repeatable)
+    #[arg(long, value_name = "RESOURCE", value_delimiter = ',')]
+    pub unfold: Vec<String>,
     /// Pipe each side's manifests to this command and report its new lines (repeatable)
     #[arg(long, value_name = "COMMAND")]
     pub lint: Vec<String>,

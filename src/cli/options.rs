@@ -184,6 +184,7 @@ impl ReportArgs {
             color: super::console::colors_stdout(),
             width: std::io::stdout().is_terminal().then(columns),
             context_lines: self.context_lines,
+            unfold: self.unfold.clone(),
             show_hidden: self.show_hidden,
         }
     }

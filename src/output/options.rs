@@ -26,6 +26,8 @@ pub struct Options {
     pub context_lines: usize,
     /// Folds nothing, and prints every app on its own.
     pub show_hidden: bool,
+    /// Resources of which nothing is folded, as `NAME` or `KIND/NAME`.
+    pub unfold: Vec<String>,
 }
 
 impl Default for Options {
@@ -35,6 +37,7 @@ impl Default for Options {
             width: None,
             context_lines: 3,
             show_hidden: false,
+            unfold: Vec::new(),
         }
     }
 }

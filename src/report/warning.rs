@@ -83,6 +83,11 @@ pub enum WarningCode {
     Unsettled,
     PluginNotRun,
     NotChecked,
+    EnvironmentFailed,
+    /// The checkout, or the base, is older than what the cluster has.
+    BehindCluster,
+    /// A changed app is degraded already, or its last sync failed.
+    Unhealthy,
 }
 
 impl WarningCode {
@@ -106,6 +111,7 @@ impl WarningCode {
                 | NewAppFailed
                 | Submodule
                 | LfsPointer
+                | Unhealthy
         )
     }
 
