@@ -8,6 +8,7 @@ mod decode;
 pub mod glob;
 pub mod hooks;
 mod label_selector;
+pub mod lifecycle;
 pub mod overrides;
 mod project;
 pub mod repo_url;
