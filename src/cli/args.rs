@@ -308,7 +308,7 @@ pub struct ReportArgs {
     #[arg(long)]
     pub drift: bool,
     /// Compare APP with this other app, both on the target side, as before a promotion
-    #[arg(long, value_name = "OTHER")]
+    #[arg(long, value_name = "OTHER", conflicts_with_all = ["live", "server_side", "drift", "explain", "lint"])]
     pub against: Option<String>,
     /// Name the edit behind each changed field
     #[arg(long)]

@@ -15,7 +15,7 @@ use crate::manifest::yaml;
 use crate::mask::Masked;
 use crate::output::{self, Options};
 use crate::process::{self, TempDir};
-use crate::report::{AppReport, Change, Mode, Report};
+use crate::report::{AppReport, Change, Report};
 
 const VARIABLE: &str = "KUBECTL_EXTERNAL_DIFF";
 /// File systems allow 255 bytes, and a repeated name needs room for its number.

@@ -5,9 +5,10 @@ use serde_json::Value as Json;
 use super::values::read_yaml;
 use super::version::Version;
 use crate::error::{Error, Result};
+use crate::manifest::float::format_float;
 use crate::template::Param::Any;
 use crate::template::{
-    Element, Function, List, Map, NamedType, Struct, Value, format_float, is_printable, unsupported,
+    Element, Function, List, Map, NamedType, Struct, Value, is_printable, unsupported,
 };
 use crate::versions;
 

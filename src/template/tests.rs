@@ -202,7 +202,8 @@ fn the_clock_stands_still_so_that_two_renders_agree() {
 
 #[test]
 fn floats_print_as_in_go() {
-    let printed = [999_999.0, 1e6, 1.10, 1e-4, 1e-5, -0.0, 1e100].map(format_float);
+    let printed =
+        [999_999.0, 1e6, 1.10, 1e-4, 1e-5, -0.0, 1e100].map(crate::manifest::float::format_float);
     assert_eq!(
         printed,
         ["999999", "1e+06", "1.1", "0.0001", "1e-05", "-0", "1e+100"]

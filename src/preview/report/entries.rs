@@ -5,8 +5,7 @@ use std::collections::HashSet;
 use super::compare::{CompareOptions, Compared, Comparer};
 use super::shown::Shown;
 use super::{
-    causes, deprecations, existing, futile, impact, live, moves, neighbours, placement, remarks,
-    validity,
+    causes, existing, futile, impact, live, moves, neighbours, placement, remarks, validity,
 };
 use crate::control_plane::Access;
 use crate::diff::{self, Comparison};
@@ -51,11 +50,11 @@ pub fn entries<'a>(
         it.is_selected() && !it.plan.is_wanted && !is_shown.contains(&std::ptr::from_ref(*it))
     });
     compared.extend(hidden.map(|outcome| comparer.compare_unseen(outcome)));
-    validity::check(pass, &mut compared, options);
-    deprecations::check(pass, &mut compared);
+    validity::check(pass, &differ, &mut compared, options);
     let assessments = assess(pass, settled, shown, &compared);
     let provided = Provided::by(compared.iter().map(|it| &it.dry_runs));
     compared.truncate(shown.outcomes.len());
+    moves::mark(&mut compared, options);
 
     let finish =
         |(mut compared, (assessment, on_base)): (Compared<'a>, (Assessment, Vec<Finding>))| {
@@ -79,7 +78,6 @@ pub fn entries<'a>(
             entry
         };
     let mut apps = Vec::from_iter(std::iter::zip(compared, assessments).map(finish));
-    moves::mark(&shown.outcomes, &mut apps);
     causes::add(pass, settled, shown, &mut apps, options);
     futile::add(pass, settled, shown, &mut apps);
     placement::add(pass, settled, shown, &mut apps);
@@ -161,6 +159,7 @@ fn entry(
         notes.findings.extend(assessment.findings);
         notes.add(remarks::encrypted(engine, outcome));
     }
+    validity::drop_restarts(&mut notes.findings);
     notes.findings.sort_by_key(|finding| finding.code);
     notes.findings.dedup();
     (entry, notes)

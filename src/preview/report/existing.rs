@@ -48,7 +48,7 @@ pub fn mark(findings: &mut [Finding], on_base: &[Finding], app: &Outcome) {
             FindingCode::AssumedCapabilities => {
                 asks_cluster(Side::Base) == asks_cluster(Side::Target)
             }
-            _ => on_base.contains(finding),
+            _ => finding.existing || on_base.contains(finding),
         };
     }
     findings.sort_by_key(|finding| (finding.existing, finding.code));

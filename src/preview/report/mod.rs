@@ -4,7 +4,6 @@ mod accounts;
 mod causes;
 mod compare;
 pub mod coverage;
-mod deprecations;
 mod entries;
 mod existing;
 mod futile;

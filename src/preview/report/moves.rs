@@ -1,6 +1,5 @@
 //! Resources that only change app.
 
-use crate::preview::evaluate::Outcome;
-use crate::report::AppReport;
+use super::compare::{CompareOptions, Compared};
 
-pub fn mark(_: &[&Outcome], _: &mut [AppReport]) {}
+pub fn mark(_: &mut [Compared<'_>], _: &CompareOptions) {}
