@@ -1,7 +1,7 @@
 //! Manifests that the API server will refuse.
 
 use super::compare::{CompareOptions, Compared};
-use crate::live::Differ;
+use crate::live::differ::Differ;
 use crate::preview::evaluate::Pass;
 use crate::report::Finding;
 
