@@ -32,17 +32,17 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
-    /// List the apps that the change reaches, and the files through which it does
+    /// List the apps that the change reaches, and through which files
     Affected(AffectedArgs),
     /// Print the target side's manifests
     Render(RenderArgs),
-    /// Print the Applications that an ApplicationSet yields on the target side
+    /// Print the Applications that an ApplicationSet yields
     Generate(GenerateArgs),
-    /// Create a sample repository with an edit in it and preview that, with no cluster
+    /// Preview an edit to a built-in sample, with no cluster
     Demo(DemoArgs),
-    /// Check git, tools, cluster access and rights, and say how to mend each gap
+    /// Check git, tools, cluster access and rights
     Doctor(DoctorArgs),
-    /// Link the names under which kubectl and argocd look for this program
+    /// Link the names under which kubectl and argocd find this program
     Link(LinkArgs),
     /// Show or empty the cache
     Cache(CacheArgs),
@@ -81,6 +81,9 @@ pub struct SideArgs {
     /// The change [default: the working tree, with uncommitted and untracked files]
     #[arg(long, global = true, value_name = "REV")]
     pub target: Option<String>,
+    /// Preview what this commit did: short for --base REV^ --target REV
+    #[arg(long, global = true, value_name = "REV")]
+    pub commit: Option<String>,
     /// Compare the merge base with the target, instead of merging in memory
     #[arg(long, global = true)]
     pub no_merge: bool,
@@ -148,7 +151,7 @@ pub struct ClusterArgs {
     /// The namespace that Argo CD runs in [default: argocd, or wherever argocd-cm is]
     #[arg(long, global = true, value_name = "NAME")]
     pub argocd_namespace: Option<String>,
-    /// List apps in this namespace only
+    /// List only the Application objects in this namespace, wherever they deploy
     #[arg(
         short = 'n',
         long,
@@ -392,7 +395,7 @@ pub struct GenerateArgs {
     pub set: String,
     /// The Applications' format [default: yaml]
     #[arg(short, long, value_name = "FORMAT")]
-    pub output: Option<ManifestFormat>,
+    pub output: Option<AppsFormat>,
 }
 
 #[derive(Debug, Args)]
@@ -478,4 +481,20 @@ pub enum ListFormat {
 pub enum ManifestFormat {
     Yaml,
     Json,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum AppsFormat {
+    Yaml,
+    Json,
+    Name,
+}
+
+impl From<ManifestFormat> for AppsFormat {
+    fn from(format: ManifestFormat) -> Self {
+        match format {
+            ManifestFormat::Yaml => Self::Yaml,
+            ManifestFormat::Json => Self::Json,
+        }
+    }
 }

@@ -13,8 +13,8 @@ use crate::output::{self, Format, Options};
 use crate::report::{AppReport, Report};
 use crate::side::Pair;
 
-/// The list leaves the rest of the screen to the diff above it.
-const LIST_ROWS: usize = 10;
+/// The prompt, and a few lines of what was printed above it.
+const ROWS_BESIDE_LIST: usize = 5;
 
 /// Called before the work starts, so that a script fails at once.
 pub fn require_terminal() -> Result<()> {
@@ -55,11 +55,17 @@ fn pick(labels: &[&String], position: usize, color: bool) -> Result<Option<usize
     }
     let colorful = ColorfulTheme::default();
     let theme: &dyn Theme = if color { &colorful } else { &SimpleTheme };
+    let height = usize::from(Term::stderr().size().0);
+    let rows = height.saturating_sub(ROWS_BESIDE_LIST).max(1);
+    let more = match labels.len().saturating_sub(rows) {
+        0 => String::new(),
+        hidden => format!("↓ for {hidden} more, "),
+    };
     let picked = FuzzySelect::with_theme(theme)
-        .with_prompt("Show an app (type to search, Esc to quit)")
+        .with_prompt(format!("Show an app ({more}type to search, Esc to quit)"))
         .items(labels)
         .default(position)
-        .max_length(LIST_ROWS)
+        .max_length(rows)
         .highlight_matches(color)
         .report(false)
         .interact_opt();

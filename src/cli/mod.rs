@@ -10,6 +10,8 @@ mod exit;
 mod export;
 mod external_diff;
 mod fail_on;
+mod help;
+mod hints;
 mod interactive;
 mod options;
 mod pager;
@@ -76,7 +78,10 @@ fn run() -> Result<Exit> {
     let cli = with_config(cli)?;
     let shared = &cli.shared;
     match &cli.command {
-        None => commands::preview::run(shared, &cli.report, &cli.names),
+        None => hints::refuse_revisions(&cli.names).and_then(|()| {
+            commands::preview::run(shared, &cli.report, &cli.names)
+                .map_err(|error| hints::add(error, &cli))
+        }),
         Some(Command::Affected(args)) => commands::affected::run(shared, args),
         Some(Command::Render(args)) => commands::render::run(shared, args),
         Some(Command::Generate(args)) => commands::generate::run(shared, args),

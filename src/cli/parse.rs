@@ -1,14 +1,16 @@
 //! Reads the command line, with `ARGOCD_DIFF_*` variables and the config file behind it.
 
+use std::cmp::Ordering;
 use std::env;
 use std::path::Path;
 
 use clap::builder::BoolishValueParser;
-use clap::{Arg, ArgAction, Command, CommandFactory, FromArgMatches};
+use clap::error::ErrorKind;
+use clap::{Arg, ArgAction, ArgMatches, Command, CommandFactory, FromArgMatches};
 
-use super::args::Cli;
+use super::args::{Cli, SideArgs};
 use super::config::Config;
-use super::precedence;
+use super::{help, precedence};
 
 /// How the user calls this program, for help and hints.
 pub fn program_name() -> &'static str {
@@ -30,10 +32,8 @@ pub fn variable_name(flag: &str) -> String {
 }
 
 pub fn command() -> Command {
-    let program = program_name();
     Cli::command()
-        .bin_name(program)
-        .after_help(examples(program))
+        .bin_name(program_name())
         .mut_args(with_variable)
         .mut_subcommands(|command| match command.get_name() {
             "demo" => command
@@ -48,12 +48,35 @@ pub fn command() -> Command {
 
 /// On a usage error, or for `--help`, this prints and ends the process as clap does.
 pub fn arguments(config: Config) -> Cli {
-    let mut command = config.apply(command());
+    let mut command = help::arrange(config.apply(command()), program_name());
     let matches = command.get_matches_mut();
     let parsed = Cli::from_arg_matches(&matches);
     let mut cli = parsed.unwrap_or_else(|error| error.format(&mut command).exit());
     precedence::apply(&mut cli, &matches);
+    spell_out_commit(&mut cli.shared.sides, &matches)
+        .unwrap_or_else(|error| error.format(&mut command).exit());
     cli
+}
+
+fn spell_out_commit(sides: &mut SideArgs, matches: &ArgMatches) -> Result<(), clap::Error> {
+    let Some(commit) = sides.commit.take() else {
+        return Ok(());
+    };
+    let rival = matches
+        .value_source("base")
+        .max(matches.value_source("target"));
+    match matches.value_source("commit").cmp(&rival) {
+        Ordering::Less => {}
+        Ordering::Equal => {
+            let message = "--commit names both sides, so leave out --base and --target";
+            return Err(clap::Error::raw(ErrorKind::ArgumentConflict, message));
+        }
+        Ordering::Greater => {
+            sides.base = Some(format!("{commit}^"));
+            sides.target = Some(commit);
+        }
+    }
+    Ok(())
 }
 
 fn hidden(arg: Arg) -> Arg {
@@ -79,25 +102,4 @@ fn with_optional_value(switch: Arg) -> Arg {
         true => switch.num_args(0..=1).require_equals(true),
         false => switch,
     }
-}
-
-fn examples(program: &str) -> String {
-    format!(
-        "\
-Examples:
-  # What would merging my working tree do?
-  {program}
-
-  # Only some apps, and what the next sync will do to the cluster
-  {program} 'web-*' --live
-
-  # Two branches, with the apps taken from git
-  {program} --base main --target feature --no-cluster
-
-  # In CI: write a pull request comment, and fail only on errors and data loss
-  {program} --file markdown,split:pr.md --fail-on error,data-loss --exit-code=false
-
-A flag beats the variable ARGOCD_DIFF_<FLAG>, which beats .argocd-diff.yaml on the base side.
-Exit codes: 0 no differences, 1 differences, 2 failure or a gap that may hide one, 3 --fail-on."
-    )
 }

@@ -62,7 +62,7 @@ fn pass_on_format(cli: &mut Cli) {
             args.output = args.output.or(is_json.then_some(ListFormat::Json));
         }
         Some(Command::Render(args)) => args.output = args.output.or(manifests),
-        Some(Command::Generate(args)) => args.output = args.output.or(manifests),
+        Some(Command::Generate(args)) => args.output = args.output.or(manifests.map(Into::into)),
         Some(Command::Demo(args)) => args.report.output = args.report.output.or(cli.report.output),
         _ => {}
     }

@@ -25,7 +25,6 @@ pub struct Spinner {
 
 struct State {
     active: Vec<String>,
-    done: usize,
     last_line: Instant,
 }
 
@@ -49,7 +48,6 @@ impl Spinner {
             prints_lines: !animated && !args.quiet,
             state: Mutex::new(State {
                 active: Vec::new(),
-                done: 0,
                 last_line: Instant::now(),
             }),
         }
@@ -66,18 +64,28 @@ impl Spinner {
 
     fn show(&self, state: &State) {
         let message = match state.active.as_slice() {
-            [] => format!("Comparing {}", count(state.done, "app")),
-            active => format!(
-                "Rendering {} ({} done)",
-                sanitize(&some_of(active)),
-                state.done
-            ),
+            [] => "Comparing".to_owned(),
+            active => format!("Rendering {}", sanitize(&some_of(active))),
         };
         self.bar.set_message(message);
     }
 }
 
 impl Progress for Spinner {
+    /// The total grows as parents yield their children.
+    fn planned(&self, apps: usize) {
+        let total = self.bar.length().unwrap_or_default();
+        self.bar.set_length(total + apps as u64);
+        if let Ok(style) = ProgressStyle::with_template("{spinner} {pos} of {len} apps  {wide_msg}")
+        {
+            self.bar.set_style(style);
+        }
+    }
+
+    fn evaluated(&self) {
+        self.bar.inc(1);
+    }
+
     fn started(&self, app: &AppId) {
         log::info!("rendering {app}");
         let mut state = lock(&self.state);
@@ -90,11 +98,11 @@ impl Progress for Spinner {
         if let Some(position) = state.active.iter().position(|name| *name == app.name) {
             state.active.remove(position);
         }
-        state.done += 1;
         self.show(&state);
         if self.prints_lines && state.last_line.elapsed() > BETWEEN_LINES {
             state.last_line = Instant::now();
-            console::note(&format!("{} rendered so far", count(state.done, "app")));
+            let total = count(self.bar.length().unwrap_or_default() as usize, "app");
+            console::note(&format!("{} of {total} done", self.bar.position()));
         }
     }
 }

@@ -40,8 +40,15 @@ fn reference() -> String {
             page.push_str("\nIt also takes the main command's flags.\n");
         }
     }
-    page.push_str("\n## Flags of every command\n");
-    for heading in ["Sides", "Apps", "Cluster", "Rendering", "General"] {
+    page.push_str("\n## Flags that commands share\n");
+    for heading in [
+        "Sides",
+        "Apps",
+        "Cluster",
+        "Rendering",
+        "Exit code",
+        "General",
+    ] {
         write!(page, "\n### {heading}\n").unwrap();
         table(
             &mut page,

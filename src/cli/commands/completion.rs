@@ -12,22 +12,24 @@ use std::time::Duration;
 use clap::{Arg, Command, FromArgMatches};
 use clap_complete::env::{Bash, EnvCompleter, Fish, Powershell, Shells, Zsh};
 use clap_complete::{ArgValueCandidates, CompletionCandidate, engine};
+use serde_json::Value;
 
 use super::link::{self, ARGOCD_PLUGIN, KUBECTL_COMPLETER, KUBECTL_PLUGIN};
 use crate::cli::args::{Cli, CompletionArgs, SharedArgs, Shell};
 use crate::cli::exit::Exit;
-use crate::cli::parse;
+use crate::cli::fail_on::FailOn;
+use crate::cli::{help, parse};
 use crate::cluster::{
     self, Cluster, ConnectOptions, Detail, Found, Installation, InstallationOptions,
 };
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::git::Repository;
 use crate::manifest::Resource;
-use crate::output;
+use crate::{output, process};
 
 /// A shell's script sets this to the shell's name when it asks for candidates.
 const SHELL_VARIABLE: &str = "_ARGOCD_DIFF_COMPLETE";
-const CLUSTER_PATIENCE: Duration = Duration::from_millis(1500);
+const PATIENCE: Duration = Duration::from_millis(1500);
 
 /// Cobra's directives, by which kubectl tells the shell what to do with the candidates.
 const NO_SPACE: u8 = 2;
@@ -112,11 +114,12 @@ fn answer_kubectl(mut words: Vec<OsString>) -> Result<()> {
 
 /// The command line's definition, with candidates that heed the flags typed so far.
 fn command_for(words: &[OsString]) -> Command {
+    let command = help::arrange(parse::command(), parse::program_name());
     let Some(flags) = flags_so_far(words).map(Arc::new) else {
-        return parse::command();
+        return command;
     };
     let add = |command: Command| command.mut_args(|arg| with_candidates(arg, &flags));
-    add(parse::command()).mut_subcommands(add)
+    add(command).mut_subcommands(add)
 }
 
 /// The flags in the longest start of the line that parses.
@@ -130,9 +133,12 @@ fn flags_so_far(words: &[OsString]) -> Option<SharedArgs> {
 
 fn with_candidates(arg: Arg, flags: &Arc<SharedArgs>) -> Arg {
     let names: fn(&SharedArgs) -> Result<Vec<String>> = match arg.get_id().as_str() {
-        "base" | "target" | "track" => git_refs,
+        "base" | "target" | "commit" | "track" => git_refs,
+        "fail_on" => |_| Ok(FailOn::all().map(|(name, _)| name.to_owned()).collect()),
         "context" => contexts,
-        "names" => |flags| from_cluster(flags, app_names),
+        "names" | "against" => {
+            |flags| from_cluster(flags, app_names).or_else(|_| from_files(flags))
+        }
         "set" => |flags| from_cluster(flags, |found| names_of(&found.application_sets)),
         "project" => |flags| from_cluster(flags, |found| names_of(found.projects.iter().flatten())),
         _ => return arg,
@@ -157,7 +163,7 @@ fn contexts(flags: &SharedArgs) -> Result<Vec<String>> {
 
 fn from_cluster(flags: &SharedArgs, pick: fn(&Installation) -> Vec<String>) -> Result<Vec<String>> {
     if flags.cluster.no_cluster {
-        return Ok(Vec::new());
+        return Err(Error::new("there is no cluster to ask"));
     }
     let connect = ConnectOptions {
         silent: true,
@@ -174,7 +180,31 @@ fn from_cluster(flags: &SharedArgs, pick: fn(&Installation) -> Vec<String>) -> R
     // A slow read is left behind, to end with the process.
     let (send, receive) = mpsc::channel();
     std::thread::spawn(move || send.send(read()));
-    receive.recv_timeout(CLUSTER_PATIENCE)?
+    receive.recv_timeout(PATIENCE).unwrap_or(Ok(Vec::new()))
+}
+
+/// Finding children takes renders. In a process of their own they can be stopped, and ask nothing.
+fn from_files(flags: &SharedArgs) -> Result<Vec<String>> {
+    let mut list = process::Command::new(env::current_exe()?);
+    list.env_remove(SHELL_VARIABLE).timeout(PATIENCE);
+    list.args([
+        "affected",
+        "--all",
+        "--no-cluster",
+        "--quiet",
+        "--output=json",
+    ]);
+    list.arg("--repo-dir").arg(flags.sides.directory());
+    for path in &flags.apps.apps {
+        list.arg("--apps").arg(path);
+    }
+    let listed: Value = serde_json::from_slice(&list.run()?.stdout)?;
+    let apps = listed["applications"].as_array().into_iter().flatten();
+    let names = apps.filter_map(|app| app["name"].as_str());
+    // A branch's names go to the shell, so only real ones do.
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-.".contains(c);
+    let names = names.filter(|name| name.chars().all(is_plain));
+    Ok(names.map(str::to_owned).collect())
 }
 
 fn app_names(installation: &Installation) -> Vec<String> {

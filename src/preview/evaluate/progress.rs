@@ -5,6 +5,10 @@ use crate::report::AppId;
 pub trait Progress: Send + Sync {
     fn started(&self, app: &AppId);
     fn finished(&self, app: &AppId);
+    /// This many more apps are about to be looked at.
+    fn planned(&self, _apps: usize) {}
+    /// One of them has been, whether or not it was rendered.
+    fn evaluated(&self) {}
 }
 
 /// Reports the end of the work when it is dropped.

@@ -3,7 +3,7 @@
 use super::node::Plan;
 use crate::argocd::LabelSelector;
 use crate::argocd::glob::Glob;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::manifest::Resource;
 use crate::report::AppId;
 use crate::spelling::nearest;
@@ -109,7 +109,8 @@ impl Filter {
         Err(Error::new(format!(
             "no Application or ApplicationSet matches `{typed}`"
         ))
-        .with_hint(hint))
+        .with_hint(hint)
+        .with_kind(ErrorKind::NotFound))
     }
 }
 

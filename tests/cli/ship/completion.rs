@@ -138,3 +138,21 @@ fn powershell_gets_a_script_and_an_answer_to_what_that_asks() {
     let answer = ask.env("_ARGOCD_DIFF_COMPLETE", "powershell").run();
     assert_eq!(answer.stdout, "release-1\n");
 }
+
+#[test]
+fn kubectl_completes_finding_codes_and_apps_from_files() {
+    let sandbox = installed();
+    assert_eq!(
+        offered(&sandbox, &["--fail-on", "data"]),
+        ["data-loss", ":4"]
+    );
+    (sandbox.repo)
+        .write("apps/web.yaml", application("web", "web"))
+        .write("web/map.yaml", crate::support::config_map("web", "1"))
+        .commit();
+    for words in [&["--no-cluster", "w"][..], &["w"]] {
+        crate::support::wait_until("apps are offered", || {
+            offered(&sandbox, words) == ["web", ":4"]
+        });
+    }
+}

@@ -2,6 +2,7 @@
 
 mod completion;
 mod doctor;
+mod help;
 mod krew;
 mod link;
 mod rbac;
