@@ -225,6 +225,7 @@ fn resource_diff(
         moved_from: None,
         moved_to: None,
         causes: None,
+        drift: None,
         hook_phases: hooks::phases(subject.value())
             .into_iter()
             .map(str::to_owned)

@@ -8,7 +8,8 @@ use super::scrubber::Scrubber;
 use crate::error::Error;
 use crate::manifest::ResourceId;
 use crate::report::{
-    AppError, AppId, AppReport, Cause, Caveats, Change, Finding, Gap, Report, ResourceDiff, Warning,
+    AppError, AppId, AppReport, Cause, Caveats, Change, Destination, Drift, Environment,
+    EnvironmentError, Finding, Gap, Placement, Report, ResourceDiff, Warning,
 };
 
 pub trait Maskable {
@@ -75,6 +76,7 @@ impl Maskable for Warning {
 impl Maskable for Report {
     fn mask(&mut self, scrubber: &mut Scrubber) {
         let Self {
+            environments,
             applications,
             caveats,
             no_effect,
@@ -85,9 +87,63 @@ impl Maskable for Report {
             target: _,
             summary: _,
         } = self;
+        environments.mask(scrubber);
         applications.mask(scrubber);
         caveats.mask(scrubber);
         no_effect.mask(scrubber);
+    }
+}
+
+impl Maskable for Environment {
+    fn mask(&mut self, scrubber: &mut Scrubber) {
+        // Its name is from the config file, and `--fail-on` looks for it.
+        let Self {
+            error,
+            name: _,
+            status: _,
+            complete: _,
+            mode: _,
+            base: _,
+            summary: _,
+        } = self;
+        if let Some(EnvironmentError { message, hint }) = error {
+            message.mask(scrubber);
+            hint.mask(scrubber);
+        }
+    }
+}
+
+impl Maskable for Placement {
+    fn mask(&mut self, scrubber: &mut Scrubber) {
+        let Self {
+            project,
+            destination,
+            qualifier,
+            environment: _,
+        } = self;
+        project.mask(scrubber);
+        qualifier.mask(scrubber);
+        if let Some(Destination {
+            server,
+            name,
+            namespace,
+        }) = destination
+        {
+            for text in [server, name, namespace] {
+                text.mask(scrubber);
+            }
+        }
+    }
+}
+
+impl Maskable for Box<Drift> {
+    fn mask(&mut self, scrubber: &mut Scrubber) {
+        let Drift {
+            set_by,
+            set_at: _,
+            undone_by: _,
+        } = &mut **self;
+        set_by.mask(scrubber);
     }
 }
 
@@ -113,6 +169,7 @@ impl Maskable for AppReport {
     fn mask(&mut self, scrubber: &mut Scrubber) {
         let Self {
             id,
+            placement,
             parent,
             reasons,
             spec_changes,
@@ -124,6 +181,7 @@ impl Maskable for AppReport {
             hidden_changes: _,
         } = self;
         id.mask(scrubber);
+        placement.mask(scrubber);
         parent.mask(scrubber);
         reasons.mask(scrubber);
         mask_sides([None, None], spec_changes, scrubber);
@@ -182,6 +240,7 @@ impl Maskable for ResourceDiff {
             moved_from,
             moved_to,
             causes,
+            drift,
             hook_phases,
             old,
             new,
@@ -197,6 +256,7 @@ impl Maskable for ResourceDiff {
             text.mask(scrubber);
         }
         causes.mask(scrubber);
+        drift.mask(scrubber);
         hook_phases.mask(scrubber);
         if let Some([_, masked]) = addresses.and_then(|it| scrubber.shared.get(&it)) {
             (*old, *new, *changes) = masked.clone();
@@ -236,7 +296,7 @@ fn mask_sides(objects: [Option<&mut Value>; 2], changes: &mut [Change], scrubber
                     *text = scrubber.text("", text).unwrap_or(std::mem::take(text));
                 }
                 causes.mask(scrubber);
-                drift.iter_mut().for_each(|it| it.set_by.mask(scrubber));
+                drift.mask(scrubber);
             }
         }
         scrubber.masks.start_new_side();

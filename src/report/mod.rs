@@ -4,7 +4,9 @@ mod app_id;
 mod cause;
 mod caveats;
 mod drift;
+mod environment;
 mod finding;
+mod placement;
 mod resource;
 mod shared;
 mod warning;
@@ -15,7 +17,9 @@ pub use app_id::{AppId, AppKind};
 pub use cause::Cause;
 pub use caveats::{Caveats, Gap, Warnings};
 pub use drift::{Drift, UndoneBy};
+pub use environment::{Environment, EnvironmentError, EnvironmentStatus};
 pub use finding::{Finding, FindingCode, Severity};
+pub use placement::{Destination, Placement};
 pub use resource::{Change, ChangeKind, Origin, Prune, ResourceDiff, ResourceStatus};
 pub use shared::Shared;
 pub use warning::{Hides, Warning, WarningCode};
@@ -34,6 +38,8 @@ pub struct Report {
     pub target: Revision,
     /// No app failed, and there is no gap.
     pub complete: bool,
+    /// In the order of the config file. Empty if it has none, or they were not used.
+    pub environments: Vec<Environment>,
     /// Every selected app, changed or not.
     pub applications: Vec<AppReport>,
     /// What weakens the whole answer.
@@ -62,6 +68,7 @@ impl Report {
             target: sides.target,
             complete: summary.applications.failed == 0 && caveats.gaps.is_empty(),
             summary,
+            environments: Vec::new(),
             applications,
             caveats,
             no_effect: None,
@@ -70,6 +77,11 @@ impl Report {
 
     pub fn has_differences(&self) -> bool {
         self.summary.applications.changed > 0
+    }
+
+    /// What follows the app's name, where that alone could mean another app.
+    pub fn qualifier(&self, app: &AppReport) -> Option<String> {
+        app.placement.distinction(self.environments.len())
     }
 
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {
@@ -109,6 +121,8 @@ pub struct Revision {
 pub struct AppReport {
     #[serde(flatten)]
     pub id: AppId,
+    #[serde(flatten)]
+    pub placement: Placement,
     pub parent: Option<AppId>,
     pub status: AppStatus,
     /// The changed files that reach the app, or what else selected it.
@@ -128,6 +142,7 @@ impl AppReport {
     pub fn new(id: AppId, status: AppStatus) -> Self {
         Self {
             id,
+            placement: Placement::default(),
             parent: None,
             status,
             reasons: Vec::new(),

@@ -27,6 +27,9 @@ pub struct ResourceDiff {
     /// With `--explain`, the edits behind an addition or a removal. Empty means unknown.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub causes: Option<Vec<Cause>>,
+    /// With `--drift`, for a resource that the cluster lacks, or has in addition.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub drift: Option<Box<Drift>>,
     /// The sync phases of a hook; empty for any other resource.
     pub hook_phases: Vec<String>,
     /// What becomes of a live object that is removed.
