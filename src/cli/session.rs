@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::git::{Repository, Sides, Tip};
 use crate::parallel;
 use crate::preview::{Change, Engine, Options, Scope};
-use crate::render::{Consent, ConsentRequest, Plugin, RenderOptions};
+use crate::render::{Consent, ConsentRequest, Plugin, RenderOptions, SharedRenders};
 use crate::report::{Warning, WarningCode};
 
 /// What a command needs of the engine.
@@ -51,7 +51,14 @@ fn start(request: &Request<'_>, cache: &Cache, spinner: &Arc<Spinner>) -> Result
         let repo = repository.map_or_else(Change::none, |it| read_change(request, it));
         (repo, connection.join())
     });
-    engine(request, repo?, connection?, cache, spinner)
+    engine(
+        request,
+        repo?,
+        connection?,
+        cache,
+        &SharedRenders::default(),
+        spinner,
+    )
 }
 
 pub fn engine(
@@ -59,6 +66,7 @@ pub fn engine(
     mut change: Change,
     connection: Option<Arc<dyn ControlPlane>>,
     cache: &Cache,
+    renders: &SharedRenders,
     spinner: &Arc<Spinner>,
 ) -> Result<Engine> {
     let mut app_paths = request.args.app_paths();
@@ -70,11 +78,9 @@ pub fn engine(
     // A plugin that a ConfigMap beside Argo CD defines may claim any app.
     let config_maps = connection.iter().flat_map(|it| it.config_maps());
     plugins.extend(config_maps.flat_map(Plugin::in_config_map));
-    crate::preview::start(
-        change,
-        connection,
-        engine_options(request, app_paths, plugins, cache, spinner),
-    )
+    let mut options = engine_options(request, app_paths, plugins, cache, spinner);
+    options.render.renders = renders.clone();
+    crate::preview::start(change, connection, options)
 }
 
 fn needs_checkout(request: &Request<'_>) -> bool {
@@ -86,6 +92,12 @@ fn needs_checkout(request: &Request<'_>) -> bool {
 pub fn read_change(request: &Request<'_>, repository: Repository) -> Result<Change> {
     let args = &request.args.sides;
     let (base, target) = (args.base.as_deref(), args.target.as_deref());
+    if request.scope == Scope::Audit {
+        let tip = Tip::base(&repository, base)?;
+        let mut sides = Sides::resolve(&repository, base, tip.commit.as_deref(), true)?;
+        sides.target = sides.base.clone();
+        return Change::new(Some(repository), sides, &args.repo_url);
+    }
     let sides = match Sides::resolve(&repository, base, target, args.no_merge) {
         // A command that prints the target alone can do without a base that nobody asked for.
         Err(_) if !request.scope.is_about_change() && base.is_none() => {
@@ -137,7 +149,11 @@ fn engine_options(
         tracked: sides.track.clone(),
         argocd_namespace: cluster.argocd_namespace.clone(),
         filter: apps.filter(request.names),
-        scope: if apps.all { Scope::All } else { request.scope },
+        scope: if apps.all && request.scope != Scope::Audit {
+            Scope::All
+        } else {
+            request.scope
+        },
         max_depth: apps.depth(),
         concurrency: rendering.concurrency(),
         capabilities: rendering.capability_options(),
@@ -152,6 +168,7 @@ fn engine_options(
             plugin_as: rendering.plugin_as.iter().cloned().collect(),
             allow_exec: rendering.allow_exec,
             consent: prompt::is_possible().then(consent),
+            renders: SharedRenders::default(),
         },
         repo_creds: rendering.repo_creds(),
         allowed_hosts: rendering.allow_host.clone(),

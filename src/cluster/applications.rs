@@ -1,6 +1,6 @@
 //! Lists Argo CD's own kinds across namespaces, keeping only what a preview needs.
 //!
-//! An Application's history and health are many times the size of its spec, so
+//! An Application's history and conditions are many times the size of its spec, so
 //! they are skipped while parsing and never held.
 
 use std::collections::BTreeSet;
@@ -29,8 +29,18 @@ pub struct ListedApplication {
     pub resources: Vec<ResourceId>,
     /// The revision of each source, if the app is in sync with them.
     pub synced_to: Option<Vec<String>>,
+    pub state: AppState,
     /// Stays text until a sync is predicted, which few apps need.
     managed_fields: Option<Box<RawValue>>,
+}
+
+/// How an Application's status says that it stands.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct AppState {
+    /// What Argo CD last resolved each source to, whether or not the app is in sync with it.
+    pub revisions: Vec<String>,
+    pub is_degraded: bool,
+    pub last_sync_failed: bool,
 }
 
 impl ListedApplication {
@@ -241,9 +251,41 @@ struct Metadata {
 }
 
 #[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Status {
     resources: Option<Vec<ManagedResource>>,
     sync: Option<SyncStatus>,
+    health: Option<Health>,
+    operation_state: Option<Operation>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Health {
+    status: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Operation {
+    phase: String,
+    sync_result: Option<SyncStatus>,
+}
+
+impl Status {
+    fn state(&self) -> AppState {
+        let operation = self.operation_state.as_ref();
+        let synced = operation.and_then(|it| it.sync_result.as_ref());
+        let mut revisions = self.sync.iter().chain(synced).map(SyncStatus::revisions);
+        AppState {
+            revisions: revisions.find(|it| !it.is_empty()).unwrap_or_default(),
+            is_degraded: self
+                .health
+                .as_ref()
+                .is_some_and(|it| it.status == "Degraded"),
+            last_sync_failed: operation.is_some_and(|it| ["Failed", "Error"].contains(&&*it.phase)),
+        }
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -255,9 +297,13 @@ struct SyncStatus {
 }
 
 impl SyncStatus {
+    fn revisions(&self) -> Vec<String> {
+        let several = self.revisions.clone().filter(|it| !it.is_empty());
+        several.unwrap_or_else(|| Vec::from_iter(self.revision.clone()))
+    }
+
     fn synced_to(self) -> Option<Vec<String>> {
-        let several = self.revisions.filter(|revisions| !revisions.is_empty());
-        (self.status == "Synced").then(|| several.unwrap_or(Vec::from_iter(self.revision)))
+        (self.status == "Synced").then(|| self.revisions())
     }
 }
 
@@ -280,6 +326,7 @@ impl Item {
         });
         object["spec"] = self.spec;
         let status = self.status.unwrap_or_default();
+        let state = status.state();
         let resources = status.resources.into_iter().flatten().filter(|it| !it.hook);
         let ids = resources.map(|it| ResourceId {
             group: it.group,
@@ -291,6 +338,7 @@ impl Item {
             object: Resource::new(object),
             resources: ids.collect(),
             synced_to: status.sync.and_then(SyncStatus::synced_to),
+            state,
             managed_fields: self.metadata.managed_fields,
         }
     }

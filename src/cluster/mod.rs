@@ -23,7 +23,7 @@ mod resource;
 mod stored_credentials;
 mod transport;
 
-pub use applications::{Detail, ListedApplication};
+pub use applications::{AppState, Detail, ListedApplication};
 pub use client::{Access, Cluster, Served};
 pub use destinations::{DestinationOptions, Destinations};
 pub use discovery::Discovery;

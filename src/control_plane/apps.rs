@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::plane::{ListedApp, ListedApps};
 use crate::argocd::Settings;
 use crate::argocd::tracking::Tracking;
-use crate::cluster::ListedApplication;
+use crate::cluster::{AppState, ListedApplication};
 use crate::manifest::Resource;
 use crate::report::{AppId, AppKind};
 
@@ -22,7 +22,7 @@ impl Apps {
         settings: &Settings,
     ) -> Self {
         let tracking = Tracking::new(settings);
-        let listed = |object: Resource, resources, synced_to| {
+        let listed = |object: Resource, resources, synced_to, state| {
             let id = AppId::of(&object)?;
             let owner = owner(&object, &tracking, &settings.namespace).filter(|owner| *owner != id);
             let app = ListedApp {
@@ -30,19 +30,21 @@ impl Apps {
                 owner,
                 resources,
                 synced_to,
+                state,
             };
             Some((id, app))
         };
         let mut stored = HashMap::new();
         let applications = applications.into_iter().filter_map(|mut app| {
             let resources = std::mem::take(&mut app.resources);
-            let (id, listed) = listed(app.object.clone(), resources, app.synced_to.take())?;
+            let (synced_to, state) = (app.synced_to.take(), std::mem::take(&mut app.state));
+            let (id, listed) = listed(app.object.clone(), resources, synced_to, state)?;
             stored.insert(id.clone(), app);
             Some((id, listed))
         });
         let sets = sets
             .into_iter()
-            .filter_map(|set| listed(set, Vec::new(), None));
+            .filter_map(|set| listed(set, Vec::new(), None, AppState::default()));
         Self {
             listed: Arc::new(applications.chain(sets).collect()),
             stored,

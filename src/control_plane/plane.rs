@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::api::Observed;
 use crate::argocd::{Application, Capabilities, Destination, RegisteredCluster, Settings};
-use crate::cluster::{Cluster, Served};
+use crate::cluster::{AppState, Cluster, Served};
 use crate::error::{Error, Result};
 use crate::fetch::CredentialStore;
 use crate::manifest::{Resource, ResourceId};
@@ -89,4 +89,5 @@ pub struct ListedApp {
     pub resources: Vec<ResourceId>,
     /// The revisions with which its status says that it is in sync.
     pub synced_to: Option<Vec<String>>,
+    pub state: AppState,
 }

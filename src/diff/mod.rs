@@ -18,7 +18,7 @@ mod property_tests;
 mod tests;
 mod volatile;
 
-pub use changes::changes;
+pub use changes::{Difference, changes, differences};
 pub use compare::{Comparison, Options, Renders, compare, compare_objects, compare_renders};
 pub use effect::{Effect, Refusal};
 pub use ignore::IgnoreRule;

@@ -17,6 +17,7 @@
 //! | `snapshot`, `content`, `symlinks`, `inventory`, `edit`, `folder`, `submodules`, `read`, `export` | Trees |
 //! | `names`, `paths`, `entry`, `tree`, `binary`, `open`, `transfer`, `lfs`, `stand_in`, `store` | Objects |
 
+mod ancestry;
 mod attributes;
 mod binary;
 mod checkout;
@@ -52,6 +53,7 @@ mod transfer;
 mod tree;
 mod worktree;
 
+pub use ancestry::Ancestry;
 pub use checkout::CheckoutSettings;
 pub use entry::{ContentId, Entry, EntryKind};
 pub use pinned::RefSource;

@@ -44,6 +44,7 @@ pub use permission::{Consent, ConsentRequest};
 pub use plugin::Plugin;
 pub use rendered::Rendered;
 pub use source_types::{names as source_type_names, of_files as source_type_of_files};
+pub use store::SharedRenders;
 pub use tools::{ToolKind, Tools};
 
 use permission::Permissions;
@@ -102,7 +103,7 @@ impl Renderer {
         Self {
             tools: Tools::new(options.tools.clone(), cache.clone()),
             permissions: Permissions::new(options.allow_exec, options.consent.clone()),
-            store: Store::new(cache),
+            store: Store::new(cache).sharing(&options.renders),
             helm: Default::default(),
             kustomize: Default::default(),
             jsonnet: Default::default(),

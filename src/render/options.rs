@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use super::store::SharedRenders;
 use super::{Consent, Plugin};
 
 #[derive(Clone, Default)]
@@ -21,6 +22,7 @@ pub struct RenderOptions {
     pub allow_exec: bool,
     /// Asks the user before a program is run. Without it, the answer is no.
     pub consent: Option<Consent>,
+    pub renders: SharedRenders,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -30,11 +30,20 @@ pub enum Keep {
     ThisRun,
 }
 
-type Slot = Arc<OnceLock<Result<Arc<Output>>>>;
+type Slot = Arc<OnceLock<Made>>;
+
+/// An outcome, and the `id` of the store that came to it.
+type Made = (Result<Arc<Output>>, usize);
+
+/// The outputs in memory. Its clones share them, as the environments of one run do.
+#[derive(Clone, Default)]
+pub struct SharedRenders(Arc<Mutex<Recent>>);
 
 pub struct Store {
     pub cache: Cache,
-    recent: Mutex<Recent>,
+    recent: Arc<Mutex<Recent>>,
+    /// Tells it from the other stores that share `recent`.
+    id: usize,
     /// The large documents that this run has read and written, by their digests.
     read: OnceMap<String, Option<Arc<str>>>,
     written: OnceMap<String, ()>,
@@ -45,15 +54,27 @@ struct Recent {
     slots: HashMap<Key, Slot>,
     oldest_first: VecDeque<(Key, usize)>,
     size: usize,
+    stores: usize,
 }
 
 impl Store {
     pub fn new(cache: Cache) -> Self {
         Self {
             cache,
-            recent: Mutex::default(),
+            recent: Arc::default(),
+            id: 0,
             read: OnceMap::default(),
             written: OnceMap::default(),
+        }
+    }
+
+    pub fn sharing(self, renders: &SharedRenders) -> Self {
+        let mut recent = lock(&renders.0);
+        recent.stores += 1;
+        Self {
+            recent: Arc::clone(&renders.0),
+            id: recent.stores,
+            ..self
         }
     }
 
@@ -110,16 +131,29 @@ impl Store {
         keep: Keep,
         render: &dyn Fn() -> Result<Output>,
     ) -> Result<Arc<Output>> {
-        let slot = Arc::clone(lock(&self.recent).slots.entry(key).or_default());
-        let fill = || {
+        let fill = |place| {
             let output = match keep {
                 Keep::AcrossRuns => self.cached(&key, render)?,
                 Keep::ThisRun => render()?,
             };
-            lock(&self.recent).remember(key, output.size());
+            lock(&self.recent).remember(place, output.size());
             Ok(Arc::new(output))
         };
-        slot.get_or_init(fill).clone()
+        let at = |place: Key| {
+            let slot = Arc::clone(lock(&self.recent).slots.entry(place).or_default());
+            slot.get_or_init(|| (fill(place), self.id)).clone()
+        };
+        match at(key) {
+            // Another environment may have failed for want of a credential that this one has.
+            (Err(_), maker) if maker != self.id => {
+                at(Key::builder("own")
+                    .add(key)
+                    .add(self.id.to_string())
+                    .finish())
+                .0
+            }
+            (made, _) => made,
+        }
     }
 
     fn cached(&self, key: &Key, render: &dyn Fn() -> Result<Output>) -> Result<Output> {
@@ -258,6 +292,33 @@ mod tests {
             .map(|attempt| count(&store, &runs, may_vary, Keep::ThisRun, attempt))
         });
         assert_eq!(texts, [["1", "1", "1", "1"], ["2", "3", "3", "2"]]);
+    }
+
+    #[test]
+    fn stores_share_their_outputs_but_not_their_failures() {
+        let (renders, runs) = (SharedRenders::default(), Cell::new(0));
+        let [first, second] = [(); 2].map(|()| Store::new(Cache::disabled()).sharing(&renders));
+        let text = |store| count(store, &runs, false, Keep::ThisRun, Attempt::First);
+        assert_eq!([text(&first), text(&second)], ["1", "1"]);
+
+        let key = Key::builder("private").finish();
+        let refused = || Err(crate::error::Error::new("no credential"));
+        let allowed = || Ok(Output::new(String::new(), Traits::default()));
+        assert!(
+            first
+                .output(key, Keep::ThisRun, Attempt::First, refused)
+                .is_err()
+        );
+        assert!(
+            second
+                .output(key, Keep::ThisRun, Attempt::First, allowed)
+                .is_ok()
+        );
+        assert!(
+            first
+                .output(key, Keep::ThisRun, Attempt::First, allowed)
+                .is_err()
+        );
     }
 
     #[test]

@@ -34,7 +34,8 @@ pub fn run(shared: &SharedArgs, args: &ReportArgs, names: &[String]) -> Result<E
         names,
         scope: match args.mode() {
             Mode::Git => Scope::Reached,
-            Mode::Live | Mode::ServerSide | Mode::Drift | Mode::Against => Scope::Named,
+            Mode::Live | Mode::ServerSide | Mode::Against => Scope::Named,
+            Mode::Drift => Scope::Audit,
         },
     };
     let report = session::run(&request, |engine| {

@@ -143,6 +143,7 @@ fn listed(app: App) -> Option<(AppId, ListedApp)> {
         },
         resources: app.resources.iter().map(resource).collect::<Option<_>>()?,
         synced_to: None,
+        state: Default::default(),
     };
     Some((id, listed))
 }

@@ -9,6 +9,7 @@ use crate::git::{self, Repository, Sides, Snapshot};
 use crate::report::{Hides, Revision, Warning, WarningCode};
 use crate::side::{Pair, Side};
 
+#[derive(Clone)]
 pub struct Change {
     /// `None` outside a checkout, where `generate` can still read a file.
     pub repository: Option<Repository>,

@@ -167,12 +167,12 @@ fn files_of_named_apps(
 ) -> Result<Vec<(AppId, Definition)>> {
     let listed = plane
         .apps()
-        .filter(|_| options.scope == Scope::Named)
+        .filter(|_| matches!(options.scope, Scope::Named | Scope::Audit))
         .into_iter()
         .flat_map(|it| it.iter());
-    let named = Vec::from_iter(
-        listed.filter(|(id, app)| app.owner.is_none() && options.filter.spells_out(id)),
-    );
+    let named = Vec::from_iter(listed.filter(|(id, app)| {
+        app.owner.is_none() && (options.scope == Scope::Audit || options.filter.spells_out(id))
+    }));
     if named.is_empty() {
         return Ok(Vec::new());
     }

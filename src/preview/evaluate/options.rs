@@ -41,6 +41,8 @@ pub enum Scope {
     /// Those that name this repository, and their descendants.
     ThisRepo,
     All,
+    /// Every app, each as git defines it, with the base on both sides.
+    Audit,
 }
 
 impl Scope {

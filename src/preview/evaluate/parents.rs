@@ -37,6 +37,7 @@ pub fn has_unlisted_children(engine: &Engine, plan: &Plan) -> bool {
         AppId::of(&child.object).is_some_and(|it| engine.options.filter.spells_out(&it))
     };
     has_pending_spec
+        || engine.options.scope == Scope::Audit
         || (id.kind == AppKind::Application && !is_synced_to_base(engine, listed))
         || (engine.options.scope == Scope::Named && catalog.listed_children(id).any(is_asked_for))
 }

@@ -54,6 +54,7 @@ pub fn request(engine: &Engine, plan: &Plan) -> Option<Reason> {
             (definition.manager != Manager::Cluster || names_repo()).then_some("this repository")
         }
         Scope::All => Some("--all"),
+        Scope::Audit => Some("--drift"),
     };
     words.map(Reason::other)
 }

@@ -65,6 +65,7 @@ impl World {
                 owner: owner.map(id),
                 resources: Vec::new(),
                 synced_to: None,
+                state: Default::default(),
             };
             (id(name), app)
         };

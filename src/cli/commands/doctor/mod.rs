@@ -49,7 +49,14 @@ fn check(args: &SharedArgs) -> Result<Exit> {
     let tool_checks = programs::tools(&args.rendering, &cache, version);
     let knows_apps = cluster.connection.is_some() || args.cluster.no_cluster;
     let apps = repo.filter(|_| knows_apps).map(|repo| {
-        let engine = session::engine(&request, repo, cluster.connection, &cache, &spinner);
+        let engine = session::engine(
+            &request,
+            repo,
+            cluster.connection,
+            &cache,
+            &Default::default(),
+            &spinner,
+        );
         engine.and_then(|engine| preview::count_apps(&engine))
     });
     let guesses = apps
