@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::args::{ReportArgs, SharedArgs};
 use super::console;
+use super::environments::Chosen;
 use crate::comment::{Commenter, Content, Identity, Job};
 use crate::error::{Error, Result};
 use crate::git::Repository;
@@ -20,6 +21,7 @@ impl Comment {
         shared: &SharedArgs,
         args: &ReportArgs,
         names: &[String],
+        chosen: &Chosen,
     ) -> Result<Option<Self>> {
         // A variable says `true` or `false`, where a flag is there or not.
         let is_off = |address: &Option<String>| address.as_deref() == Some("false");
@@ -34,7 +36,7 @@ impl Comment {
         let repository = Repository::discover(shared.sides.directory())?;
         let identity = match &args.comment_name {
             Some(name) => Identity::new(std::slice::from_ref(name), &[]),
-            None => identity(shared, args, names, &job, repository.root()),
+            None => identity(shared, args, names, chosen, &job, repository.root()),
         };
         let address = address.as_deref().filter(|it| !matches!(*it, "" | "true"));
         let target = shared.sides.target.clone();
@@ -64,15 +66,21 @@ fn identity(
     shared: &SharedArgs,
     args: &ReportArgs,
     names: &[String],
+    chosen: &Chosen,
     job: &Job,
     root: &Path,
 ) -> Identity {
     let SharedArgs { apps, cluster, .. } = shared;
-    let chosen = || match super::connect::argocd_login(cluster) {
+    let in_use = || match super::connect::argocd_login(cluster) {
         Ok(Some(login)) => Some((login.name.clone(), login.server.to_string())),
         _ => cluster::chosen_context(&cluster.connect_options()),
     };
-    let (context, server) = (!cluster.no_cluster).then(chosen).flatten().unzip();
+    // Environments bring their own. A run of all keeps its comments when the file gains one.
+    let (context, server) = (!cluster.no_cluster && chosen.is_empty())
+        .then(in_use)
+        .flatten()
+        .unzip();
+    let picked = Vec::from_iter(chosen.names().filter(|_| !cluster.env.is_empty()).cloned());
     // The checkout is somewhere else on each runner.
     let in_repository = |path: &PathBuf| {
         let path = shared.sides.locate(path);
@@ -80,14 +88,27 @@ fn identity(
         let parts = whole.strip_prefix(root).unwrap_or(&whole).components();
         PathBuf::from_iter(parts).display().to_string()
     };
-    let shown: [Vec<String>; 7] = [
+    let other_checkout = |path: &PathBuf| {
+        let whole = path.canonicalize().unwrap_or_else(|_| path.clone());
+        format!("with {}", whole.file_name().unwrap_or_default().display())
+    };
+    let upgrade = shared.rendering.target_kube_version.iter();
+    let shown: [Vec<String>; 12] = [
         job.name.iter().cloned().collect(),
-        context.or(cluster.context.clone()).into_iter().collect(),
+        picked,
+        context
+            .or(cluster.context.clone().filter(|_| chosen.is_empty()))
+            .into_iter()
+            .collect(),
         cluster.argocd_namespace.iter().cloned().collect(),
         apps.apps.iter().map(in_repository).collect(),
         [names, &apps.project, &cluster.namespace].concat(),
         Vec::from_iter(args.live.then(|| "live".to_owned())),
         Vec::from_iter(args.server_side.then(|| "server-side".to_owned())),
+        Vec::from_iter(args.drift.then(|| "drift".to_owned())),
+        Vec::from_iter(args.against.iter().map(|other| format!("against {other}"))),
+        Vec::from_iter(upgrade.map(|version| format!("Kubernetes {version}"))),
+        shared.sides.with_repo.iter().map(other_checkout).collect(),
     ];
     let hidden = [
         server.unwrap_or_default(),

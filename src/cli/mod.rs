@@ -6,6 +6,7 @@ mod comment;
 mod config;
 mod connect;
 mod console;
+mod environments;
 mod exit;
 mod export;
 mod external_diff;
@@ -28,6 +29,7 @@ use std::process::ExitCode;
 
 use self::args::{Cli, Command};
 use self::config::Config;
+use self::environments::Chosen;
 use self::exit::Exit;
 use crate::error::{Error, Result};
 use crate::process::{self, worker};
@@ -75,18 +77,21 @@ fn run() -> Result<Exit> {
     console::set_up(&cli.shared.general);
     process::handle_signals()?;
     process::exit_on_abort(Exit::Failed as i32)?;
-    let cli = with_config(cli)?;
+    let (cli, chosen) = with_config(cli)?;
     let shared = &cli.shared;
     match &cli.command {
         None => hints::refuse_revisions(&cli.names).and_then(|()| {
-            commands::preview::run(shared, &cli.report, &cli.names)
+            commands::preview::run(shared, &cli.report, &cli.names, &chosen)
                 .map_err(|error| hints::add(error, &cli))
         }),
-        Some(Command::Affected(args)) => commands::affected::run(shared, args),
-        Some(Command::Render(args)) => commands::render::run(shared, args),
-        Some(Command::Generate(args)) => commands::generate::run(shared, args),
+        Some(Command::Affected(args)) => commands::affected::run(shared, args, &chosen),
+        Some(Command::Render(args)) => commands::render::run(shared, args, &chosen),
+        Some(Command::Generate(args)) => {
+            chosen.require_one("`generate`")?;
+            commands::generate::run(shared, args)
+        }
         Some(Command::Demo(args)) => commands::demo::run(shared, args),
-        Some(Command::Doctor(args)) => commands::doctor::run(shared, args),
+        Some(Command::Doctor(args)) => commands::doctor::run(shared, args, &chosen),
         Some(Command::Link(args)) => commands::link::run(args),
         Some(Command::Completion(args)) => commands::completion::run(args),
         Some(Command::Cache(args)) => commands::cache::run(shared, args),
@@ -95,18 +100,24 @@ fn run() -> Result<Exit> {
 }
 
 /// Reads the command line again with the config file behind it, for the commands that use one.
-fn with_config(cli: Cli) -> Result<Cli> {
+fn with_config(cli: Cli) -> Result<(Cli, Chosen)> {
     use Command::{Affected, Doctor, Generate, Render};
     if !matches!(
         cli.command,
         None | Some(Affected(_) | Render(_) | Generate(_) | Doctor(_))
     ) {
-        return Ok(cli);
+        return Ok((cli, Chosen::default()));
     }
-    let Some(config) = Config::find(&cli.shared)? else {
-        return Ok(cli);
+    let found = Config::find(&cli.shared)?;
+    let chosen = Chosen::new(&cli.shared, &found.clone().unwrap_or_default())?;
+    let Some(config) = found else {
+        return Ok((cli, chosen));
     };
-    let cli = parse::arguments(config);
+    // What there is one of in a run, such as the format, is an environment's to set only if it is alone.
+    let cli = parse::arguments(match &chosen.environments[..] {
+        [only] => config.of_environment(&only.name),
+        _ => config,
+    });
     console::set_up(&cli.shared.general);
-    Ok(cli)
+    Ok((cli, chosen))
 }

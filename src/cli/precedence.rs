@@ -39,9 +39,10 @@ pub fn apply(cli: &mut Cli, matches: &ArgMatches) {
                 .take_if(|_| is_beaten("kubeconfig", &["argocd_api"]));
         }
     }
-    cluster.no_cluster &= !is_beaten("no_cluster", &["live", "server_side"]);
+    cluster.no_cluster &= !is_beaten("no_cluster", &["live", "server_side", "drift"]);
     cli.report.live &= !is_beaten("live", &["no_cluster"]);
     cli.report.server_side &= !is_beaten("server_side", &["no_cluster"]);
+    cli.report.drift &= !is_beaten("drift", &["no_cluster"]);
     cli.shared.apps.no_recursive &= !is_beaten("no_recursive", &["max_depth"]);
     // An export is made from the whole cluster, also where previews are set to read an earlier one.
     if matches!(&cli.command, Some(Command::Doctor(args)) if args.export.is_some()) {

@@ -30,7 +30,7 @@ impl Difference<'_> {
         self.steps.iter().map(|step| step.position(side)).collect()
     }
 
-    fn to_change(&self) -> Change {
+    pub fn to_change(&self) -> Change {
         let side = if self.new.is_some() {
             Side::Target
         } else {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use super::audit::{Audit, Subject, Upkeep};
 use super::desired::{self, Stamper};
 use super::differences::Differences;
 use super::dry_run::DryRuns;
@@ -21,7 +22,7 @@ use crate::diff::{self, Comparison};
 use crate::error::Result;
 use crate::manifest::{Resource, ResourceId};
 use crate::report::{Finding, Origin, ResourceDiff, Warning, WarningCode};
-use crate::sync::{Definitions, Ignoring};
+use crate::sync::{self, Definitions, Ignoring};
 
 /// What all apps of one Argo CD have in common.
 #[derive(Clone, Copy)]
@@ -94,6 +95,9 @@ impl<'a> AppComparison<'a> {
             tracking: self.installation.tracking,
             types: &types,
         };
+        if self.request.audits {
+            return self.audit(survey, &cases, predictions, &normalizer);
+        }
         let (mut changed, skipped_rules) = normalizer.changed(&cases, &mut predictions)?;
 
         let mut differences = self.additions(&cases, &mut predictions);
@@ -120,6 +124,75 @@ impl<'a> AppComparison<'a> {
             .warnings
             .extend(survey.warnings.into_iter().chain(self.strategy_warning()));
         Ok(compared)
+    }
+
+    fn audit(
+        &self,
+        survey: Survey,
+        cases: &[Case],
+        mut predictions: Vec<Prediction>,
+        normalizer: &Normalizer,
+    ) -> Result<Compared> {
+        let mut audit = Audit::default();
+        for (case, prediction) in cases.iter().zip(&mut predictions) {
+            let Some((subject, synced)) =
+                self.subject(case, &survey).zip(prediction.target.as_ref())
+            else {
+                let mut missing = case.target.clone();
+                tracking::remove_annotations(&mut missing);
+                audit.missing(Resource::new(missing));
+                continue;
+            };
+            if let Some(bare) = audit.without_additions(&subject, [synced, &case.target], case.ty) {
+                prediction.base = prediction.target.replace(bare);
+            }
+        }
+        let (changed, skipped_rules) = normalizer.changed(cases, &mut predictions)?;
+        let volatile = if changed.is_empty() {
+            Vec::new()
+        } else {
+            self.volatile()
+        };
+        for Changed { case, compared, .. } in changed {
+            let varying = volatile
+                .iter()
+                .find(|it| it.id() == case.id && !self.options.show_hidden);
+            if let Some(subject) = self.subject(case, &survey) {
+                audit.modify(&subject, compared, varying.map_or(&[], |it| &it.changes));
+            }
+        }
+        for mut object in survey.extra.iter().cloned() {
+            if !sync_options::has_compare_option(object.value(), "IgnoreExtraneous") {
+                tracking::remove_annotations(object.value_mut());
+                audit.extra(object);
+            }
+        }
+        let (mut comparison, mut warnings) = audit.finish(&self.options);
+        let shared = ownership::findings(&survey, &self.stamper, &self.base, &self.target);
+        comparison.findings.extend(shared);
+        warnings.extend(
+            ignored::warnings(skipped_rules)
+                .into_iter()
+                .chain(survey.warnings),
+        );
+        let mut compared = Compared {
+            comparison,
+            warnings,
+            ..Compared::default()
+        };
+        self.add_predicted(&mut compared, cases, predictions);
+        Ok(compared)
+    }
+
+    fn subject<'s>(&'s self, case: &'s Case, survey: &'s Survey) -> Option<Subject<'s>> {
+        let stored = case.live.as_ref()?;
+        let options = sync::Options::of(self.request.app, &case.target, Some(&stored.object));
+        Some(Subject {
+            live: survey.live.get(&case.id)?,
+            last_applied: stored.last_applied.as_ref(),
+            trusted: self.rules.managers(&case.id),
+            upkeep: Upkeep::Synced(options.method),
+        })
     }
 
     fn ignoring(&self) -> Ignoring<'_> {

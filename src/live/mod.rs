@@ -4,6 +4,7 @@
 //! of a sync, or under `--server-side` the API server. The base's render tells the branch's changes
 //! from drift.
 
+pub mod audit;
 mod comparison;
 mod desired;
 mod destination;

@@ -26,6 +26,8 @@ pub struct Request<'a> {
     pub options: &'a diff::Options,
     /// Ask the API server by dry run.
     pub server_side: bool,
+    /// `--drift`, under which the base is the target.
+    pub audits: bool,
 }
 
 #[derive(Default)]

@@ -13,8 +13,8 @@ mod select;
 
 pub use catalog::Change;
 pub use commands::{
-    Affected, AppCount, AppManifests, Manifests, affected, count_apps, diff, generate, render,
-    start,
+    Affected, AppCount, AppManifests, Environments, Manifests, affected, count_apps, diff,
+    generate, render, start,
 };
 pub use evaluate::{CapabilityOptions, Engine, Options, Progress, Scope};
 pub use graph::Filter;

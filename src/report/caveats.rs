@@ -137,6 +137,46 @@ impl Extend<Warning> for Warnings {
 }
 
 impl Caveats {
+    /// What holds in only some of the environments gets their names in front.
+    pub fn of_environments<'a>(each: impl Iterator<Item = (&'a str, Self)>) -> Self {
+        let mut merged = Vec::<(String, Option<Gap>, Vec<&str>)>::new();
+        let mut number = 0;
+        for (name, Self { gaps, warnings }) in each {
+            number += 1;
+            let mut gaps = gaps.into_iter();
+            for warning in warnings {
+                let gap = gaps.next();
+                // Each failure keeps its environment's name.
+                let is_failure = gap
+                    .as_ref()
+                    .is_some_and(|it| it.code == WarningCode::EnvironmentFailed);
+                let same = (merged.iter_mut())
+                    .find(|(text, known, _)| *text == warning && known.is_some() == gap.is_some());
+                match same.filter(|_| !is_failure) {
+                    Some((_, _, names)) => names.push(name),
+                    None => merged.push((warning, gap, vec![name])),
+                }
+            }
+        }
+        merged.sort_by_key(|(_, gap, _)| gap.is_none());
+        let mut caveats = Self::default();
+        for (warning, gap, names) in merged {
+            let is_failure = gap
+                .as_ref()
+                .is_some_and(|it| it.code == WarningCode::EnvironmentFailed);
+            let place = match names.len() == number && !is_failure {
+                true => String::new(),
+                false => format!("{}: ", names.join(", ")),
+            };
+            caveats.warnings.push(format!("{place}{warning}"));
+            caveats.gaps.extend(gap.map(|it| Gap {
+                message: format!("{place}{}", it.message),
+                ..it
+            }));
+        }
+        caveats
+    }
+
     /// The warnings that are no gaps.
     pub fn lesser_warnings(&self) -> &[String] {
         &self.warnings[self.gaps.len()..]

@@ -5,6 +5,7 @@ use std::io::{IsTerminal, stdout};
 use super::link::check_json_survives;
 use crate::cli::args::{GeneralArgs, ReportArgs, SharedArgs};
 use crate::cli::comment::Comment;
+use crate::cli::environments::Chosen;
 use crate::cli::exit::Exit;
 use crate::cli::session::{self, Request};
 use crate::cli::{external_diff, interactive};
@@ -14,13 +15,14 @@ use crate::output::{self, Format};
 use crate::preview::{self, Scope};
 use crate::report::{Mode, Report};
 
-pub fn run(shared: &SharedArgs, args: &ReportArgs, names: &[String]) -> Result<Exit> {
-    if args.mode().is_live() && shared.cluster.no_cluster {
-        return Err(
-            Error::new("--live and --server-side compare with a cluster")
-                .with_hint("leave out --no-cluster"),
-        );
-    }
+pub fn run(
+    shared: &SharedArgs,
+    args: &ReportArgs,
+    names: &[String],
+    chosen: &Chosen,
+) -> Result<Exit> {
+    check_mode(shared, args, chosen)?;
+    chosen.warn_of_idle_gates(shared);
     if args.interactive {
         interactive::require_terminal()?;
     }
@@ -28,21 +30,13 @@ pub fn run(shared: &SharedArgs, args: &ReportArgs, names: &[String]) -> Result<E
     if is_json && args.exit_code {
         check_json_survives(Exit::Differences)?;
     }
-    let comment = Comment::prepare(shared, args, names)?;
-    let request = Request {
-        args: shared,
-        names,
-        scope: match args.mode() {
-            Mode::Git => Scope::Reached,
-            Mode::Live | Mode::ServerSide | Mode::Against => Scope::Named,
-            Mode::Drift => Scope::Audit,
-        },
-    };
-    let report = session::run(&request, |engine| {
-        preview::diff(engine, args.compare_options(&shared.general))
-    });
+    let comment = Comment::prepare(shared, args, names, chosen)?;
+    let report = report(shared, args, names, chosen);
     let report = report.inspect_err(|_| comment.iter().for_each(Comment::post_failure))?;
-    let exit = Exit::of(&report, args, &shared.gates);
+    let exit = match report.environments.is_empty() {
+        true => Exit::of(&report, args, &shared.gates),
+        false => Exit::of_environments(&report, chosen),
+    };
     if is_json {
         check_json_survives(exit)?;
     }
@@ -51,6 +45,75 @@ pub fn run(shared: &SharedArgs, args: &ReportArgs, names: &[String]) -> Result<E
         comment.post(&report, &args.output_options())?;
     }
     Ok(exit)
+}
+
+fn check_mode(shared: &SharedArgs, args: &ReportArgs, chosen: &Chosen) -> Result<()> {
+    if args.mode().is_live() && shared.cluster.no_cluster && chosen.is_empty() {
+        let flags = if args.drift {
+            "--drift compares"
+        } else {
+            "--live and --server-side compare"
+        };
+        return Err(
+            Error::new(format!("{flags} with a cluster")).with_hint("leave out --no-cluster")
+        );
+    }
+    let rivals = [
+        ("--target", shared.sides.target.is_some()),
+        ("--against", args.against.is_some()),
+        ("--server-side", args.server_side),
+        ("--with-repo", !shared.sides.with_repo.is_empty()),
+        (
+            "--target-kube-version",
+            shared.rendering.target_kube_version.is_some(),
+        ),
+    ];
+    if let Some((flag, _)) = rivals.iter().find(|(_, is_given)| *is_given && args.drift) {
+        return Err(Error::new(format!(
+            "--drift compares the cluster with the base alone, so {flag} cannot apply"
+        ))
+        .with_hint("leave out one of the two; --base names the revision to audit against"));
+    }
+    match args.against {
+        Some(_) => chosen.require_one("--against"),
+        None => Ok(()),
+    }
+}
+
+fn scope(args: &ReportArgs) -> Scope {
+    match args.mode() {
+        Mode::Git => Scope::Reached,
+        Mode::Live | Mode::ServerSide | Mode::Against => Scope::Named,
+        Mode::Drift => Scope::Audit,
+    }
+}
+
+fn report(
+    shared: &SharedArgs,
+    args: &ReportArgs,
+    names: &[String],
+    chosen: &Chosen,
+) -> Result<Masked<Report>> {
+    if !chosen.is_empty() && args.against.is_none() {
+        let options = |index: usize| {
+            let own = &chosen.environments[index].cli;
+            own.report.compare_options(&own.shared.general)
+        };
+        return chosen.run(
+            shared,
+            names,
+            |it| scope(&it.report),
+            |all| all.diff(options),
+        );
+    }
+    let request = Request {
+        args: shared,
+        names,
+        scope: scope(args),
+    };
+    session::run(&request, |engine| {
+        preview::diff(engine, args.compare_options(&shared.general))
+    })
 }
 
 fn present(report: &Masked<Report>, args: &ReportArgs, general: &GeneralArgs) -> Result<()> {

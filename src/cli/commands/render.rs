@@ -8,6 +8,7 @@ use serde_json::json;
 
 use crate::cli::args::{GateArgs, ManifestFormat, RenderArgs, SharedArgs};
 use crate::cli::console;
+use crate::cli::environments::Chosen;
 use crate::cli::exit::Exit;
 use crate::cli::session::{self, Request};
 use crate::error::{Context, Result};
@@ -20,7 +21,7 @@ use crate::report::AppKind;
 /// Leaves room for a suffix within the 255 bytes that file systems allow.
 const LONGEST_NAME: usize = 240;
 
-pub fn run(shared: &SharedArgs, args: &RenderArgs) -> Result<Exit> {
+pub fn run(shared: &SharedArgs, args: &RenderArgs, chosen: &Chosen) -> Result<Exit> {
     let request = Request {
         args: shared,
         names: &args.names,
@@ -30,13 +31,23 @@ pub fn run(shared: &SharedArgs, args: &RenderArgs) -> Result<Exit> {
             Scope::All
         },
     };
-    let manifests = session::run(&request, |engine| {
-        preview::render(engine, shared.general.show_secrets)
-    })?;
+    let show_secrets = shared.general.show_secrets;
+    let manifests = match chosen.is_empty() {
+        true => session::run(&request, |engine| preview::render(engine, show_secrets)),
+        false => chosen.run(
+            shared,
+            &args.names,
+            |_| request.scope,
+            |all| all.render(show_secrets),
+        ),
+    }?;
     let format = args.output.unwrap_or(ManifestFormat::Yaml);
     let exit = remark(&manifests, &shared.gates);
     match &args.output_dir {
-        Some(directory) => write_files(directory, &manifests.apps, format)?,
+        Some(directory) => {
+            let by_environment = chosen.environments.len() > 1;
+            write_files(directory, &manifests.apps, format, by_environment)?
+        }
         None => super::show(&manifests_text(&manifests, format, exit)?, &shared.general)?,
     }
     Ok(exit)
@@ -48,7 +59,7 @@ pub fn remark(manifests: &Masked<Manifests>, gates: &GateArgs) -> Exit {
     for app in &manifests.apps {
         app.errors
             .iter()
-            .for_each(|error| console::error(&error.clone().context(&app.id)));
+            .for_each(|error| console::error(&error.clone().context(title(app))));
     }
     let has_content = manifests.apps.iter().any(|app| !app.objects.is_empty());
     Exit::of_answer(
@@ -66,13 +77,13 @@ pub fn manifests_text(
     exit: Exit,
 ) -> Result<String> {
     let apps = manifests.apps.iter();
-    let objects = apps.flat_map(|app| app.objects.iter().map(|object| (&app.id, object)));
+    let objects = apps.flat_map(|app| app.objects.iter().map(move |object| (app, object)));
     Ok(match format {
         ManifestFormat::Yaml => objects
-            .map(|(id, object)| {
+            .map(|(app, object)| {
                 format!(
                     "---\n# {}\n{}",
-                    single_line(&id.to_string()),
+                    single_line(&title(app)),
                     yaml::to_string(object)
                 )
             })
@@ -88,17 +99,39 @@ pub fn manifests_text(
     })
 }
 
-fn write_files(directory: &Path, apps: &[AppManifests], format: ManifestFormat) -> Result<()> {
+fn title(app: &AppManifests) -> String {
+    // Manifests outlive the command line, so they name even an only environment.
+    match app.placement.distinction(usize::MAX) {
+        Some(distinction) => format!("{} ({distinction})", app.id),
+        None => app.id.to_string(),
+    }
+}
+
+fn write_files(
+    directory: &Path,
+    apps: &[AppManifests],
+    format: ManifestFormat,
+    by_environment: bool,
+) -> Result<()> {
     let mut taken = HashSet::new();
-    for AppManifests { id, objects, .. } in apps.iter().filter(|app| !app.objects.is_empty()) {
+    for AppManifests {
+        id,
+        placement,
+        objects,
+        ..
+    } in apps.iter().filter(|app| !app.objects.is_empty())
+    {
         let suffix = if id.kind == AppKind::ApplicationSet {
             "applicationset"
         } else {
             ""
         };
+        let environment = placement.environment.as_deref().filter(|_| by_environment);
+        let qualifier = placement.qualifier.as_deref().unwrap_or_default();
         let folder = directory
+            .join(environment.unwrap_or_default())
             .join(file_name(&[&id.namespace]))
-            .join(file_name(&[&id.name, suffix]));
+            .join(file_name(&[&id.name, suffix, qualifier]));
         fs::create_dir_all(&folder)
             .with_context(|| format!("cannot create {}", folder.display()))?;
         for object in objects.iter().cloned().map(Resource::new) {

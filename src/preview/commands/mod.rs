@@ -3,6 +3,7 @@
 mod affected;
 mod diff;
 mod doctor;
+mod environments;
 mod generate;
 mod render;
 mod start;
@@ -10,6 +11,7 @@ mod start;
 pub use affected::{Affected, affected};
 pub use diff::diff;
 pub use doctor::{AppCount, count_apps};
+pub use environments::Environments;
 pub use generate::generate;
 pub use render::{AppManifests, Manifests, render};
 pub use start::start;

@@ -2,13 +2,14 @@
 
 use serde_json::Value;
 
+use super::environments::{self, Environments};
 use crate::error::{Error, Result};
 use crate::manifest::Resource;
 use crate::mask::{Maskable, Masked, Scrubber};
-use crate::preview::evaluate::{Engine, Outcome, State, desired, settle};
-use crate::preview::report::Shown;
+use crate::preview::evaluate::{Engine, Outcome, Settled, State, desired, settle};
+use crate::preview::report::{Shown, placements};
 use crate::preview::select::Goal;
-use crate::report::{AppId, Caveats, ErrorSide};
+use crate::report::{AppId, Caveats, ErrorSide, Placement, WarningCode};
 use crate::side::Side;
 use crate::{diff, parallel};
 
@@ -19,13 +20,16 @@ pub struct Manifests {
 
 pub struct AppManifests {
     pub id: AppId,
+    pub placement: Placement,
     pub objects: Vec<Value>,
     pub errors: Vec<Error>,
 }
 
 impl Manifests {
     pub fn has_failed(&self) -> bool {
+        let mut gaps = self.caveats.gaps.iter();
         self.apps.iter().any(|app| !app.errors.is_empty())
+            || gaps.any(|it| it.code == WarningCode::EnvironmentFailed)
     }
 }
 
@@ -35,11 +39,13 @@ impl Maskable for Manifests {
         caveats.mask(scrubber);
         for AppManifests {
             id,
+            placement,
             objects,
             errors,
         } in apps
         {
             id.mask(scrubber);
+            placement.mask(scrubber);
             objects.mask(scrubber);
             errors.mask(scrubber);
         }
@@ -59,6 +65,7 @@ impl AppManifests {
             .collect();
         Self {
             id: id.clone(),
+            placement: Placement::default(),
             objects,
             errors,
         }
@@ -85,13 +92,42 @@ pub(super) fn learn_decrypted(outcomes: &[Outcome], options: &diff::Options) {
 }
 
 pub fn render(engine: &Engine, show_secrets: bool) -> Result<Masked<Manifests>> {
-    let settled = settle(engine, Goal::Target);
-    let mut shown = Shown::of(engine, &settled)?;
+    let masking = masking(engine, show_secrets);
+    let manifests = manifests(engine, &settle(engine, Goal::Target), &masking)?;
+    Ok(masking.masker().finish(manifests))
+}
+
+impl Environments {
+    pub fn render(&mut self, show_secrets: bool) -> Result<Masked<Manifests>> {
+        let common = diff::Options {
+            show_secrets,
+            ..diff::Options::default()
+        };
+        let results = self.map(Goal::Target, |_, engine, settled| {
+            manifests(
+                engine,
+                settled,
+                &common.clone().with_settings(engine.settings()),
+            )
+        })?;
+        let caveats = environments::caveats(&results, |it| &it.caveats);
+        let mut apps = Vec::new();
+        for (name, result) in results {
+            for mut app in result.into_iter().flat_map(|it| it.apps) {
+                app.placement.environment = Some(name.clone());
+                apps.push(app);
+            }
+        }
+        Ok(common.masker().finish(Manifests { apps, caveats }))
+    }
+}
+
+fn manifests(engine: &Engine, settled: &Settled, masking: &diff::Options) -> Result<Manifests> {
+    let mut shown = Shown::of(engine, settled)?;
     shown
         .outcomes
         .retain(|it| it.is_selected() && !matches!(it.outputs.target, State::Absent));
-    let masking = masking(engine, show_secrets);
-    learn_decrypted(&settled.outcomes, &masking);
+    learn_decrypted(&settled.outcomes, masking);
     let manifests = |outcome: &&Outcome| {
         masking.masker().learn(outcome.plan.definition.objects());
         let desired = outcome
@@ -112,10 +148,13 @@ pub fn render(engine: &Engine, show_secrets: bool) -> Result<Masked<Manifests>> 
             outcome.id(),
             desired.ready().map_or(&[], |it| &it.managed),
             errors,
-            &masking,
+            masking,
         )
     };
-    let apps = parallel::map(&shown.outcomes, engine.options.concurrency, manifests);
+    let mut apps = parallel::map(&shown.outcomes, engine.options.concurrency, manifests);
+    for (app, placement) in apps.iter_mut().zip(placements(settled, &shown.outcomes)) {
+        app.placement = placement;
+    }
     for outcome in std::mem::take(&mut shown.outcomes) {
         let warnings = outcome
             .latest_render()
@@ -125,5 +164,5 @@ pub fn render(engine: &Engine, show_secrets: bool) -> Result<Masked<Manifests>> 
             .add_about(outcome.id(), warnings.unwrap_or_default());
     }
     let (caveats, _) = shown.finish();
-    Ok(masking.masker().finish(Manifests { apps, caveats }))
+    Ok(Manifests { apps, caveats })
 }

@@ -25,6 +25,8 @@ pub struct Settled {
     pub outcomes: Vec<Outcome>,
     pub setups: Pair<Setup>,
     pub warnings: Vec<Warning>,
+    /// In a run of environments, the changed files that any of them reads.
+    pub read_elsewhere: Option<BTreeSet<String>>,
 }
 
 /// Evaluates every app. A changed manifest that none reads makes it look again, more closely.
@@ -90,6 +92,7 @@ fn with_rendered_setup(
             outcomes,
             setups,
             warnings,
+            read_elsewhere: None,
         };
     }
 }
@@ -108,6 +111,7 @@ impl Settled {
     /// The changed files that an app could read, but that none is known to.
     pub fn unread_files(&self, engine: &Engine) -> Vec<String> {
         let mut read = BTreeSet::from_iter(engine.setup.changed.iter().map(String::as_str));
+        read.extend(self.read_elsewhere.iter().flatten().map(String::as_str));
         for outcome in &self.outcomes {
             let exact = outcome
                 .reasons

@@ -9,6 +9,7 @@ use crate::cluster::Cluster;
 use crate::control_plane::{Access, Observed};
 use crate::diff::{self, Comparison};
 use crate::error::{Error, Result};
+use crate::live::audit::{self, Upkeep};
 use crate::live::differ::{self, Differ};
 use crate::live::{self, DryRunResults};
 use crate::manifest::Resource;
@@ -105,6 +106,7 @@ impl Request<'_> {
                 .map_or(&[], |it| &it.resources),
             options: self.options,
             server_side: self.mode == Mode::ServerSide,
+            audits: self.mode == Mode::Drift,
         })?;
         if !latest.failed_sources.is_empty() {
             // Whatever the base did not render here may belong to a source that failed.
@@ -145,6 +147,10 @@ impl Request<'_> {
         let listed = self.engine.catalog.listed.iter();
         let owned =
             listed.filter(|(id, app)| app.owner.as_ref() == Some(set) || generated.contains(id));
+        if self.mode == Mode::Drift {
+            let live = Vec::from_iter(owned.filter_map(|(id, _)| self.engine.plane.stored_app(id)));
+            return audit::specs(&live, &target, Upkeep::Generated, self.options);
+        }
         let live = Vec::from_iter(owned.map(|(_, app)| written_part(&app.object)));
         live::compare_replaced(&live, &base, &target, self.options)
     }

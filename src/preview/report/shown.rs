@@ -25,10 +25,13 @@ pub struct Shown<'a> {
 impl<'a> Shown<'a> {
     /// Fails where the answer would mislead.
     pub fn of(engine: &'a Engine, settled: &'a Settled) -> Result<Self> {
-        engine
-            .options
-            .filter
-            .check(settled.outcomes.iter().map(|it| &it.plan))?;
+        // Environments are checked together.
+        if settled.read_elsewhere.is_none() {
+            engine
+                .options
+                .filter
+                .check(settled.outcomes.iter().map(|it| &it.plan))?;
+        }
         let mut shown = Self {
             outcomes: Vec::new(),
             warnings: starting_warnings(engine),

@@ -20,6 +20,7 @@ pub enum Verdict {
     Broken,
 }
 
+#[derive(Clone, PartialEq)]
 pub struct Check {
     pub verdict: Verdict,
     subject: &'static str,
@@ -56,7 +57,7 @@ impl Check {
     }
 }
 
-pub fn print(sections: &[(&str, Vec<Check>)], color: bool) -> String {
+pub fn print(sections: &[(String, Vec<Check>)], color: bool) -> String {
     let paint = |text: &str, style: Style| match color {
         true => text.style(style).to_string(),
         false => text.to_owned(),

@@ -7,11 +7,14 @@ mod rights;
 
 use std::sync::Arc;
 
+use serde_json::Value;
+
 use self::checklist::{Check, Verdict};
 use crate::argocd::repo_url;
 use crate::cache::Cache;
 use crate::cli::args::{DoctorArgs, SharedArgs};
 use crate::cli::config::FILE_NAME;
+use crate::cli::environments::{Chosen, Environment};
 use crate::cli::exit::Exit;
 use crate::cli::progress::Spinner;
 use crate::cli::session::{self, Request};
@@ -26,14 +29,60 @@ use crate::preview::{self, AppCount, Change, Scope};
 use crate::report::Warning;
 use crate::wording::count;
 
-pub fn run(args: &SharedArgs, own: &DoctorArgs) -> Result<Exit> {
-    match &own.export {
-        Some(folder) => export::run(args, folder),
-        None => check(args),
+/// Settings for the config file.
+type Guesses = serde_json::Map<String, Value>;
+
+pub fn run(args: &SharedArgs, own: &DoctorArgs, chosen: &Chosen) -> Result<Exit> {
+    if let Some(folder) = &own.export {
+        chosen.require_one("--export")?;
+        return export::run(args, folder);
     }
+    if chosen.is_empty() {
+        let (sections, guesses) = check(args);
+        return conclude(
+            Vec::from_iter(sections.map(|(title, it)| (title.to_owned(), it))),
+            guesses,
+        );
+    }
+    let environments = &chosen.environments;
+    let all = Vec::from_iter(environments.iter().map(|it| check(&it.cli.shared)));
+    let mut sections = Vec::new();
+    let mut guesses = Vec::new();
+    for (Environment { name, .. }, (own, guessed)) in std::iter::zip(environments, &all) {
+        for (position, (title, checks)) in own.iter().enumerate() {
+            // The machine and the checkout are said once, where all agree on them.
+            let is_common = ["Repository", "Tools", "Links"].contains(title)
+                && all.iter().all(|(other, _)| other[position].1 == *checks);
+            let title = match is_common {
+                true => (*title).to_owned(),
+                false => format!("{title} ({name})"),
+            };
+            if sections.iter().all(|(known, _)| *known != title) {
+                sections.push((title, checks.clone()));
+            }
+        }
+        if !guessed.is_empty() {
+            let named = [("name".to_owned(), name.as_str().into())];
+            guesses.push(Value::Object(
+                named.into_iter().chain(guessed.clone()).collect(),
+            ));
+        }
+    }
+    sections.sort_by_key(|(title, _)| ["Tools", "Links"].contains(&title.as_str()));
+    let guesses = (!guesses.is_empty()).then(|| ("environments".to_owned(), guesses.into()));
+    conclude(sections, guesses.into_iter().collect())
 }
 
-fn check(args: &SharedArgs) -> Result<Exit> {
+fn conclude(sections: Vec<(String, Vec<Check>)>, guesses: Guesses) -> Result<Exit> {
+    output::print(&checklist::print(&sections, console::colors_stdout()))?;
+    output::print(&settling_config(guesses))?;
+    let mut checks = sections.iter().flat_map(|(_, checks)| checks);
+    Ok(Exit::failed_if(
+        checks.any(|check| check.verdict == Verdict::Broken),
+    ))
+}
+
+fn check(args: &SharedArgs) -> ([(&'static str, Vec<Check>); 6], Guesses) {
     let request = Request {
         args,
         names: &[],
@@ -74,15 +123,10 @@ fn check(args: &SharedArgs) -> Result<Exit> {
         ("Rights", cluster.rights),
         ("Links", programs::links()),
     ];
-    output::print(&checklist::print(&sections, console::colors_stdout()))?;
-    output::print(&settling_config(guesses))?;
-    let mut checks = sections.iter().flat_map(|(_, checks)| checks);
-    Ok(Exit::failed_if(
-        checks.any(|check| check.verdict == Verdict::Broken),
-    ))
+    (sections, guesses)
 }
 
-fn settling_config(guesses: serde_json::Map<String, serde_json::Value>) -> String {
+fn settling_config(guesses: Guesses) -> String {
     if guesses.is_empty() {
         return String::new();
     }
