@@ -3,6 +3,7 @@
 //! `docs/performance.md` explains the method.
 
 mod charts;
+mod environments;
 mod fleet;
 mod live;
 mod neighbours;
@@ -63,6 +64,10 @@ enum Section {
     Live,
     /// 200 apps in one namespace, and a change to the ConfigMap that they load.
     Neighbours,
+    /// Five environments that render the same, beside one.
+    Environments,
+    /// `--drift`, beside `--live --all`.
+    Drift,
 }
 
 impl Section {
@@ -75,6 +80,8 @@ impl Section {
             Self::Scale => previews::at_ten_times_the_size(options),
             Self::Sets => sets::expand(options),
             Self::Live => live::beside_kubectl_diff(options),
+            Self::Environments => environments::five_beside_one(options),
+            Self::Drift => environments::drift_beside_live(options),
             Self::Neighbours => neighbours::share_a_config_map(options),
         }
     }

@@ -258,11 +258,11 @@ pub struct RenderingArgs {
 #[derive(Clone, Debug, Args)]
 #[command(next_help_heading = "Exit code")]
 pub struct GateArgs {
-    /// Exit with 3 on a finding of this code, of this severity or worse, or on any gap (repeatable)
+    /// Exit with 3 on a finding of this code, of this severity or worse, on any gap, or on a change to this environment (repeatable)
     #[arg(
         long,
         global = true,
-        value_name = "CODE|SEVERITY|incomplete",
+        value_name = "CODE|SEVERITY|incomplete|env:NAME",
         value_delimiter = ','
     )]
     pub fail_on: Vec<FailOn>,

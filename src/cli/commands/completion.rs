@@ -16,6 +16,7 @@ use serde_json::Value;
 
 use super::link::{self, ARGOCD_PLUGIN, KUBECTL_COMPLETER, KUBECTL_PLUGIN};
 use crate::cli::args::{Cli, CompletionArgs, SharedArgs, Shell};
+use crate::cli::config::Config;
 use crate::cli::exit::Exit;
 use crate::cli::fail_on::FailOn;
 use crate::cli::{help, parse};
@@ -134,7 +135,8 @@ fn flags_so_far(words: &[OsString]) -> Option<SharedArgs> {
 fn with_candidates(arg: Arg, flags: &Arc<SharedArgs>) -> Arg {
     let names: fn(&SharedArgs) -> Result<Vec<String>> = match arg.get_id().as_str() {
         "base" | "target" | "commit" | "track" => git_refs,
-        "fail_on" => |_| Ok(FailOn::all().map(|(name, _)| name.to_owned()).collect()),
+        "fail_on" => gates,
+        "env" => environments,
         "context" => contexts,
         "names" | "against" => {
             |flags| from_cluster(flags, app_names).or_else(|_| from_files(flags))
@@ -154,6 +156,17 @@ fn with_candidates(arg: Arg, flags: &Arc<SharedArgs>) -> Arg {
 
 fn git_refs(flags: &SharedArgs) -> Result<Vec<String>> {
     Repository::discover(flags.sides.directory())?.ref_names()
+}
+
+fn gates(flags: &SharedArgs) -> Result<Vec<String>> {
+    let environments = environments(flags).unwrap_or_default();
+    let environments = environments.iter().map(|name| format!("env:{name}"));
+    let findings = FailOn::all().map(|(name, _)| name.to_owned());
+    Ok(findings.chain(environments).collect())
+}
+
+fn environments(flags: &SharedArgs) -> Result<Vec<String>> {
+    Ok(Config::find(flags)?.unwrap_or_default().environment_names())
 }
 
 fn contexts(flags: &SharedArgs) -> Result<Vec<String>> {

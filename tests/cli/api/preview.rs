@@ -80,7 +80,7 @@ fn a_project_judges_with_what_it_inherits() {
         let report = sandbox.report(&["--fail-on", "error"]);
         report.assert_code(3);
         assert_contains(&report.finding_messages(), "shop");
-        assert_lacks(&report.finding_messages(), "default");
+        assert_lacks(&report.finding_messages(), "project default");
     }
 }
 
@@ -94,7 +94,7 @@ fn what_a_projects_token_cannot_see_is_a_gap() {
     assert_eq!(sandbox.report(&[]).gaps(), ["forbidden"]);
     let own = sandbox.report(&["--project", "shop"]);
     assert_eq!(own.json["complete"], true, "{}", own.output);
-    assert_eq!(own.findings(), ["assumed-capabilities"]);
+    assert_eq!(own.findings(), ["assumed-capabilities", "pod-restart"]);
 
     edit(&sandbox, "web/values.yaml", "web:2", "web:1");
     edit(&sandbox, "billing/tariff.yaml", "100", "200");

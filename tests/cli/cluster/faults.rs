@@ -22,7 +22,8 @@ pub fn with_fault(
 ) -> (Sandbox, Stub) {
     let sandbox = edited_web();
     let argocd = sandbox.argocd();
-    argocd.store(&(application("idle", "idle") + &application("web", "web")));
+    let idle = application("idle", "idle").replace("namespace: default", "namespace: idle");
+    argocd.store(&(idle + &application("web", "web")));
     let earlier = AtomicUsize::new(0);
     let stub = Stub::start(move |request| match request.path.contains(part) {
         true => fault(earlier.fetch_add(1, Ordering::Relaxed), request),

@@ -82,7 +82,8 @@ fn a_pinned_branch_or_tag_is_read_as_the_remote_has_it_now() {
         origin
             .write(
                 "apps/web.yaml",
-                application("web", "web").replace("HEAD", pin),
+                (application("web", "web").replace("HEAD", pin))
+                    .replace("namespace: default", "namespace: web"),
             )
             .commit();
         let clone = clone(&sandbox);

@@ -43,6 +43,7 @@ fn a_source_that_cannot_be_fetched_is_a_gap_only_beside_a_manifest_that_nothing_
     let sandbox = with_shared_base();
     let foreign =
         application("foreign", "overlay").replace(REPO_URL, "https://127.0.0.1:1/other.git");
+    let foreign = foreign.replace("namespace: default", "namespace: foreign");
     sandbox.repo.write("apps/foreign.yaml", foreign).commit();
     sandbox
         .repo

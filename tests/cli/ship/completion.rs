@@ -156,3 +156,15 @@ fn kubectl_completes_finding_codes_and_apps_from_files() {
         });
     }
 }
+
+#[test]
+fn kubectl_completes_environments() {
+    let sandbox = installed();
+    let settings = "environments: [{name: production}, {name: staging}]";
+    sandbox.repo.write(".argocd-diff.yaml", settings).commit();
+    assert_eq!(offered(&sandbox, &["--env", "p"]), ["production", ":4"]);
+    assert_eq!(
+        offered(&sandbox, &["--fail-on", "env:s"]),
+        ["env:staging", ":4"]
+    );
+}
