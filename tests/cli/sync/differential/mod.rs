@@ -273,7 +273,8 @@ impl<'a> Predictions<'a> {
         }
         let (old, new) = (&truth.before["spec"], &truth.after["spec"]);
         let is_rolling = [old, new].iter().all(|it| it["replicas"] != 0) && new["paused"] != true;
-        let restarts = is_rolling && old["template"] != new["template"];
+        let stops = old["replicas"] != 0 && new["replicas"] == 0;
+        let restarts = stops || is_rolling && old["template"] != new["template"];
         let is_announced = self.finding(pair, "code", "pod-restart").is_some();
         let is_judged = base["kind"] == "Deployment" && !pair.writers[1].deletes();
         (self.check_refusal(pair, truth)).or_else(|| {
