@@ -1,33 +1,40 @@
 //! One self-contained page. The templates escape all text, and the page's content security
 //! policy lets no script run but ours and nothing load at all.
 
-use std::collections::BTreeSet;
+mod addresses;
+mod cards;
+mod findings;
+mod lines;
+mod tree;
+
+use std::collections::HashMap;
 
 use askama::Template;
 use base64::Engine;
 use sha2::{Digest, Sha256};
 
-use super::view::{App, Block, Detail, Line, LineKind, Sign, Tone, View};
+use super::view::{Detail, Effect, Sign, Tone, View, as_read};
 use super::{Options, sanitize};
 use crate::error::{Context, Result};
-use crate::report::Report;
+use crate::report::{Gap, Report};
+use addresses::Addresses;
+use cards::Cards;
+use findings::{Finding, Findings};
+use lines::Lines;
+use tree::Branch;
 
 const STYLE: &str = include_str!("report.css");
 const SCRIPT: &str = include_str!("report.js");
 
-/// A page with more resources than this opens with them collapsed.
+/// A page with more cards than this opens with them collapsed.
 const MOST_EXPANDED: usize = 200;
+/// A longer list of links or of an edit's effects opens with a click.
+const MOST_LISTED: usize = 6;
 
 pub fn page(report: &Report, options: &Options) -> Result<String> {
-    let view = View::new(report, options, Detail::Fields);
-    let blocks = || view.sections.iter().flat_map(|section| &section.blocks);
-    let page = Page {
-        view: &view,
-        kinds: blocks().flat_map(|block| &block.kinds).collect(),
-        expanded: blocks().count() <= MOST_EXPANDED,
-        script_hash: base64::engine::general_purpose::STANDARD.encode(Sha256::digest(SCRIPT)),
-    };
-    let html = page.render().context("cannot write the report as HTML")?;
+    let report = as_read(report);
+    let view = View::new(&report, options, Detail::Page);
+    let html = (Page::new(&view).render()).context("cannot write the report as HTML")?;
     Ok(format!("{}\n", sanitize(&html)))
 }
 
@@ -35,44 +42,49 @@ pub fn page(report: &Report, options: &Options) -> Result<String> {
 #[template(path = "report.html", whitespace = "minimize")]
 struct Page<'a> {
     view: &'a View<'a>,
-    kinds: BTreeSet<&'a String>,
+    branches: Vec<Branch<'a>>,
+    cards: Cards<'a>,
+    findings: Findings<'a>,
+    /// The addresses of the view's apps and failures, and of the report's gaps, in their order.
+    apps: Vec<String>,
+    failures: Vec<String>,
+    gaps: Vec<String>,
+    /// The address of each edit, by its label.
+    edits: HashMap<&'a str, String>,
     expanded: bool,
     script_hash: String,
 }
 
-/// A row of the app tree.
-struct Branch<'a> {
-    label: &'a str,
-    depth: usize,
-    /// Absent for a parent that the change does not reach.
-    app: Option<(usize, &'a App<'a>)>,
-}
-
 impl<'a> Page<'a> {
-    fn branches(&self) -> Vec<Branch<'a>> {
-        let mut branches = Vec::new();
-        let mut outside_parent = None;
-        for (index, app) in self.view.apps.iter().enumerate() {
-            let parent = app.report.parent.as_ref();
-            if app.depth == 0 && parent != outside_parent {
-                outside_parent = parent;
-                branches.extend(parent.map(|parent| Branch {
-                    label: &parent.name,
-                    depth: 0,
-                    app: None,
-                }));
-            }
-            branches.push(Branch {
-                label: &app.label,
-                depth: app.depth + usize::from(outside_parent.is_some()),
-                app: Some((index, app)),
-            });
+    fn new(view: &'a View<'a>) -> Self {
+        let mut addresses = Addresses::default();
+        let mut take = |what, name| addresses.take(&[what, name]);
+        let apps = Vec::from_iter(view.apps.iter().map(|app| take("app", &app.label)));
+        let failed = view.failures.iter().map(|it| &view.apps[it.apps[0]].label);
+        let failures = Vec::from_iter(failed.map(|app| take("error", app)));
+        let gaps = Vec::from_iter(view.report.caveats.gaps.iter().map(|_| take("gap", "")));
+        let edits = view
+            .edits
+            .iter()
+            .map(|it| (it.label.as_str(), take("edit", &it.label)));
+        let edits = edits.collect();
+        let cards = Cards::new(view, &mut addresses);
+        Self {
+            view,
+            branches: tree::branches(view, &apps, &mut addresses),
+            findings: Findings::new(view, &cards, &apps, &mut addresses),
+            expanded: cards.all().count() <= MOST_EXPANDED,
+            cards,
+            apps,
+            failures,
+            gaps,
+            edits,
+            script_hash: base64::engine::general_purpose::STANDARD.encode(Sha256::digest(SCRIPT)),
         }
-        branches
     }
 
-    fn tone(&self) -> &'static str {
-        match self.view.verdict.tone {
+    fn class(tone: &Tone) -> &'static str {
+        match tone {
             Tone::Clean => "clean",
             Tone::Changed => "changed",
             Tone::Doubtful => "warning",
@@ -80,61 +92,52 @@ impl<'a> Page<'a> {
         }
     }
 
-    fn origins(&self, block: &Block) -> String {
-        let fields = block
-            .entries
-            .iter()
-            .filter_map(|entry| self.view.entry_origin(entry));
-        let origins: BTreeSet<&str> = fields.chain(self.view.block_origin(block)).collect();
-        Vec::from_iter(origins).join(" ")
+    fn status(&self, sign: &Sign) -> &'static str {
+        self.view.status(*sign)
     }
 
-    /// The whole manifest's diff, unless the fields already show it or it is folded.
-    fn in_context(&self, block: &Block) -> Vec<Line> {
-        let has_fields =
-            block.heading.sign == Sign::Modified && !block.entries.iter().any(|entry| entry.folded);
-        let resource = block.sample.filter(|_| has_fields);
-        resource
-            .map(|resource| self.view.in_context(resource))
-            .unwrap_or_default()
-    }
-}
-
-/// Lines side by side, or a whole manifest in one column.
-#[derive(Template)]
-#[template(path = "table.html", whitespace = "suppress")]
-struct Table<'a> {
-    rows: Vec<Vec<Option<&'a Line>>>,
-}
-
-impl askama::filters::HtmlSafe for Table<'_> {}
-
-impl<'a> Table<'a> {
-    fn new(lines: &'a [Line]) -> Self {
-        let same_run = |a: &Line, b: &Line| a.is_change() && b.is_change();
-        let mut rows = Vec::new();
-        for run in lines.chunk_by(same_run) {
-            let side =
-                |other: LineKind| Vec::from_iter(run.iter().filter(|line| line.kind != other));
-            let (old, new) = (side(LineKind::Added), side(LineKind::Removed));
-            let height = old.len().max(new.len());
-            rows.extend((0..height).map(|row| vec![old.get(row).copied(), new.get(row).copied()]));
-        }
-        Self { rows }
+    fn app_address(&self, app: &usize) -> &str {
+        &self.apps[*app]
     }
 
-    fn single(lines: &'a [Line]) -> Self {
-        Self {
-            rows: lines.iter().map(|line| vec![Some(line)]).collect(),
-        }
+    fn app_label(&self, app: &usize) -> &str {
+        &self.view.apps[*app].label
     }
 
-    fn class(&self, line: &Line) -> &'static str {
-        match line.kind {
-            LineKind::Context => "same",
-            LineKind::Added => "new",
-            LineKind::Removed => "old",
-            LineKind::Gap => "gap",
-        }
+    fn signs(&self) -> Vec<Sign> {
+        let mut signs = vec![Sign::Added, Sign::Modified, Sign::Removed, Sign::Moved];
+        signs.retain(|sign| {
+            self.cards
+                .all()
+                .any(|card| card.block.heading.sign == *sign)
+        });
+        signs
+    }
+
+    fn dangers(&self) -> &[Finding<'a>] {
+        &self.findings.all[..self.view.dangers.len()]
+    }
+
+    /// The other findings, in runs that are all shown or all in one fold.
+    fn notices(&self) -> impl Iterator<Item = &[Finding<'a>]> {
+        self.findings.all[self.view.dangers.len()..].chunk_by(Finding::is_beside)
+    }
+
+    /// `None` for a gap that is about no app in particular.
+    fn apps_with(&self, gap: &Gap) -> Option<Vec<usize>> {
+        let has_it = |index: &usize| {
+            let name = self.view.apps[*index].report.id.qualified_name();
+            gap.applications.contains(&name)
+        };
+        (!gap.applications.is_empty()).then(|| (0..self.apps.len()).filter(has_it).collect())
+    }
+
+    fn edit_address(&self, label: &str) -> &str {
+        self.edits.get(label).map_or("", String::as_str)
+    }
+
+    fn effect_address(&self, effect: &Effect) -> &str {
+        let number = (effect.sample).and_then(|(app, it)| self.cards.number_of(app, &it.id()));
+        number.map_or(&self.apps[effect.apps[0]], |it| &self.cards.addresses[it])
     }
 }

@@ -67,12 +67,21 @@ pub fn code(text: &str) -> String {
     )
 }
 
-/// Code inside an HTML element, where Markdown is not read.
-pub fn html_code(text: &str) -> String {
-    let escaped = single_line(text)
-        .replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;");
+/// Code inside an HTML element, where Markdown is not read. It is cut at about `bytes`.
+pub fn html_code(text: &str, bytes: usize) -> String {
+    let mut escaped = String::new();
+    for character in single_line(text).chars() {
+        match character {
+            _ if escaped.len() >= bytes => {
+                escaped.push('…');
+                break;
+            }
+            '&' => escaped.push_str("&amp;"),
+            '<' => escaped.push_str("&lt;"),
+            '>' => escaped.push_str("&gt;"),
+            other => escaped.push(other),
+        }
+    }
     format!("<code>{escaped}</code>")
 }
 

@@ -9,15 +9,17 @@ pub use split::{MIN_PART_BYTES, title};
 use super::Options;
 use super::text::single_line;
 use super::view::{
-    Block, Detail, Entry, Failure, LineKind, Notice, Section, Sign, Tone, Upgrade, View,
+    Block, Cell, Detail, Entry, Failure, LineKind, Notice, Section, Sign, Table, Tone, Upgrade,
+    View, as_read,
 };
-use crate::report::{Report, Severity};
+use crate::report::{Mode, Report, Severity};
 use escape::{html_code, prose, words};
 use split::{Container, Piece};
 
 /// Bounds what cannot be cut between parts.
 const LONGEST_CELL: usize = 150;
 const LONGEST_TITLE: usize = 63;
+const LONGEST_GIST: usize = 160;
 
 /// Each part has at most `part_bytes`, which must be at least [`MIN_PART_BYTES`].
 pub fn parts(report: &Report, options: &Options, part_bytes: usize) -> Vec<String> {
@@ -33,8 +35,19 @@ pub fn parts(report: &Report, options: &Options, part_bytes: usize) -> Vec<Strin
 
 /// The [`parts`] without marker and title.
 pub fn bodies(report: &Report, options: &Options, part_bytes: usize) -> Vec<String> {
-    let view = View::new(report, options, Detail::Fields);
-    let mut containers = vec![verdict(&view), alerts(&view), notices(&view)];
+    let report = as_read(report);
+    let view = View::new(&report, options, Detail::Fields);
+    let tables = |leads: bool| {
+        let tables = view.tables.iter().filter(move |it| it.leads() == leads);
+        tables.map(|it| table(it, part_bytes))
+    };
+    let mut containers = vec![verdict(&view)];
+    containers.extend(tables(true));
+    containers.push(notices(&view, "", &view.dangers));
+    containers.extend(view.failures.iter().map(|it| failure(&view, it)));
+    containers.push(caveats(&view));
+    containers.push(notices(&view, "### Findings\n\n", &view.notices));
+    containers.extend(tables(false));
     containers.extend(
         view.upgrades
             .iter()
@@ -48,7 +61,9 @@ pub fn bodies(report: &Report, options: &Options, part_bytes: usize) -> Vec<Stri
             .map(|section| details(&view, section, expanded)),
     );
 
-    let unchanged = view.unchanged().map(|apps| paragraph("Unchanged: ", &apps));
+    containers.push(edits(&view, expanded));
+
+    let unchanged = view.unchanged().map(|(lead, apps)| paragraph(lead, &apps));
     containers.push(loose(unchanged.into_iter().collect()));
     split::pack(&containers, part_bytes)
 }
@@ -78,10 +93,76 @@ fn verdict(view: &View) -> Container {
     for detail in &view.verdict.details {
         summary.push_str(&format!("- {}\n", prose(detail)));
     }
-    loose(vec![
-        Piece::Fixed(summary + "\n"),
-        paragraph("Compared: ", &view.sides()),
-    ])
+    let mut pieces = vec![Piece::Fixed(summary + "\n")];
+    pieces.extend(view.remarks().iter().map(|remark| paragraph("", remark)));
+    pieces.push(paragraph("Compared: ", &view.sides()));
+    loose(pieces)
+}
+
+/// A row cannot be cut between parts, so a table with a long one becomes a list.
+fn table(table: &Table, part_bytes: usize) -> Container {
+    let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
+    let cell = |text: &str| match text {
+        Cell::EMPTY => text.to_owned(),
+        _ => prose(text),
+    };
+    let header = line(table.header.iter().map(|it| cell(it)).collect());
+    let open = format!("{header}{}|\n", "|---".repeat(table.header.len()));
+    let rows = table.rows.iter();
+    let lines = Vec::from_iter(
+        rows.clone()
+            .map(|row| line(row.iter().map(|it| cell(&it.text)).collect())),
+    );
+    if lines
+        .iter()
+        .all(|line| open.len() + line.len() < part_bytes / 2)
+    {
+        return Container {
+            open,
+            close: "\n",
+            pieces: lines.into_iter().map(Piece::Fixed).collect(),
+        };
+    }
+    let item =
+        |row: &Vec<Cell>| paragraph("- ", &format!("{} ({})", row[0].text, table.sentence(row)));
+    Container {
+        close: "\n",
+        ..loose(rows.map(item).collect())
+    }
+}
+
+fn edits(view: &View, expanded: bool) -> Container {
+    let mut pieces = Vec::new();
+    for edit in &view.edits {
+        let (effects, rest) = view.effects(edit);
+        let mut lines = Vec::new();
+        for effect in effects {
+            let mut line = format!("{} {}", effect.sign.symbol(), effect.text);
+            if effect.apps != edit.apps {
+                line += &format!("  in {}", view.app_names_in_brief(&effect.apps));
+            }
+            lines.push(single_line(&line));
+        }
+        lines.extend((rest > 0).then(|| format!("# and {rest} more")));
+        let apps = view.app_names_in_brief(&edit.apps);
+        pieces.push(Piece::Code {
+            title: words(&format!("{}: {} in {apps}", edit.label, edit.extent)),
+            language: "diff",
+            lines,
+        });
+    }
+    collapsible("<b>Edits</b>", expanded, pieces)
+}
+
+fn collapsible(summary: &str, expanded: bool, pieces: Vec<Piece>) -> Container {
+    Container {
+        open: format!(
+            "<details{}>\n<summary>{summary}</summary>\n\n",
+            if expanded { " open" } else { "" }
+        ),
+        close: "</details>\n\n",
+        pieces,
+    }
 }
 
 fn icon(severity: Severity) -> &'static str {
@@ -92,12 +173,8 @@ fn icon(severity: Severity) -> &'static str {
     }
 }
 
-fn alerts(view: &View) -> Container {
-    let mut pieces: Vec<Piece> = view
-        .failures
-        .iter()
-        .flat_map(|failure| failure_pieces(view, failure))
-        .collect();
+fn caveats(view: &View) -> Container {
+    let mut pieces = Vec::new();
     let caveats = &view.report.caveats;
     let (gaps, lesser) = caveats.warnings.split_at(caveats.gaps.len());
     pieces.extend(gaps.iter().map(|gap| paragraph("⚠️ **Gap:** ", gap)));
@@ -109,11 +186,11 @@ fn alerts(view: &View) -> Container {
     loose(pieces)
 }
 
-fn failure_pieces(view: &View, failure: &Failure) -> Vec<Piece> {
+fn failure(view: &View, failure: &Failure) -> Container {
     let severity = failure.severity;
     let mut title = vec![icon(severity).to_owned()];
     title.extend(words(&view.app_names(&failure.apps)));
-    title.push(format!("**{}**", failure.outcome));
+    title.push(format!("**{}**", failure.outcome()));
     // GitLab runs a quick action that starts a line, and is lax about what counts as a fence.
     let lines = failure
         .message
@@ -126,10 +203,19 @@ fn failure_pieces(view: &View, failure: &Failure) -> Vec<Piece> {
         lines,
     }];
     pieces.extend(failure.hint.map(|hint| paragraph("Hint: ", hint)));
-    pieces
+    if !failure.folded {
+        return loose(pieces);
+    }
+    let summary = format!(
+        "{} <b>{}</b> {}",
+        icon(severity),
+        html_code(&view.app_names_in_brief(&failure.apps), LONGEST_TITLE),
+        html_code(&failure.gist(), LONGEST_GIST)
+    );
+    collapsible(&summary, false, pieces)
 }
 
-fn notices(view: &View) -> Container {
+fn notices(view: &View, heading: &str, notices: &[Notice]) -> Container {
     let item = |notice: &Notice| {
         let label = format!(
             "{} **{}** ({})",
@@ -144,9 +230,9 @@ fn notices(view: &View) -> Container {
         }
     };
     Container {
-        open: "### Findings\n\n".to_owned(),
+        open: heading.to_owned(),
         close: "\n",
-        pieces: view.notices.iter().map(item).collect(),
+        pieces: notices.iter().map(item).collect(),
     }
 }
 
@@ -183,11 +269,12 @@ fn clip(text: &str, bytes: usize) -> String {
 fn details(view: &View, section: &Section, expanded: bool) -> Container {
     let summary = match section.counts {
         Some(counts) => {
-            let title = html_code(&clip(&section.title, LONGEST_TITLE));
+            let title = html_code(&section.title, LONGEST_TITLE);
             // Outside code, GitLab reads `~2` as a label.
-            let tally = Sign::tally(counts)
+            let tally = counts
+                .marks()
                 .into_iter()
-                .map(|(_, text)| format!(" {}", html_code(&text)));
+                .map(|(_, text)| format!(" {}", html_code(&text, LONGEST_TITLE)));
             format!("<b>{title}</b>{}", String::from_iter(tally))
         }
         None => format!("<b>{}</b>", section.title),
@@ -202,33 +289,27 @@ fn details(view: &View, section: &Section, expanded: bool) -> Container {
     }
     pieces.push(Piece::Fixed("\n".to_owned()));
     pieces.extend(section.blocks.iter().map(|block| resource(view, block)));
-    Container {
-        open: format!(
-            "<details{}>\n<summary>{summary}</summary>\n\n",
-            if expanded { " open" } else { "" }
-        ),
-        close: "</details>\n\n",
-        pieces,
-    }
+    collapsible(&summary, expanded, pieces)
 }
 
 fn resource(view: &View, block: &Block) -> Piece {
-    let sign = match block.heading.sign {
-        Sign::Added => "**Add**",
-        Sign::Removed => "**Remove**",
-        Sign::Modified => "**Change**",
+    let sign = match (view.report.mode, block.heading.sign) {
+        (Mode::Drift | Mode::Against, sign) => &format!("{}:", view.status(sign)),
+        (_, Sign::Added) => "Add",
+        (_, Sign::Removed) => "Remove",
+        (_, Sign::Modified) => "Change",
+        (_, Sign::Moved) => "Move",
     };
     let mut text = view.block_names(block);
     for note in block.notes() {
         text.push_str(&format!(" ({note})"));
     }
-    let mut title = [vec![sign.to_owned()], words(&text)].concat();
+    let mut title = [vec![format!("**{sign}**")], words(&text)].concat();
     title.extend(
         view.block_origin(block)
             .map(|origin| format!("**{origin}**")),
     );
-    let lines = block
-        .body()
+    let lines = (block.entries.iter())
         .flat_map(|entry| entry_lines(view, entry))
         .collect();
     Piece::Code {
@@ -252,6 +333,8 @@ fn entry_lines(view: &View, entry: &Entry) -> Vec<String> {
             .unwrap_or_default();
         lines.push(format!("@@ {}{note}{origin} @@", entry.path));
     }
+    lines.extend(view.provenance(entry).map(|it| format!("# {it}")));
+    lines.extend(entry.digest.iter().map(|it| format!("# {it}")));
     for line in entry.lines.iter().filter(|_| !entry.folded) {
         let symbol = if line.kind == LineKind::Gap {
             "#"

@@ -6,7 +6,7 @@ use super::fields::{self, signed};
 use super::overview::origin_tag;
 use super::palette::{self, FAINT, NOTE, STRONG};
 use super::screen::{Screen, Text};
-use crate::output::view::{Block, Entry, Section, Sign, View};
+use crate::output::view::{Block, Entry, Section, Sign, Tally, View};
 use crate::wording::count;
 
 const FACT_COLUMNS: usize = 11;
@@ -18,7 +18,7 @@ pub fn heading(screen: &mut Screen, section: &Section) {
         .styled("── ", FAINT)
         .styled(&section.title, palette::APP.bold())
         .plain(" ");
-    for (sign, text) in section.counts.map(Sign::tally).unwrap_or_default() {
+    for (sign, text) in section.counts.map(Tally::marks).unwrap_or_default() {
         title = title.styled(text, palette::sign(sign)).plain(" ");
     }
     let rule = "─".repeat(
@@ -61,7 +61,9 @@ pub fn outline(screen: &mut Screen, view: &View, blocks: &[Block]) {
 pub fn in_full(screen: &mut Screen, view: &View, blocks: &[Block]) {
     let mut follows_body = true;
     for block in blocks {
-        let has_body = block.body().next().is_some();
+        let says_more =
+            |entry: &Entry| !entry.digest.is_empty() || view.provenance(entry).is_some();
+        let has_body = block.body().next().is_some() || block.entries.iter().any(says_more);
         if has_body || follows_body {
             screen.gap();
         }
@@ -73,7 +75,7 @@ pub fn in_full(screen: &mut Screen, view: &View, blocks: &[Block]) {
 
 pub fn block_title(view: &View, block: &Block) -> Text {
     let style = match block.heading.sign {
-        Sign::Modified => STRONG,
+        Sign::Modified | Sign::Moved => STRONG,
         sign => palette::sign(sign).bold(),
     };
     let mut title = Text::default().styled(view.block_names(block), style);

@@ -14,6 +14,16 @@ const SHORTEST_STEM: usize = 24;
 /// On a terminal, fields of one list item, such as a container, go under the path to it.
 /// Elsewhere each keeps its whole path, for `grep` to find.
 pub fn print(screen: &mut Screen, view: &View, block: &Block) {
+    for entry in block.entries.iter().filter(|entry| entry.path.is_empty()) {
+        print_provenance(screen, view, entry, INDENT + 2);
+        for line in &entry.digest {
+            screen.wrapped(
+                Text::indent(INDENT + 2),
+                &Text::indent(INDENT + 4),
+                Text::default().plain(line),
+            );
+        }
+    }
     let entries: Vec<&Entry> = block.body().collect();
     for run in entries.chunk_by(|a, b| stem(&a.path) == stem(&b.path)) {
         let shared = stem(&run[0].path).filter(|_| run.len() > 1 && screen.is_terminal());
@@ -83,12 +93,28 @@ fn print_entry(screen: &mut Screen, view: &View, entry: &Entry, label: &str, ind
             .then(inline(entry))
             .then(remarks.clone());
         if line.width() <= screen.width() {
-            return screen.line(line);
+            let beside = provenance(view, entry).map(|it| line.clone().plain("  ← ").then(it));
+            if let Some(beside) = beside.filter(|it| it.width() <= screen.width()) {
+                return screen.line(beside);
+            }
+            screen.line(line);
+            return print_provenance(screen, view, entry, indent + 4);
         }
     }
     screen.paragraph(lead, path(label).then(remarks));
+    print_provenance(screen, view, entry, indent + 4);
     if !entry.folded {
         print_lines(screen, indent + 4, &entry.lines);
+    }
+}
+
+fn provenance(view: &View, entry: &Entry) -> Option<Text> {
+    Some(Text::default().styled(view.provenance(entry)?, NOTE))
+}
+
+fn print_provenance(screen: &mut Screen, view: &View, entry: &Entry, indent: usize) {
+    if let Some(text) = provenance(view, entry) {
+        screen.paragraph(Text::indent(indent).plain("← "), text);
     }
 }
 

@@ -5,41 +5,42 @@ mod fields;
 mod overview;
 mod palette;
 mod screen;
+mod table;
 mod unified;
 
 use unicode_width::UnicodeWidthStr;
 
 use super::Options;
 use super::text::single_line;
-use super::view::{self, Block, Detail, Sign, View};
+use super::view::{self, Block, Detail, View};
 use crate::report::{AppReport, AppStatus, Report, Severity};
 use crate::wording::count;
 use screen::Screen;
 
 pub fn fields(report: &Report, options: &Options) -> String {
-    let view = View::new(report, options, Detail::Fields);
-    document(&view, options, view.is_long(), changes::in_full)
+    document(report, options, Detail::Fields, true, changes::in_full)
 }
 
 pub fn unified(report: &Report, options: &Options) -> String {
-    let view = View::new(report, options, Detail::Hunks);
-    document(&view, options, view.is_long(), unified::patches)
+    document(report, options, Detail::Hunks, true, unified::patches)
 }
 
 pub fn summary(report: &Report, options: &Options) -> String {
-    let view = View::new(report, options, Detail::Fields);
-    document(&view, options, false, changes::outline)
+    document(report, options, Detail::Fields, false, changes::outline)
 }
 
 fn document(
-    view: &View,
+    report: &Report,
     options: &Options,
-    is_long: bool,
+    detail: Detail,
+    prints_lines: bool,
     body: fn(&mut Screen, &View, &[Block]),
 ) -> String {
+    let report = view::as_read(report);
+    let view = &View::new(&report, options, detail);
     let mut screen = Screen::new(options);
     overview::opening(&mut screen, view);
-    if is_long {
+    if prints_lines && view.is_long() {
         // A pager opens at the top, far from the plan.
         overview::headline(&mut screen, view);
     }
@@ -60,7 +61,8 @@ pub struct Frame {
 }
 
 pub fn frame(report: &Report, options: &Options) -> Frame {
-    let view = View::new(report, options, Detail::Omitted);
+    let report = view::as_read(report);
+    let view = View::new(&report, options, Detail::Omitted);
     let print = |part: fn(&mut Screen, &View)| {
         let mut screen = Screen::new(options);
         part(&mut screen, &view);
@@ -74,12 +76,19 @@ pub fn frame(report: &Report, options: &Options) -> Frame {
 
 /// One uncoloured line for each app that has something to show, in the order of their tree.
 pub fn menu(report: &Report) -> Vec<(String, &AppReport)> {
-    let mut apps = view::tree(report);
-    apps.retain(|app| app.report.status != AppStatus::Unchanged || !app.report.findings.is_empty());
-    let widest = apps.iter().map(|app| app.label.width()).max().unwrap_or(0);
+    let read = view::as_read(report);
+    let mut apps = std::iter::zip(view::tree(&read), view::tree(report)).collect::<Vec<_>>();
+    apps.retain(|(app, _)| {
+        app.report.status != AppStatus::Unchanged || !app.report.findings.is_empty()
+    });
+    let widest = apps
+        .iter()
+        .map(|(app, _)| app.label.width())
+        .max()
+        .unwrap_or(0);
     let mut items = Vec::new();
-    for app in apps {
-        let mut remarks: Vec<String> = Sign::tally(app.counts())
+    for (app, original) in apps {
+        let mut remarks: Vec<String> = (app.tally().marks())
             .into_iter()
             .map(|(_, text)| text)
             .collect();
@@ -98,7 +107,7 @@ pub fn menu(report: &Report) -> Vec<(String, &AppReport)> {
             }
         }
         let line = format!("{:widest$}  {}", app.label, remarks.join(" "));
-        items.push((single_line(&line), app.report));
+        items.push((single_line(&line), original.report));
     }
     items
 }

@@ -1,7 +1,9 @@
 //! What every terminal format prints before and after the changes themselves.
 
+use super::fields::signed;
 use super::palette::{self, FAINT, NOTE, STRONG};
 use super::screen::{Screen, Text};
+use super::table;
 use crate::output::view::{Failure, Notice, Sign, Upgrade, View};
 use crate::report::{Gap, Origin, Severity};
 
@@ -11,9 +13,22 @@ const SEVERITY_COLUMNS: usize = 8;
 pub fn opening(screen: &mut Screen, view: &View) {
     screen.paragraph(Text::default(), Text::default().styled(view.sides(), FAINT));
     screen.gap();
+    let print_tables = |screen: &mut Screen, leads: bool| {
+        let tables = view.tables.iter().filter(|table| table.leads() == leads);
+        tables.for_each(|table| table::print(screen, table));
+    };
+    print_tables(screen, true);
+    for notice in &view.dangers {
+        print_notice(screen, view, notice);
+    }
     for failure in &view.failures {
-        print_failure(screen, view, failure);
-        screen.gap();
+        if failure.folded {
+            print_folded_failure(screen, view, failure);
+        } else {
+            screen.gap();
+            print_failure(screen, view, failure);
+            screen.gap();
+        }
     }
     for gap in &view.report.caveats.gaps {
         print_gap(screen, gap);
@@ -28,6 +43,7 @@ pub fn opening(screen: &mut Screen, view: &View) {
     for notice in &view.notices {
         print_notice(screen, view, notice);
     }
+    print_tables(screen, false);
     for (title, rows) in &view.upgrades {
         screen.gap();
         screen.line(Text::default().styled(title, STRONG));
@@ -37,21 +53,51 @@ pub fn opening(screen: &mut Screen, view: &View) {
 }
 
 pub fn closing(screen: &mut Screen, view: &View) {
+    print_edits(screen, view);
     screen.gap();
-    if let Some(unchanged) = view.unchanged() {
+    if let Some((lead, unchanged)) = view.unchanged() {
         screen.paragraph(
-            Text::default().styled("Unchanged: ", FAINT),
+            Text::default().styled(lead, FAINT),
             Text::default().styled(unchanged, FAINT),
         );
         screen.gap();
     }
     headline(screen, view);
-    for detail in &view.verdict.details {
+    let remarks = view.remarks();
+    for detail in remarks.iter().chain(&view.verdict.details) {
         screen.wrapped(
             Text::default(),
             &Text::indent(2),
             Text::default().plain(detail),
         );
+    }
+}
+
+fn print_edits(screen: &mut Screen, view: &View) {
+    if !view.edits.is_empty() {
+        screen.gap();
+        screen.line(Text::default().styled("Edits", STRONG));
+    }
+    for edit in &view.edits {
+        let title = Text::default()
+            .styled(&edit.label, NOTE)
+            .plain(format!(": {} in ", edit.extent))
+            .styled(view.app_names_in_brief(&edit.apps), palette::APP);
+        screen.paragraph(Text::indent(2), title);
+        let (effects, rest) = view.effects(edit);
+        for effect in effects {
+            let mut text = Text::default().plain(&effect.text);
+            if effect.apps != edit.apps {
+                text = text.styled(
+                    format!("  in {}", view.app_names_in_brief(&effect.apps)),
+                    FAINT,
+                );
+            }
+            screen.paragraph(signed(4, effect.sign), text);
+        }
+        if rest > 0 {
+            screen.line(Text::indent(6).styled(format!("and {rest} more"), FAINT));
+        }
     }
 }
 
@@ -77,13 +123,34 @@ fn print_failure(screen: &mut Screen, view: &View, failure: &Failure) {
     let title = Text::default()
         .styled(view.app_names(&failure.apps), palette::APP.bold())
         .plain(" ")
-        .plain(failure.outcome);
+        .plain(failure.outcome());
     screen.paragraph(badge(severity), title);
     for line in failure.message.lines() {
         let bar = Text::indent(SEVERITY_COLUMNS).styled("│ ", palette::severity(severity));
         screen.wrapped(bar.clone(), &bar, Text::default().plain(line));
     }
     print_hint(screen, failure.hint);
+}
+
+/// In a pipe the line holds all of the error, since a CI log is not run again.
+fn print_folded_failure(screen: &mut Screen, view: &View, failure: &Failure) {
+    let mut gist = Text::default().plain(failure.gist());
+    let side = Text::default().styled(format!(" ({}): ", failure.side_in_brief()), FAINT);
+    let named = |names: String| Text::default().styled(names, palette::APP.bold());
+    let lead = if screen.is_terminal() {
+        let names = named(view.app_names_in_brief(&failure.apps)).clipped(screen.width() / 3);
+        let lead = badge(failure.severity).then(names).then(side);
+        gist = gist.clipped(screen.width().saturating_sub(lead.width()));
+        lead
+    } else {
+        if let Some(hint) = failure.hint {
+            gist = gist.styled("  hint: ", NOTE).plain(hint);
+        }
+        badge(failure.severity)
+            .then(named(view.app_names(&failure.apps)))
+            .then(side)
+    };
+    screen.line(lead.then(gist));
 }
 
 fn print_gap(screen: &mut Screen, gap: &Gap) {

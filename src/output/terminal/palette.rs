@@ -16,6 +16,7 @@ pub fn sign(sign: Sign) -> Style {
         Sign::Added => PLAIN.green(),
         Sign::Removed => PLAIN.red(),
         Sign::Modified => PLAIN.yellow(),
+        Sign::Moved => PLAIN.blue(),
     }
 }
 

@@ -43,6 +43,16 @@ impl Text {
         self.0.iter().map(|(text, _)| text.width()).sum()
     }
 
+    /// Keeps the end, where an error has its cause.
+    pub fn clipped(self, columns: usize) -> Self {
+        let cells = self.cells();
+        if fitting(cells.iter(), columns) == cells.len() {
+            return self;
+        }
+        let kept = fitting(cells.iter().rev(), columns.saturating_sub(1));
+        (Self::default().plain("…")).then(Self::from_cells(&cells[cells.len() - kept..]))
+    }
+
     fn cells(&self) -> Vec<Cell> {
         let mut cells = Vec::new();
         for (text, style) in &self.0 {
@@ -144,16 +154,22 @@ impl Screen {
     }
 }
 
+/// How many of the cells fit.
+fn fitting<'c>(cells: impl Iterator<Item = &'c Cell>, columns: usize) -> usize {
+    let mut used = 0;
+    let fits = |(character, _): &&Cell| {
+        used += character.width().unwrap_or(0);
+        used <= columns
+    };
+    cells.take_while(fits).count()
+}
+
 /// Breaks at a space, or else after a path's separator, unless that wastes most of the row.
 fn row_length(cells: &[Cell], columns: usize) -> usize {
-    let mut used = 0;
-    let overflow = cells.iter().position(|(character, _)| {
-        used += character.width().unwrap_or(0);
-        used > columns
-    });
-    let Some(fitting) = overflow else {
-        return cells.len();
-    };
+    let fitting = fitting(cells.iter(), columns);
+    if fitting == cells.len() {
+        return fitting;
+    }
     let last = |separators: &str, end: usize| {
         let is_separator = |(character, _): &Cell| separators.contains(*character);
         cells[..end]

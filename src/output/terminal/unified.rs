@@ -21,17 +21,27 @@ fn patch(screen: &mut Screen, view: &View, block: &Block) {
     screen.gap();
     screen.line(
         comment()
-            .styled(sign.word(), palette::sign(sign))
+            .styled(view.status(sign), palette::sign(sign))
             .plain(" ")
             .then(block_title(view, block)),
     );
     for entry in &block.entries {
-        if let Some(origin) = view.entry_origin(entry) {
-            screen.line(
-                comment()
-                    .styled(format!("[{origin}] "), palette::origin(entry.origin))
-                    .plain(&entry.path),
-            );
+        if let Some(provenance) = view.provenance(entry) {
+            screen.line(comment().styled(provenance, NOTE));
+        }
+        for line in &entry.digest {
+            screen.line(comment().plain(line));
+        }
+        for field in &entry.fields {
+            let mut line = comment();
+            if let Some(origin) = view.entry_origin(field) {
+                line = line.styled(format!("[{origin}] "), palette::origin(field.origin));
+            }
+            line = line.plain(&field.path);
+            if let Some(provenance) = view.provenance(field) {
+                line = line.plain(": ").styled(provenance, NOTE);
+            }
+            screen.line(line);
         }
     }
     let shown = block.entries.iter().filter(|entry| !entry.folded);
@@ -64,7 +74,7 @@ fn file_name(view: &View, block: &Block, side: &str) -> String {
         .apps
         .first()
         .map_or("", |index| &view.apps[*index].report.id.name);
-    let Some(resource) = block.sample else {
+    let Some(resource) = block.sample() else {
         return format!("{side}/{app}/spec");
     };
     let name = resource

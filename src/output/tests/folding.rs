@@ -4,7 +4,7 @@ use insta::assert_snapshot;
 use serde_json::json;
 
 use super::fixtures::*;
-use crate::output::Format;
+use crate::output::{Format, Options};
 use crate::report::{AppReport, Finding, FindingCode};
 
 fn keys(number: usize, value: &str) -> String {
@@ -90,7 +90,8 @@ fn a_crds_schema_folds_and_its_served_versions_do_not() {
 
     Plan: 0 to add, 1 to change, 0 to remove.
     Apps: 1 changed.
-    Hidden: 9 CRD schema changes. Use --show-hidden to see them.
+    Hidden: 9 CRD schema changes. Use --show-hidden to see them,
+      or --unfold NAME for one.
     ");
 }
 
@@ -150,5 +151,71 @@ fn only_informational_findings_fold() {
     assert_eq!(
         show_all(&report, Format::Summary).matches("case ").count(),
         12
+    );
+}
+
+fn large_workload(name: &str) -> String {
+    let container = "name: main, image: 'web:2', resources: {requests: {cpu: 100m, memory: 1Gi}, limits: {memory: 2Gi}}";
+    let pod = format!(
+        "{{nodeSelector: {{{}}}, containers: [{{{container}}}]}}",
+        keys(70, name)
+    );
+    object(
+        "Deployment",
+        name,
+        &format!("spec: {{replicas: 3, template: {{spec: {pod}}}}}"),
+    )
+}
+
+#[test]
+fn a_folded_workload_keeps_a_digest() {
+    let report = report(vec![app("web", "", &large_workload("web"))]);
+    for format in [
+        Format::Fields,
+        Format::Unified,
+        Format::Markdown,
+        Format::Html,
+    ] {
+        let shown = show(&report, format);
+        let container = "container main: web:2, requests cpu=100m memory=1Gi, limits memory=2Gi";
+        assert!(
+            shown.contains("replicas: 3") && shown.contains(container),
+            "{shown}"
+        );
+    }
+}
+
+#[test]
+fn one_resource_is_unfolded_and_the_rest_stays_grouped() {
+    let edit = |name| {
+        app(
+            name,
+            &object("Pod", "p", "x: 1"),
+            &object("Pod", "p", "x: 2"),
+        )
+    };
+    let large = app(
+        "large",
+        "",
+        &(large_workload("one") + &large_workload("two")),
+    );
+    let options = Options {
+        unfold: vec!["deployment/two".to_owned(), "typo".to_owned()],
+        ..Options::default()
+    };
+    let shown = show_with(
+        &report(vec![edit("a"), edit("b"), large]),
+        Format::Fields,
+        &options,
+    );
+    assert!(
+        shown.contains("key69: two") && !shown.contains("key69: one"),
+        "{shown}"
+    );
+    assert!(shown.contains("Same change in 2 apps") && shown.contains("Hidden: 1 large manifest"));
+    assert_eq!(
+        shown.matches("names no changed resource").count(),
+        1,
+        "{shown}"
     );
 }

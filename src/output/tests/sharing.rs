@@ -46,12 +46,11 @@ fn releases_share_what_differs_only_by_their_names() {
 
     ── Same change in 4 apps ───────────────────────────────────
        apps    ui, api, shop, admin
-       where   each app has its own ‹app›, ‹checksum›
+       where   each app has its own ‹app›
 
      ~ Deployment ‹app›-db
-       ~ spec.template.metadata.annotations.checksum
-           - ‹checksum›
-           + ‹checksum›
+       ~ spec.template.metadata.annotations.checksum  (a hash
+         that differs from app to app)
        ~ spec.url: ‹app›-db:80 → ‹app›-db:81
 
     ── shop ~1 ─────────────────────────────────────────────────

@@ -30,11 +30,18 @@ pub fn report_full_of(text: &str) -> Report {
     (resource.kind, resource.name) = (text.to_owned(), text.to_owned());
     let mut image = resource.changes[0].clone();
     (image.path, image.pointer) = (text.to_owned(), "/image".to_owned());
+    image.causes = Some(vec![crate::report::Cause {
+        file: text.to_owned(),
+        line: Some(1),
+        key: Some(text.to_owned()),
+    }]);
     resource.changes.push(image);
+    resource.moved_from = Some(text.to_owned());
     app.findings
         .push(Finding::new(FindingCode::Lint, text).about(&resource.id()));
     let mut report = report(vec![app]);
     report.target.reference = text.to_owned();
+    report.no_effect = Some(text.to_owned());
     report.caveats.gaps.push(crate::report::Gap {
         code: crate::report::WarningCode::ParentFailed,
         message: text.to_owned(),
@@ -174,5 +181,87 @@ fn nothing_is_wider_than_the_terminal() {
                 .all(|line| console::measure_text_width(line) <= width),
             "{shown}"
         );
+    }
+}
+
+fn six_broken_apps_and_a_lost_volume() -> Report {
+    let mut apps = Vec::new();
+    for number in 1..=6 {
+        let message = format!(
+            "helm template failed:\nin charts/app{number}/templates/deployment.yaml:\nkey{number} is required"
+        );
+        let error = |side| AppError::new(side, Error::new(&message).with_hint("set it"));
+        apps.push(AppReport {
+            errors: vec![error(ErrorSide::Base), error(ErrorSide::Target)],
+            ..AppReport::new(id(&format!("app{number}")), AppStatus::Error)
+        });
+    }
+    let mut web = text_edit("old", "new");
+    let old_problem = Finding {
+        existing: true,
+        ..Finding::new(FindingCode::ProjectDenied, "it was never allowed")
+    };
+    web.findings = vec![
+        old_problem,
+        Finding::new(FindingCode::PodRestart, "pods restart"),
+        Finding::new(FindingCode::DataLoss, "a volume goes"),
+    ];
+    apps.push(web);
+    report(apps)
+}
+
+#[test]
+fn many_errors_fold_to_a_line_each_below_what_could_hurt() {
+    let options = Options {
+        width: Some(80),
+        unfold: vec!["app6".to_owned()],
+        ..Options::default()
+    };
+    assert_snapshot!(show_with(&six_broken_apps_and_a_lost_volume(), Format::Summary, &options), @r"
+    main → topic
+
+    warning data-loss  web: a volume goes
+    error   app1 (both sides): …rts/app1/templates/deployment.yaml: key1 is required
+    error   app2 (both sides): …rts/app2/templates/deployment.yaml: key2 is required
+    error   app3 (both sides): …rts/app3/templates/deployment.yaml: key3 is required
+    error   app4 (both sides): …rts/app4/templates/deployment.yaml: key4 is required
+    error   app5 (both sides): …rts/app5/templates/deployment.yaml: key5 is required
+
+    error   app6 failed on both sides
+            │ helm template failed:
+            │ in charts/app6/templates/deployment.yaml:
+            │ key6 is required
+            hint: set it
+
+    info    pod-restart  web: pods restart
+    error   project-denied  web: (existing) it was never allowed
+
+    ── web ~1 ──────────────────────────────────────────────────────────────────────
+     ~ ConfigMap settings  1 field
+
+    Incomplete: 6 apps failed. Plan for the rest: 0 to add, 1 to change, 0 to
+    remove.
+    Apps: 1 changed, 6 failed.
+    Findings: 1 error, 1 warning, 1 info.
+    Hidden: 5 full errors. Use --show-hidden to see them, or --unfold NAME for one.
+    ");
+}
+
+#[test]
+fn dangers_lead_and_old_problems_come_last_in_every_format() {
+    for format in FOR_PEOPLE {
+        let shown = show(&six_broken_apps_and_a_lost_volume(), format);
+        let order = [
+            "a volume goes",
+            "key1 is required",
+            "set it",
+            "pods restart",
+            "(existing) it was",
+        ];
+        assert!(
+            order.map(|text| shown.find(text).unwrap()).is_sorted(),
+            "{shown}"
+        );
+        assert!(!shown.contains("the base side"), "{shown}");
     }
 }

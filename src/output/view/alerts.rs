@@ -1,4 +1,4 @@
-//! What comes before the diff: failures and findings, each said once.
+//! What comes before the diff: the findings, each said once.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -9,7 +9,7 @@ use super::groups::group_by;
 use super::naming::qualified;
 use super::spelling::{self, Names};
 use crate::manifest::ResourceId;
-use crate::report::{AppStatus, ErrorSide, Finding, FindingCode, Severity};
+use crate::report::{Finding, FindingCode, Severity};
 use crate::wording::list;
 
 /// More informational notices of one code than this are folded. Warnings and errors never are.
@@ -19,18 +19,7 @@ const RESOURCES: &str = "‹resources›";
 /// Resources whose names together are longer are counted instead.
 const LONGEST_MENTION: usize = 60;
 
-pub struct Failure<'a> {
-    /// Indexes into the view's apps.
-    pub apps: Vec<usize>,
-    /// What became of them, such as `failed on the target side`.
-    pub outcome: &'static str,
-    /// Only a warning for an app that is broken on the base side alone, and so has been fixed.
-    pub severity: Severity,
-    pub message: &'a str,
-    pub hint: Option<&'a str>,
-}
-
-pub struct Notice {
+pub struct Notice<'a> {
     pub severity: Severity,
     pub code: FindingCode,
     pub message: String,
@@ -38,45 +27,22 @@ pub struct Notice {
     pub resources: Vec<String>,
     /// Indexes into the view's apps.
     pub apps: Vec<usize>,
-    /// How many findings it stands for.
-    findings: usize,
-    existing: bool,
+    /// Each finding that it stands for: its app, and its resource if it has one.
+    pub findings: Vec<(usize, Option<&'a ResourceId>)>,
+    /// The notices that are folded into this one.
+    pub folded: Vec<Self>,
+    pub existing: bool,
 }
 
-pub fn failures<'a>(apps: &[App<'a>]) -> Vec<Failure<'a>> {
-    let mut errors = Vec::new();
-    for (index, app) in apps.iter().enumerate() {
-        let is_fatal = app.report.status == AppStatus::Error;
-        errors.extend(
-            app.report
-                .errors
-                .iter()
-                .map(|error| (index, is_fatal, error)),
+impl Notice<'_> {
+    /// What cannot be undone comes even before the errors.
+    pub fn is_danger(&self) -> bool {
+        let deletes = matches!(
+            self.code,
+            FindingCode::DataLoss | FindingCode::CascadeDelete
         );
+        deletes && !self.existing && self.severity > Severity::Info
     }
-    let mut failures = Vec::new();
-    for alike in group_by(errors, |(_, is_fatal, error)| {
-        (*is_fatal, error.side, &error.message, &error.hint)
-    }) {
-        let (_, is_fatal, error) = alike[0];
-        failures.push(Failure {
-            apps: alike.iter().map(|(index, ..)| *index).collect(),
-            outcome: match error.side {
-                ErrorSide::Base => "failed on the base side",
-                ErrorSide::Target => "failed on the target side",
-                ErrorSide::Live => "failed against live state",
-            },
-            severity: if is_fatal {
-                Severity::Error
-            } else {
-                Severity::Warning
-            },
-            message: &error.message,
-            hint: error.hint.as_deref(),
-        });
-    }
-    failures.sort_by_key(|failure| Reverse(failure.severity));
-    failures
 }
 
 /// One app's finding, with its message and resource each as it is and as most apps have it.
@@ -94,7 +60,7 @@ struct Spelling {
 }
 
 /// What the change brings comes before what its base has too, and dangers first.
-pub fn notices(apps: &[App], grouped: bool) -> Vec<Notice> {
+pub fn notices<'a>(apps: &[App<'a>], grouped: bool) -> Vec<Notice<'a>> {
     let spelled = spell(apps, grouped);
     let groups = group_by(spelled.iter().enumerate(), |(position, one)| {
         (
@@ -191,7 +157,7 @@ fn apps_of(findings: &[&Spelled]) -> BTreeSet<usize> {
 }
 
 /// Each subject is one resource in each of the same apps.
-fn notice(subjects: &[Vec<&Spelled>]) -> Notice {
+fn notice<'a>(subjects: &[Vec<&Spelled<'a>>]) -> Notice<'a> {
     let all = subjects.concat();
     let mut resources = Vec::new();
     for subject in subjects {
@@ -222,7 +188,11 @@ fn notice(subjects: &[Vec<&Spelled>]) -> Notice {
         message,
         resources,
         apps: apps_of(&all).into_iter().collect(),
-        findings: all.len(),
+        findings: Vec::from_iter(
+            all.iter()
+                .map(|one| (one.app, one.finding.resource.as_ref())),
+        ),
+        folded: Vec::new(),
     }
 }
 
@@ -231,13 +201,13 @@ fn plainest<'s>(findings: &[&'s Spelled], text: impl Fn(&'s Spelled) -> &'s Spel
     spelling::plainest(&text(findings[0]).shared, &literals).clone()
 }
 
-/// Drops the tail of each long run of informational notices. Returns how many findings went.
+/// Folds the tail of each long run of informational notices. Returns how many findings went.
 pub fn fold_repetitive(notices: &mut Vec<Notice>) -> usize {
     let mut folded = 0;
     for mut run in group_by(std::mem::take(notices), |it| (it.code, it.existing)) {
         if run[0].severity == Severity::Info && run.len() > NOTICES_PER_CODE + 1 {
             let rest = run.split_off(NOTICES_PER_CODE);
-            let findings = rest.iter().map(|notice| notice.findings).sum();
+            let findings: usize = rest.iter().map(|notice| notice.findings.len()).sum();
             let apps: BTreeSet<usize> =
                 rest.iter().flat_map(|notice| notice.apps.clone()).collect();
             run.push(Notice {
@@ -247,7 +217,8 @@ pub fn fold_repetitive(notices: &mut Vec<Notice>) -> usize {
                 message: format!("{findings} more, folded"),
                 resources: Vec::new(),
                 apps: apps.into_iter().collect(),
-                findings,
+                findings: Vec::new(),
+                folded: rest,
             });
             folded += findings;
         }

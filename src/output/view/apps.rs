@@ -3,20 +3,46 @@
 use std::collections::HashMap;
 
 use super::groups::group_by;
-use crate::report::{AppId, AppKind, AppReport, AppStatus, Report, ResourceCounts};
+use super::sign::Tally;
+use crate::report::{AppId, AppKind, AppReport, AppStatus, Report, ResourceDiff};
 
 pub struct App<'a> {
     pub report: &'a AppReport,
     /// As short as it can be while it names one app.
     pub label: String,
+    /// The same within its environment.
+    pub local_label: String,
     pub depth: usize,
     /// An index into the same list, where the parent is in the report.
     pub parent: Option<usize>,
 }
 
-impl App<'_> {
-    pub fn counts(&self) -> ResourceCounts {
-        ResourceCounts::of(&self.report.resources)
+impl<'a> App<'a> {
+    /// One that moves is shown in the app to which it goes.
+    pub fn resources(&self) -> impl Iterator<Item = &'a ResourceDiff> + use<'a> {
+        let resources = self.report.resources.iter();
+        resources.filter(|resource| resource.moved_to.is_none())
+    }
+
+    pub fn tally(&self) -> Tally {
+        Tally::of(self.resources())
+    }
+
+    pub fn is_named_in(&self, names: &[String]) -> bool {
+        names.contains(&self.report.id.name)
+    }
+
+    /// Whether its spec changes are printed anyway, as a resource of its parent.
+    pub fn parent_shows_spec(&self, apps: &[App]) -> bool {
+        let id = &self.report.id;
+        let Some(parent) = self.parent.filter(|_| !self.report.spec_changes.is_empty()) else {
+            return false;
+        };
+        apps[parent].report.resources.iter().any(|resource| {
+            resource.name == id.name
+                && resource.namespace == id.namespace
+                && resource.kind == id.kind.to_string()
+        })
     }
 
     pub fn is_changed(&self) -> bool {
@@ -37,20 +63,28 @@ impl App<'_> {
 /// Parents come before their children. Apps that are each other's ancestors come last.
 pub fn tree(report: &Report) -> Vec<App<'_>> {
     let all = &report.applications;
-    let positions: HashMap<&AppId, usize> = all.iter().map(|app| &app.id).zip(0..).collect();
+    let places = all.iter().map(|app| (&app.placement.environment, &app.id));
+    let positions: HashMap<_, usize> = places.zip(0..).collect();
     let mut children = vec![Vec::new(); all.len()];
     let mut roots = Vec::new();
     for (position, app) in all.iter().enumerate() {
-        match app.parent.as_ref().and_then(|parent| positions.get(parent)) {
+        let position_of = |parent| positions.get(&(&app.placement.environment, parent));
+        match app.parent.as_ref().and_then(position_of) {
             Some(&parent) if parent != position => children[parent].push(position),
             _ => roots.push(position),
         }
     }
 
     // Children of a parent that is not in the report still belong together.
-    roots.sort_by_key(|position| &all[*position].parent);
+    roots.sort_by_key(|position| {
+        let app = &all[*position];
+        let mut environments = report.environments.iter();
+        let environment =
+            environments.position(|it| app.placement.environment.as_ref() == Some(&it.name));
+        (environment, &app.parent)
+    });
 
-    let labels = labels(all);
+    let names = names(all);
     let mut apps = Vec::new();
     let mut listed = vec![false; all.len()];
     for root in roots.into_iter().chain(0..all.len()) {
@@ -66,9 +100,11 @@ pub fn tree(report: &Report) -> Vec<App<'_>> {
                     .rev()
                     .map(|child| (*child, depth + 1, index)),
             );
+            let (app, name) = (&all[position], &names[position]);
             apps.push(App {
-                report: &all[position],
-                label: labels[position].clone(),
+                report: app,
+                label: label(name, report.qualifier(app).as_ref()),
+                local_label: label(name, app.placement.qualifier.as_ref()),
                 depth,
                 parent,
             });
@@ -77,7 +113,14 @@ pub fn tree(report: &Report) -> Vec<App<'_>> {
     apps
 }
 
-fn labels(apps: &[AppReport]) -> Vec<String> {
+fn label(name: &str, qualifier: Option<&String>) -> String {
+    qualifier.map_or_else(
+        || name.to_owned(),
+        |qualifier| format!("{name} ({qualifier})"),
+    )
+}
+
+fn names(apps: &[AppReport]) -> Vec<String> {
     let mut labels = vec![String::new(); apps.len()];
     for namesakes in group_by(apps.iter().enumerate(), |(_, app)| &app.id.name) {
         for (position, app) in &namesakes {
@@ -89,6 +132,7 @@ fn labels(apps: &[AppReport]) -> Vec<String> {
             let label = &mut labels[*position];
             if namesakes
                 .iter()
+                .filter(|(_, other)| other.placement.environment == app.placement.environment)
                 .any(|(_, other)| other.id.namespace != *namespace)
             {
                 *label = format!("{namespace}/");

@@ -38,6 +38,8 @@ fn by_structure(change: &Change, as_text: &Entry, options: &Options) -> Option<V
         Entry {
             path: format!("{}{STEP}{}", change.path, entry.path),
             origin: change.origin,
+            causes: as_text.causes.clone(),
+            drift: as_text.drift.clone(),
             ..entry
         }
     };

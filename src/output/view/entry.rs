@@ -5,6 +5,8 @@ use std::hash::{Hash, Hasher};
 
 use serde_json::Value;
 
+use super::audit;
+use super::causes::Causes;
 use super::lines::{self, Line, LineKind};
 use super::sign::Sign;
 use crate::manifest::yaml;
@@ -23,6 +25,13 @@ pub struct Entry {
     pub folded: bool,
     /// Whether the lines are a short value or two, which can follow the path on its line.
     pub brief: bool,
+    /// What is still said of a folded workload.
+    pub digest: Vec<String>,
+    pub causes: Causes,
+    /// In an audit: who set it, when, and what undoes it.
+    pub drift: Option<String>,
+    /// Hunks cannot say where a line comes from, so their fields are named here, without lines.
+    pub fields: Vec<Self>,
 }
 
 /// An entry can be a whole CRD in each of many apps, so only its first lines count.
@@ -44,6 +53,10 @@ impl Entry {
             lines: lines.into(),
             folded: false,
             brief: false,
+            digest: Vec::new(),
+            causes: Causes::default(),
+            drift: None,
+            fields: Vec::new(),
         }
     }
 
@@ -56,14 +69,14 @@ impl Entry {
     }
 
     pub fn of(change: &Change, context: usize) -> Self {
-        let (sign, lines) = match (&change.old, &change.new) {
+        let lines = match (&change.old, &change.new) {
             (Some(old), Some(new)) if change.kind == ChangeKind::Reordered => {
-                (Sign::Modified, reordering(old, new, context))
+                reordering(old, new, context)
             }
-            (Some(old), Some(new)) => (Sign::Modified, comparison(old, new, context)),
-            (Some(old), None) => (Sign::Removed, subtree(LineKind::Removed, old, &change.path)),
-            (None, Some(new)) => (Sign::Added, subtree(LineKind::Added, new, &change.path)),
-            (None, None) => (Sign::Modified, Vec::new()),
+            (Some(old), Some(new)) => comparison(old, new, context),
+            (Some(old), None) => subtree(LineKind::Removed, old, &change.path),
+            (None, Some(new)) => subtree(LineKind::Added, new, &change.path),
+            (None, None) => Vec::new(),
         };
         let is_brief = |value: &Value| match value {
             Value::String(text) => !text.contains('\n'),
@@ -72,11 +85,30 @@ impl Entry {
             _ => true,
         };
         Self {
-            path: change.path.clone(),
             note: note(change),
-            origin: change.origin,
             brief: change.old.iter().chain(&change.new).all(is_brief),
-            ..Self::whole(sign, lines)
+            lines: lines.into(),
+            ..Self::naming(change)
+        }
+    }
+
+    /// The field and where it comes from, without its values.
+    pub fn naming(change: &Change) -> Self {
+        let sign = Sign::of_field(change);
+        Self {
+            path: change.path.clone(),
+            origin: change.origin,
+            causes: Causes::of(change.causes.as_deref()),
+            drift: change.drift.as_ref().map(|it| audit::phrase(it, sign)),
+            ..Self::whole(sign, Vec::new())
+        }
+    }
+
+    /// Takes on the causes that an equal entry has in another resource.
+    pub fn add_causes(&mut self, other: &Self) {
+        self.causes.add(&other.causes);
+        for (ours, theirs) in self.fields.iter_mut().zip(&other.fields) {
+            ours.add_causes(theirs);
         }
     }
 

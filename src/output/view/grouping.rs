@@ -21,15 +21,19 @@ pub struct Block<'a> {
     pub heading: Heading,
     /// Each starts with its kind, unless that is the same as before it.
     pub names: Vec<String>,
-    pub kinds: BTreeSet<String>,
     pub entries: Vec<Entry>,
     /// Indexes into the view's apps.
     pub apps: Vec<usize>,
-    /// The first of the resources.
-    pub sample: Option<&'a ResourceDiff>,
+    /// Each resource with its app. An app's own spec is no resource.
+    pub members: Vec<(usize, Option<&'a ResourceDiff>)>,
 }
 
-impl Block<'_> {
+impl<'a> Block<'a> {
+    /// The first of the resources.
+    pub fn sample(&self) -> Option<&'a ResourceDiff> {
+        self.members[0].1
+    }
+
     /// What follows the names: renames, hooks and folded bodies.
     pub fn notes(&self) -> impl Iterator<Item = &String> {
         let folds = self.entries.iter().filter(|entry| entry.is_folded_whole());
@@ -80,10 +84,9 @@ pub fn separate(items: Vec<Item<'_>>) -> Vec<Block<'_>> {
         Block {
             heading,
             names: vec![format!("{kind} {}", qualified(namespace, &name))],
-            kinds: BTreeSet::from([kind]),
             entries,
             apps: vec![app],
-            sample: resource,
+            members: vec![(app, resource)],
         }
     };
     items.into_iter().map(block).collect()
@@ -234,14 +237,17 @@ impl<'i, 'a> Draft<'i, 'a> {
     fn finish(self) -> Block<'a> {
         let first = self.members[0].item;
         let members = Vec::from_iter(self.members.iter().map(|member| (member.item, member.name)));
-        let plainest = |shared: &Shared| spelling::plainest(shared.entry, &shared.literals).clone();
+        let plainest = |shared: &Shared| {
+            let mut entry = spelling::plainest(shared.entry, &shared.literals).clone();
+            shared.literals.iter().for_each(|it| entry.add_causes(it));
+            entry
+        };
         Block {
             heading: first.heading.clone(),
             names: naming::names(&members),
-            kinds: self.kinds(),
             entries: self.entries.iter().map(plainest).collect(),
             apps: self.apps().into_iter().collect(),
-            sample: first.resource,
+            members: Vec::from_iter(members.iter().map(|(item, _)| (item.app, item.resource))),
         }
     }
 }

@@ -4,15 +4,17 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::embedded;
+use super::causes::Causes;
 use super::entry::Entry;
 use super::lines::{self, Line, LineKind};
+use super::naming::{app_name, is_named_in};
 use super::sign::{Detail, Sign};
 use super::upgrades::{self, is_crd};
 use super::verdict::Folded;
+use super::{audit, digest, embedded};
 use crate::manifest::yaml;
 use crate::output::Options;
-use crate::report::{AppReport, Change, Origin, Prune, ResourceDiff, ResourceStatus, Shared};
+use crate::report::{AppReport, Change, Mode, Origin, Prune, ResourceDiff, Shared};
 use crate::wording::count;
 
 /// An added or removed resource with more lines than this is folded.
@@ -40,11 +42,14 @@ pub struct Heading {
     pub sign: Sign,
     pub origin: Origin,
     pub notes: Vec<String>,
+    /// Whether `--unfold` names it.
+    pub unfolded: bool,
 }
 
 /// Turns resources into items, and counts what it folds.
 pub struct Itemizer<'a> {
     pub options: &'a Options,
+    pub mode: Mode,
     pub detail: Detail,
     pub folded: &'a mut Folded,
     /// The entries of each comparison that several apps share, and what they folded.
@@ -53,16 +58,20 @@ pub struct Itemizer<'a> {
 
 impl Itemizer<'_> {
     pub fn spec<'a>(&mut self, app: usize, report: &'a AppReport) -> Item<'a> {
-        let mut entries = self.fields(&report.spec_changes);
-        if self.detail == Detail::Hunks {
-            entries = vec![Entry::whole(Sign::Modified, as_hunks(entries))];
-        }
+        let entries = match self.detail {
+            Detail::Hunks => {
+                let lines = as_hunks(self.fields(&report.spec_changes));
+                vec![patch(lines, &report.spec_changes)]
+            }
+            _ => self.fields(&report.spec_changes),
+        };
         Item {
             app,
             heading: Heading {
                 sign: Sign::Modified,
                 origin: Origin::Change,
                 notes: vec!["its own spec".to_owned()],
+                unfolded: false,
             },
             group: "argoproj.io",
             kind: report.id.kind.to_string(),
@@ -74,31 +83,57 @@ impl Itemizer<'_> {
     }
 
     pub fn resource<'a>(&mut self, app: usize, resource: &'a ResourceDiff) -> Item<'a> {
-        let mut heading = Heading {
-            sign: resource.status.into(),
-            origin: resource.origin,
-            notes: Vec::new(),
+        if !is_named_in(resource, &self.options.unfold) {
+            return self.item(app, resource);
+        }
+        let mut unfolding = Itemizer {
+            options: &Options {
+                show_hidden: true,
+                ..self.options.clone()
+            },
+            mode: self.mode,
+            detail: self.detail,
+            folded: &mut *self.folded,
+            made: HashMap::new(),
         };
-        let mut name = resource.name.clone();
-        if let Some(old_name) = &resource.renamed_from {
-            name = format!("{old_name} → {name}");
-            heading.notes.push("renamed".to_owned());
-        }
-        if !resource.hook_phases.is_empty() {
-            heading
-                .notes
-                .push(format!("hook: {}", resource.hook_phases.join(", ")));
-        }
-        heading.notes.extend(resource.prune.map(prune_note));
-        let entries = if resource.status != ResourceStatus::Modified {
-            self.once(resource, |this| vec![this.body(resource)])
+        let mut item = unfolding.item(app, resource);
+        item.heading.unfolded = true;
+        item
+    }
+
+    fn item<'a>(&mut self, app: usize, resource: &'a ResourceDiff) -> Item<'a> {
+        let sign = Sign::of(resource);
+        let mut heading = Heading {
+            sign,
+            origin: resource.origin,
+            notes: self.notes(resource),
+            unfolded: false,
+        };
+        let name = match &resource.renamed_from {
+            Some(old_name) => format!("{old_name} → {}", resource.name),
+            None => resource.name.clone(),
+        };
+        let entries = if sign == Sign::Moved {
+            Vec::new()
+        } else if sign != Sign::Modified {
+            let mut entries = self.once(resource, |this| vec![this.body(resource)]);
+            entries[0].causes = Causes::of(resource.causes.as_deref());
+            entries[0].drift = resource.drift.as_ref().map(|it| audit::phrase(it, sign));
+            entries
         } else if self.changes_only_version_labels(resource) {
             self.folded.version_labels += resource.changes.len();
-            heading.notes = vec!["version labels only".to_owned()];
+            heading.notes = Vec::from_iter(move_note(resource));
+            heading.notes.push("version labels only".to_owned());
             Vec::new()
         } else {
             heading.origin = Origin::Change;
-            self.once(resource, |this| this.modification(resource))
+            let mut entries = self.once(resource, |this| this.modification(resource));
+            // The edit behind a rename or a move belongs to no field.
+            entries.extend(resource.causes.as_deref().map(|causes| Entry {
+                causes: Causes::of(Some(causes)),
+                ..Entry::whole(sign, Vec::new())
+            }));
+            entries
         };
         Item {
             app,
@@ -110,6 +145,22 @@ impl Itemizer<'_> {
             entries,
             resource: Some(resource),
         }
+    }
+
+    fn notes(&self, resource: &ResourceDiff) -> Vec<String> {
+        let mut notes = Vec::from_iter(move_note(resource));
+        // Two apps are expected to call their resources differently.
+        if resource.renamed_from.is_some() && self.mode != Mode::Against {
+            notes.push("renamed".to_owned());
+        }
+        if !resource.hook_phases.is_empty() && Sign::of(resource) != Sign::Moved {
+            notes.push(format!("hook: {}", resource.hook_phases.join(", ")));
+        }
+        notes.extend(resource.prune.map(|prune| match resource.renamed_from {
+            Some(_) => format!("the old one: {}", prune_note(prune)),
+            None => prune_note(prune).to_owned(),
+        }));
+        notes
     }
 
     fn once(
@@ -143,15 +194,19 @@ impl Itemizer<'_> {
     fn body(&mut self, resource: &ResourceDiff) -> Entry {
         let mut lines = hunks(resource, self.options.context_lines);
         let length = lines.len().saturating_sub(1);
-        if self.detail == Detail::Fields {
+        if self.detail != Detail::Hunks {
             lines.retain(Line::is_change);
         }
-        let entry = Entry::whole(resource.status.into(), lines);
+        let entry = Entry::whole(Sign::of(resource), lines);
         if self.options.show_hidden || (length <= LARGE_BODY && !is_crd(resource)) {
             return entry;
         }
         self.folded.bodies += 1;
-        entry.folded(format!("{} folded", count(length, "line")))
+        let object = resource.new.as_deref().or(resource.old.as_deref());
+        Entry {
+            digest: object.map(digest::of).unwrap_or_default(),
+            ..entry.folded(format!("{} folded", count(length, "line")))
+        }
     }
 
     fn modification(&mut self, resource: &ResourceDiff) -> Vec<Entry> {
@@ -161,17 +216,11 @@ impl Itemizer<'_> {
             .iter()
             .partition(|change| folds_schema && is_in_schema(change));
         if self.detail == Detail::Hunks {
-            let mut entries = origin_notes(&resource.changes);
-            if folds_schema {
-                entries.push(Entry::whole(Sign::Modified, as_hunks(self.fields(changes))));
-                entries.extend(self.schema(&schema));
-            } else {
-                entries.push(Entry::whole(
-                    Sign::Modified,
-                    hunks(resource, self.options.context_lines),
-                ));
-            }
-            return entries;
+            let lines = match folds_schema || resource.old.is_none() {
+                true => as_hunks(self.fields(changes.iter().copied())),
+                false => hunks(resource, self.options.context_lines),
+            };
+            return [vec![patch(lines, changes)], self.schema(&schema)].concat();
         }
         let with_labels = changes.len();
         changes.retain(|change| !self.folds_as_version_label(change));
@@ -216,7 +265,13 @@ impl Itemizer<'_> {
         let entries = changes
             .iter()
             .map(|change| Entry::of(change, self.options.context_lines));
-        vec![Entry::whole(Sign::Modified, as_hunks(entries.collect())).folded(note)]
+        let entries = Vec::from_iter(entries);
+        let mut causes = Causes::default();
+        entries.iter().for_each(|entry| causes.add(&entry.causes));
+        vec![Entry {
+            causes,
+            ..Entry::whole(Sign::Modified, as_hunks(entries)).folded(note)
+        }]
     }
 }
 
@@ -237,29 +292,34 @@ fn as_hunks(entries: Vec<Entry>) -> Vec<Line> {
     lines
 }
 
-/// Hunks cannot say where a line comes from, so the fields that are not the branch's are named.
-fn origin_notes(changes: &[Change]) -> Vec<Entry> {
-    let foreign = changes
-        .iter()
-        .filter(|change| change.origin != Origin::Change);
-    let note = |change: &Change| Entry {
-        path: change.path.clone(),
-        origin: change.origin,
-        ..Entry::whole(Sign::Modified, Vec::new())
-    };
-    foreign.map(note).collect()
+/// Hunks, with those of their fields of which there is more to say.
+fn patch<'c>(lines: Vec<Line>, changes: impl IntoIterator<Item = &'c Change>) -> Entry {
+    let is_notable =
+        |it: &&Change| it.origin != Origin::Change || it.causes.is_some() || it.drift.is_some();
+    Entry {
+        fields: changes
+            .into_iter()
+            .filter(is_notable)
+            .map(Entry::naming)
+            .collect(),
+        ..Entry::whole(Sign::Modified, lines)
+    }
 }
 
 fn is_in_schema(change: &Change) -> bool {
     change.origin == Origin::Change && change.pointer.contains("/openAPIV3Schema/")
 }
 
-fn prune_note(prune: Prune) -> String {
-    let note = match prune {
+fn move_note(resource: &ResourceDiff) -> Option<String> {
+    let from = resource.moved_from.as_deref()?;
+    Some(format!("moved from {}", app_name(from)))
+}
+
+fn prune_note(prune: Prune) -> &'static str {
+    match prune {
         Prune::Automatic => "will be pruned automatically",
         Prune::Confirm => "pruning waits for confirmation",
         Prune::Manual => "stays until pruned by hand",
         Prune::Never => "will be left behind",
-    };
-    note.to_owned()
+    }
 }

@@ -6,8 +6,10 @@ use std::collections::BTreeSet;
 use super::apps::App;
 use super::grouping::Block;
 use super::groups::group_by;
+use super::naming::app_name;
+use super::sign::Tally;
 use super::spelling;
-use crate::report::{AppReport, AppStatus, ResourceCounts};
+use crate::report::{AppReport, AppStatus, Mode};
 use crate::wording::{count, list};
 
 pub struct Section<'a> {
@@ -15,7 +17,7 @@ pub struct Section<'a> {
     pub apps: Vec<usize>,
     pub title: String,
     /// All of an app's changes, shared ones included. Absent for several apps.
-    pub counts: Option<ResourceCounts>,
+    pub counts: Option<Tally>,
     pub facts: Vec<Fact>,
     pub blocks: Vec<Block<'a>>,
 }
@@ -26,7 +28,12 @@ pub struct Fact {
 }
 
 /// What most apps share comes first. `limit` bounds the lists in facts.
-pub fn sections<'a>(blocks: Vec<Block<'a>>, apps: &[App], limit: usize) -> Vec<Section<'a>> {
+pub fn sections<'a>(
+    blocks: Vec<Block<'a>>,
+    apps: &[App],
+    mode: Mode,
+    limit: usize,
+) -> Vec<Section<'a>> {
     let mut groups: Vec<(Vec<usize>, Vec<Block>)> = group_by(blocks, |block| block.apps.clone())
         .into_iter()
         .map(|blocks| (blocks[0].apps.clone(), blocks))
@@ -47,14 +54,11 @@ pub fn sections<'a>(blocks: Vec<Block<'a>>, apps: &[App], limit: usize) -> Vec<S
         let is_sequel = indexes.iter().all(|index| introduced.contains(index));
         introduced.extend(&indexes);
         let (title, counts) = match members.as_slice() {
-            [app] => (app.label.clone(), Some(app.counts())),
-            _ => (
-                format!("Same change in {}", count(members.len(), "app")),
-                None,
-            ),
+            [app] => (app.label.clone(), Some(app.tally())),
+            _ => (shared_title(&members, mode), None),
         };
         sections.push(Section {
-            facts: facts(&members, apps, &blocks, is_sequel, limit),
+            facts: facts(&members, apps, &blocks, is_sequel, mode, limit),
             apps: indexes,
             title,
             counts,
@@ -64,12 +68,27 @@ pub fn sections<'a>(blocks: Vec<Block<'a>>, apps: &[App], limit: usize) -> Vec<S
     sections
 }
 
+fn shared_title(members: &[&App], mode: Mode) -> String {
+    let what = if mode == Mode::Drift {
+        "drift"
+    } else {
+        "change"
+    };
+    let environments = members.iter().map(|app| &app.report.placement.environment);
+    let apps = count(members.len(), "app");
+    match BTreeSet::from_iter(environments).len() {
+        1 => format!("Same {what} in {apps}"),
+        number => format!("Same {what} in {apps} of {number} environments"),
+    }
+}
+
 /// A sequel's apps have been introduced by an earlier section.
 fn facts(
     members: &[&App],
     apps: &[App],
     blocks: &[Block],
     is_sequel: bool,
+    mode: Mode,
     limit: usize,
 ) -> Vec<Fact> {
     let mut facts = Vec::new();
@@ -99,33 +118,32 @@ fn facts(
             .iter()
             .filter_map(|app| Some(app.parent.as_ref()?.name.as_str()));
         let spec_paths = (members.iter())
-            .filter(|app| parent_shows_spec(app, apps))
+            .filter(|app| app.parent_shows_spec(apps))
             .flat_map(|app| {
                 app.report
                     .spec_changes
                     .iter()
                     .map(|change| change.path.as_str())
             });
-        add("status", status(&reports));
-        add("parent", list(&distinct(parents), limit));
-        add("why", list(&distinct(reasons), limit));
+        // An audit and a comparison of two apps are about no change that could be merged.
+        if !matches!(mode, Mode::Drift | Mode::Against) {
+            add("status", status(&reports));
+            add("parent", list(&distinct(parents), limit));
+            add("why", list(&distinct(reasons), limit));
+        }
+        add("moves", departures(&reports, limit));
         add("spec", list(&distinct(spec_paths), limit));
         add("where", legend(blocks));
     }
     facts
 }
 
-/// Whether the app's spec changes are printed anyway, as a resource of its parent.
-pub fn parent_shows_spec(app: &App, apps: &[App]) -> bool {
-    let id = &app.report.id;
-    let Some(parent) = app.parent.filter(|_| !app.report.spec_changes.is_empty()) else {
-        return false;
-    };
-    apps[parent].report.resources.iter().any(|resource| {
-        resource.name == id.name
-            && resource.namespace == id.namespace
-            && resource.kind == id.kind.to_string()
-    })
+/// `40 resources to shop`.
+fn departures(apps: &[&AppReport], limit: usize) -> String {
+    let resources = apps.iter().flat_map(|app| &app.resources);
+    let goals = group_by(resources.filter_map(|it| it.moved_to.as_deref()), |to| *to);
+    let phrase = |to: &Vec<&str>| format!("{} to {}", count(to.len(), "resource"), app_name(to[0]));
+    list(&Vec::from_iter(goals.iter().map(phrase)), limit)
 }
 
 fn status(apps: &[&AppReport]) -> String {
@@ -154,12 +172,13 @@ fn legend(blocks: &[Block]) -> String {
     let mut texts: Vec<String> = Vec::new();
     for block in blocks.iter().filter(|block| block.apps.len() > 1) {
         texts.extend(block.names.iter().cloned());
+        texts.extend(block.entries.iter().flat_map(|entry| entry.digest.clone()));
         for entry in block.entries.iter().filter(|entry| !entry.folded) {
             texts.push(entry.path.clone());
             texts.extend(entry.lines.iter().map(|line| line.text()));
         }
     }
-    let mut used = vec![spelling::APP, spelling::NAMESPACE, spelling::CHECKSUM];
+    let mut used = vec![spelling::APP, spelling::NAMESPACE];
     used.retain(|placeholder| texts.iter().any(|text| text.contains(placeholder)));
     if used.is_empty() {
         return String::new();

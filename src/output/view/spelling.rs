@@ -12,8 +12,9 @@ use super::lines::Line;
 
 pub const APP: &str = "‹app›";
 pub const NAMESPACE: &str = "‹namespace›";
-pub const CHECKSUM: &str = "‹checksum›";
 
+/// Stands in for the lines of a checksum that apps share in all but its value.
+const OWN_HASH: &str = "a hash that differs from app to app";
 const SHORTEST_CHECKSUM: usize = 32;
 
 /// The names that placeholders stand for. An empty one is not replaced.
@@ -40,14 +41,28 @@ impl Names<'_> {
             .skip(1)
             .filter(|names| holds(names.app) && holds(names.namespace))
         {
-            spellings.push(rewrite(entry, names.replace_in(&entry.path), |text| {
-                names.replace_in(text)
-            }));
+            spellings.push(names.rewrite(entry));
         }
         if is_checksum(entry) {
-            spellings.push(rewrite(entry, entry.path.clone(), |_| CHECKSUM.to_owned()));
+            spellings.push(Entry {
+                note: Some(OWN_HASH.to_owned()),
+                lines: Vec::new().into(),
+                brief: false,
+                ..entry.clone()
+            });
         }
         spellings
+    }
+
+    fn rewrite(self, entry: &Entry) -> Entry {
+        let line = |line: &Line| Line::new(line.kind, self.replace_in(&line.text()));
+        Entry {
+            path: self.replace_in(&entry.path),
+            lines: entry.lines.iter().map(line).collect(),
+            digest: entry.digest.iter().map(|it| self.replace_in(it)).collect(),
+            fields: entry.fields.iter().map(|it| self.rewrite(it)).collect(),
+            ..entry.clone()
+        }
     }
 
     fn subsets(self) -> impl Iterator<Item = Self> {
@@ -84,19 +99,6 @@ pub fn replace_word(text: &str, word: &str, placeholder: &str) -> String {
         }
     }
     replaced + &text[copied..]
-}
-
-fn rewrite(entry: &Entry, path: String, edit: impl Fn(&str) -> String) -> Entry {
-    let lines = entry
-        .lines
-        .iter()
-        .map(|line| Line::new(line.kind, edit(&line.text())));
-    Entry {
-        path,
-        lines: lines.collect(),
-        note: entry.note.clone(),
-        ..*entry
-    }
 }
 
 /// Charts put a hash of their configuration in an annotation, so that pods restart with it.

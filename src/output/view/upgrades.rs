@@ -49,7 +49,7 @@ type Row = (String, Option<String>, Option<String>, Origin);
 fn table(apps: &[App], rows_of: impl Fn(&ResourceDiff) -> Vec<Row>) -> Vec<Upgrade> {
     let mut rows: BTreeMap<Row, BTreeSet<usize>> = BTreeMap::new();
     for (index, app) in apps.iter().enumerate() {
-        for row in app.report.resources.iter().flat_map(&rows_of) {
+        for row in app.resources().flat_map(&rows_of) {
             rows.entry(row).or_default().insert(index);
         }
     }

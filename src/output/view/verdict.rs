@@ -1,7 +1,9 @@
 //! The few sentences that sum a report up. They are ours alone: no manifest text gets in.
 
-use super::Sign;
-use crate::report::{Mode, Origin, Report, ResourceCounts, ResourceStatus, Severity};
+use super::apps::App;
+use super::audit;
+use super::sign::{Sign, Tally};
+use crate::report::{Mode, Origin, Report, ResourceStatus, Severity};
 use crate::wording::count;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +32,7 @@ pub struct Folded {
     pub repeats: usize,
     pub long_lines: usize,
     pub findings: usize,
+    pub errors: usize,
 }
 
 impl Folded {
@@ -42,77 +45,40 @@ impl Folded {
             repeats: self.repeats + other.repeats,
             long_lines: self.long_lines + other.long_lines,
             findings: self.findings + other.findings,
+            errors: self.errors + other.errors,
         }
     }
 }
 
+type Piece = (String, Option<Sign>);
+
 impl Verdict {
-    pub fn new(report: &Report, folded: Folded) -> Self {
-        let failed = report.summary.applications.failed;
-        let (gaps, doubts) = (report.caveats.gaps.len(), doubts(report));
-        let has_plan = report.has_differences()
-            || report
-                .applications
-                .iter()
-                .any(|app| !app.resources.is_empty());
-        let (tone, opening) = if failed > 0 {
-            (
-                Tone::Failed,
-                format!("Incomplete: {} failed.", count(failed, "app")),
-            )
-        } else if gaps > 0 && !has_plan {
-            (
-                Tone::Failed,
-                format!(
-                    "Incomplete: nothing differs in what was compared, but {} may hide a difference.",
-                    count(gaps, "gap")
-                ),
-            )
-        } else if gaps > 0 {
-            (
-                Tone::Changed,
-                format!("Incomplete: {}.", count(gaps, "gap")),
-            )
-        } else if has_plan {
-            (Tone::Changed, String::new())
-        } else if report.mode.is_live() && report.applications.is_empty() {
-            (
-                Tone::Doubtful,
-                "Nothing was compared: the change reaches no app. Name one, or pass --all."
-                    .to_owned(),
-            )
-        } else if doubts > 0 {
-            (
-                Tone::Doubtful,
-                format!(
-                    "Nothing differs in what was compared, but mind the {}.",
-                    count(doubts, "warning")
-                ),
-            )
-        } else if report.summary.hidden_changes > 0 {
-            (
-                Tone::Doubtful,
-                format!(
-                    "Nothing differs but {}.",
-                    count(report.summary.hidden_changes, "hidden change")
-                ),
-            )
-        } else {
-            (Tone::Clean, "No changes.".to_owned())
-        };
+    pub fn new(report: &Report, apps: &[App], folded: Folded) -> Self {
+        let resources = Tally::of(apps.iter().flat_map(App::resources));
+        let has_plan = report.has_differences() || resources != Tally::default();
+        let (tone, opening) = opening(report, has_plan);
         let mut headline = vec![(opening, None)];
         if has_plan {
-            let lead = match (failed, gaps) {
-                (0, 0) => "Plan: ",
-                (0, _) => " Plan as far as known: ",
-                _ => " Plan for the rest: ",
+            let noun = match report.mode {
+                Mode::Drift => "Drift",
+                Mode::Against => "Differences",
+                _ => "Plan",
             };
-            headline.push((lead.to_owned(), None));
-            headline.extend(plan(report));
+            let lead = match (tone, report.caveats.gaps.len()) {
+                (Tone::Failed, _) if report.mode == Mode::Drift => {
+                    " Drift in the rest: ".to_owned()
+                }
+                (Tone::Failed, _) => format!(" {noun} for the rest: "),
+                (_, 0) => format!("{noun}: "),
+                _ => format!(" {noun} as far as known: "),
+            };
+            headline.push((lead, None));
+            headline.extend(plan(report, resources));
         }
         let details = [
-            Some(apps(report)),
+            outcomes(report),
             origins(report),
+            audit::outlook(report),
             findings(report),
             left_out(report, folded),
         ];
@@ -131,6 +97,69 @@ impl Verdict {
     }
 }
 
+fn opening(report: &Report, has_plan: bool) -> (Tone, String) {
+    let (gaps, doubts) = (report.caveats.gaps.len(), doubts(report));
+    let hidden = report.summary.hidden_changes;
+    if let Some(failed) = failed(report) {
+        (Tone::Failed, format!("Incomplete: {failed} failed."))
+    } else if gaps > 0 && !has_plan {
+        (
+            Tone::Failed,
+            format!(
+                "Incomplete: nothing differs in what was compared, but {} may hide a difference.",
+                count(gaps, "gap")
+            ),
+        )
+    } else if gaps > 0 {
+        (
+            Tone::Changed,
+            format!("Incomplete: {}.", count(gaps, "gap")),
+        )
+    } else if has_plan {
+        (Tone::Changed, String::new())
+    } else if report.mode.is_live() && report.applications.is_empty() {
+        let why = match report.mode {
+            Mode::Drift => "no app was found.",
+            _ => "the change reaches no app. Name one, or pass --all.",
+        };
+        (Tone::Doubtful, format!("Nothing was compared: {why}"))
+    } else if doubts > 0 {
+        (
+            Tone::Doubtful,
+            format!(
+                "Nothing differs in what was compared, but mind the {}.",
+                count(doubts, "warning")
+            ),
+        )
+    } else if hidden > 0 {
+        let noun = match report.mode {
+            Mode::Against => hidden_noun(report),
+            _ => "hidden change",
+        };
+        (
+            Tone::Doubtful,
+            format!("Nothing differs but {}.", count(hidden, noun)),
+        )
+    } else {
+        let sentence = match report.mode {
+            Mode::Drift => format!("No drift in {}.", count(report.applications.len(), "app")),
+            Mode::Against => "No differences between the two apps.".to_owned(),
+            _ => "No changes.".to_owned(),
+        };
+        (Tone::Clean, sentence)
+    }
+}
+
+/// `1 environment and 2 apps`.
+fn failed(report: &Report) -> Option<String> {
+    let environments = report.environments.iter().filter(|it| it.error.is_some());
+    let all = [
+        (environments.count(), "environment"),
+        (report.summary.applications.failed, "app"),
+    ];
+    Some(counts(all).join(" and ")).filter(|phrase| !phrase.is_empty())
+}
+
 fn doubts(report: &Report) -> usize {
     let errors: usize = report.applications.iter().map(|app| app.errors.len()).sum();
     let findings = report
@@ -139,41 +168,65 @@ fn doubts(report: &Report) -> usize {
     report.caveats.warnings.len() + errors + findings.count()
 }
 
-fn plan(report: &Report) -> Vec<(String, Option<Sign>)> {
-    let resources = report.summary.resources;
-    if resources == ResourceCounts::default() {
-        let apps = count(report.summary.applications.changed, "app");
+fn plan(report: &Report, resources: Tally) -> Vec<Piece> {
+    let apps = &report.summary.applications;
+    if report.mode == Mode::Drift {
+        let audited = count(apps.selected.saturating_sub(apps.failed), "app");
+        return vec![(
+            format!("{} of {audited}.", apps.changed),
+            Some(Sign::Modified),
+        )];
+    }
+    if resources == Tally::default() {
+        let apps = count(apps.changed, "app");
         return vec![(
             format!("{apps} to change, with no resource change to show."),
             None,
         )];
     }
-    let counted =
-        |number: usize, verb, sign| (format!("{number} to {verb}"), (number > 0).then_some(sign));
-    vec![
-        counted(resources.added, "add", Sign::Added),
-        (", ".to_owned(), None),
-        counted(resources.modified, "change", Sign::Modified),
-        (", ".to_owned(), None),
-        counted(resources.removed, "remove", Sign::Removed),
-        (".".to_owned(), None),
-    ]
+    let [added, modified, removed] = match report.mode {
+        Mode::Against => ["only in this app", "different", "only in the other"],
+        _ => ["to add", "to change", "to remove"],
+    };
+    let mut all = vec![
+        (resources.added, added, Sign::Added),
+        (resources.modified, modified, Sign::Modified),
+        (resources.removed, removed, Sign::Removed),
+    ];
+    all.extend((resources.moved > 0).then_some((resources.moved, "to move", Sign::Moved)));
+    let mut pieces = Vec::new();
+    for (number, phrase, sign) in all {
+        pieces.extend((!pieces.is_empty()).then(|| (", ".to_owned(), None)));
+        pieces.push((format!("{number} {phrase}"), (number > 0).then_some(sign)));
+    }
+    pieces.push((".".to_owned(), None));
+    pieces
 }
 
-fn apps(report: &Report) -> String {
+fn outcomes(report: &Report) -> Option<String> {
+    let [changed, same] = match report.mode {
+        Mode::Against => return None,
+        Mode::Drift => ["drifted", "as in git"],
+        _ => ["changed", "unchanged"],
+    };
     let apps = &report.summary.applications;
     let unchanged = apps.selected.saturating_sub(apps.changed + apps.failed);
     let outcomes = tally([
-        (apps.changed, "changed"),
+        (apps.changed, changed),
         (apps.failed, "failed"),
-        (unchanged, "unchanged"),
+        (unchanged, same),
         (apps.known.saturating_sub(apps.selected), "not selected"),
     ]);
-    format!("Apps: {}.", outcomes.as_deref().unwrap_or("none"))
+    Some(format!("Apps: {}.", outcomes.as_deref().unwrap_or("none")))
+}
+
+/// In an audit everything is drift.
+pub fn has_origins(report: &Report) -> bool {
+    matches!(report.mode, Mode::Live | Mode::ServerSide)
 }
 
 fn origins(report: &Report) -> Option<String> {
-    if !report.mode.is_live() {
+    if !has_origins(report) {
         return None;
     }
     let mut origins = Vec::new();
@@ -222,9 +275,16 @@ fn findings(report: &Report) -> Option<String> {
     (!phrases.is_empty()).then(|| format!("Findings: {}.", phrases.join(", ")))
 }
 
+fn hidden_noun(report: &Report) -> &'static str {
+    match report.mode {
+        Mode::Against => "expected difference",
+        _ => "ignored or volatile change",
+    }
+}
+
 fn left_out(report: &Report, folded: Folded) -> Option<String> {
-    let kinds = [
-        (report.summary.hidden_changes, "ignored or volatile change"),
+    let phrases = counts([
+        (report.summary.hidden_changes, hidden_noun(report)),
         (folded.version_labels, "version label"),
         (folded.bodies, "large manifest"),
         (folded.schema_changes, "CRD schema change"),
@@ -232,19 +292,28 @@ fn left_out(report: &Report, folded: Folded) -> Option<String> {
         (folded.repeats, "repeated edit"),
         (folded.long_lines, "long line"),
         (folded.findings, "finding"),
-    ];
-    let present = kinds.into_iter().filter(|(number, _)| *number > 0);
-    let phrases: Vec<String> = present.map(|(number, noun)| count(number, noun)).collect();
+        (folded.errors, "full error"),
+    ]);
+    let one = match folded.bodies + folded.schema_changes + folded.errors {
+        0 => "",
+        _ => ", or --unfold NAME for one",
+    };
     (!phrases.is_empty()).then(|| {
         format!(
-            "Hidden: {}. Use --show-hidden to see them.",
+            "Hidden: {}. Use --show-hidden to see them{one}.",
             phrases.join(", ")
         )
     })
 }
 
+/// `2 apps`, `1 gap`, without the zeros.
+pub fn counts<const N: usize>(all: [(usize, &str); N]) -> Vec<String> {
+    let present = all.into_iter().filter(|(number, _)| *number > 0);
+    present.map(|(number, noun)| count(number, noun)).collect()
+}
+
 /// `2 changed, 1 failed`, without the zeros.
-fn tally<const N: usize>(counts: [(usize, &str); N]) -> Option<String> {
+pub fn tally<const N: usize>(counts: [(usize, &str); N]) -> Option<String> {
     let present = counts.into_iter().filter(|(number, _)| *number > 0);
     let phrases: Vec<String> = present
         .map(|(number, label)| format!("{number} {label}"))

@@ -1,6 +1,7 @@
 //! The formats, files, pager, prompts and CI jobs, through the binary.
 
 mod browser;
+mod chromium;
 mod ci;
 mod files;
 mod formats;
