@@ -20,6 +20,7 @@ mod sets;
 #[path = "../../tests/cli/support/mod.rs"]
 mod support;
 mod table;
+mod upgrade;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -68,6 +69,8 @@ enum Section {
     Environments,
     /// `--drift`, beside `--live --all`.
     Drift,
+    /// A Kubernetes upgrade over the 2,000 apps.
+    Upgrade,
 }
 
 impl Section {
@@ -82,6 +85,7 @@ impl Section {
             Self::Live => live::beside_kubectl_diff(options),
             Self::Environments => environments::five_beside_one(options),
             Self::Drift => environments::drift_beside_live(options),
+            Self::Upgrade => upgrade::of_kubernetes(options),
             Self::Neighbours => neighbours::share_a_config_map(options),
         }
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::tracking::predates_version_3;
 use super::{IgnoreDifferences, Settings, decode};
@@ -87,6 +87,27 @@ impl Overrides {
             overrides.add_split_key(key, text).context(in_key(key))?;
         }
         Ok(overrides)
+    }
+
+    /// The keys of `argocd-cm` that cut the ignore rules down to those that `other` has too.
+    pub fn narrowed_to(&self, other: &Self) -> Vec<(String, String)> {
+        let narrowed = |(kinds, own): (&String, &Override)| {
+            let own = &own.ignore_differences;
+            let others = other.by_kind.get(kinds).cloned().unwrap_or_default();
+            let others = &others.ignore_differences;
+            let common = |list: fn(&IgnoreDifferences) -> &Vec<String>| {
+                Vec::from_iter(list(own).iter().filter(|it| list(others).contains(it)))
+            };
+            let rules = json!({
+                "jsonPointers": common(|it| &it.json_pointers),
+                "jqPathExpressions": common(|it| &it.jq_path_expressions),
+                "managedFieldsManagers": common(|it| &it.managed_fields_managers),
+            });
+            let kinds = kinds.replace(ALL_KINDS, "all").replace('/', "_");
+            let key = format!("{CUSTOMIZATIONS}.ignoreDifferences.{kinds}");
+            (own != others).then(|| (key, rules.to_string()))
+        };
+        self.by_kind.iter().filter_map(narrowed).collect()
     }
 
     /// Reads `resource.customizations.<type>.<group_Kind>`, which beats the combined key.

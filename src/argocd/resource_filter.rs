@@ -11,6 +11,8 @@ use crate::error::{Context, Result};
 pub struct ResourceFilter {
     exclusions: Vec<Rule>,
     inclusions: Vec<Rule>,
+    /// Another filter, which must exclude a kind too.
+    second: Option<Box<Self>>,
 }
 
 #[derive(Clone, Debug)]
@@ -33,11 +35,23 @@ impl ResourceFilter {
         Ok(Self {
             exclusions: rules(exclusions).context("resource.exclusions in argocd-cm")?,
             inclusions: rules(inclusions).context("resource.inclusions in argocd-cm")?,
+            second: None,
         })
+    }
+
+    /// Excludes only what both do.
+    pub fn and(&self, other: &Self) -> Self {
+        Self {
+            second: Some(Box::new(other.clone())),
+            ..self.clone()
+        }
     }
 
     /// `server` is the URL of the destination cluster.
     pub fn excludes(&self, group: &str, kind: &str, server: &str) -> bool {
+        if (self.second.as_ref()).is_some_and(|it| !it.excludes(group, kind, server)) {
+            return false;
+        }
         let always = matches!(
             (group, kind),
             ("events.k8s.io" | "metrics.k8s.io", _)

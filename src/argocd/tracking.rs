@@ -1,5 +1,7 @@
 //! The marks by which Argo CD knows which app a live object belongs to.
 
+use std::fmt;
+
 use serde_json::{Map, Value};
 
 use super::Settings;
@@ -75,6 +77,11 @@ impl Tracking {
         (self.method == Method::Label).then_some(&self.label)
     }
 
+    /// The label that a sync adds, if it adds one.
+    pub fn added_label(&self) -> Option<&str> {
+        (self.method != Method::Annotation).then_some(&self.label)
+    }
+
     /// Marks a desired object as `app`'s. A cluster-scoped one is named with `default_namespace`.
     pub fn stamp(&self, object: &mut Resource, app: &str, default_namespace: &str) {
         let id = object.id();
@@ -129,6 +136,21 @@ impl Tracking {
         }
         if !has(desired, "labels", &self.label) {
             unset(live, "labels", &self.label);
+        }
+    }
+}
+
+/// Names all that shapes the marks, so equal words mean equal marks.
+impl fmt::Display for Tracking {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let annotation = match self.installation_id.as_str() {
+            "" => "an annotation".to_owned(),
+            id => format!("an annotation of the installation {id}"),
+        };
+        match self.method {
+            Method::Annotation => f.write_str(&annotation),
+            Method::Label => write!(f, "the label {}", self.label),
+            Method::AnnotationAndLabel => write!(f, "{annotation} and the label {}", self.label),
         }
     }
 }

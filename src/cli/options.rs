@@ -100,6 +100,7 @@ impl RenderingArgs {
     pub fn capability_options(&self) -> CapabilityOptions {
         CapabilityOptions {
             kube_version: self.kube_version.clone(),
+            target_kube_version: self.target_kube_version.clone(),
             api_versions: self.api_versions.clone(),
             no_api_versions: self.no_api_versions,
         }

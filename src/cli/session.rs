@@ -1,6 +1,6 @@
 //! Reads the checkout and the cluster at the same time, and starts the engine on them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::args::SharedArgs;
@@ -8,7 +8,7 @@ use super::progress::Spinner;
 use super::{config, connect, export, prompt};
 use crate::cache::Cache;
 use crate::control_plane::ControlPlane;
-use crate::error::Result;
+use crate::error::{Context, Result};
 use crate::git::{Repository, Sides, Tip};
 use crate::parallel;
 use crate::preview::{Change, Engine, Options, Scope};
@@ -85,7 +85,10 @@ pub fn engine(
 
 fn needs_checkout(request: &Request<'_>) -> bool {
     let sides = &request.args.sides;
-    let names_one = sides.base.is_some() || sides.target.is_some() || !sides.repo_url.is_empty();
+    let names_one = sides.base.is_some()
+        || sides.target.is_some()
+        || !sides.repo_url.is_empty()
+        || !sides.with_repo.is_empty();
     request.scope != Scope::Definitions || names_one
 }
 
@@ -113,6 +116,10 @@ pub fn read_change(request: &Request<'_>, repository: Repository) -> Result<Chan
         resolved => resolved?,
     };
     let mut change = Change::new(Some(repository), sides, &args.repo_url)?;
+    for folder in &args.with_repo {
+        let linked = read_linked(request, folder).and_then(|it| change.link(it));
+        linked.with_context(|| format!("--with-repo {}", folder.display()))?;
+    }
     if request.args.general.config.is_none() && change.touches(config::FILE_NAME) {
         let message = format!(
             "the change edits {}, but the base's settings were used",
@@ -124,6 +131,15 @@ pub fn read_change(request: &Request<'_>, repository: Repository) -> Result<Chan
         );
     }
     Ok(change)
+}
+
+/// Its default branch is the base side, and its working tree the target.
+fn read_linked(request: &Request<'_>, folder: &Path) -> Result<Change> {
+    let repository = Repository::discover(&request.args.sides.locate(folder))
+        .map_err(|error| error.with_hint("name the folder of a git checkout"))?
+        .with_cache(&request.args.rendering.cache());
+    let sides = Sides::resolve(&repository, None, None, request.args.sides.no_merge)?;
+    Change::new(Some(repository), sides, &[])
 }
 
 fn engine_options(

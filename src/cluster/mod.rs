@@ -25,6 +25,7 @@ mod transport;
 
 pub use applications::{AppState, Detail, ListedApplication};
 pub use client::{Access, Cluster, Served};
+pub use components::Components;
 pub use destinations::{DestinationOptions, Destinations};
 pub use discovery::Discovery;
 pub use error::{ApiError, ApiErrorKind, ApiResult};

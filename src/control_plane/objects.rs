@@ -3,13 +3,18 @@
 use serde_json::Value;
 
 use crate::argocd::{self, SECRET_TYPE_LABEL};
+use crate::cluster::Components;
 use crate::manifest::Resource;
 
 pub const CONFIG_MAP: &str = "argocd-cm";
 pub const PARAMS_CONFIG_MAP: &str = "argocd-cmd-params-cm";
 
-/// The text of an app, a set, a project, a cluster Secret or an operator's ArgoCD holds one of these.
-const KEYWORDS: [&str; 4] = [
+pub const REPO_SERVER: &str = "repo-server";
+
+/// The text of an app, a set, a project, a cluster Secret, an operator's ArgoCD or the repo server's
+/// Deployment holds one of these.
+const KEYWORDS: [&str; 5] = [
+    REPO_SERVER,
     "argoproj.io/v1beta1",
     "argoproj.io/v1alpha1",
     "argoproj.io/secret-type",
@@ -48,11 +53,28 @@ pub fn is_config_map(object: &Resource) -> bool {
     object.is("", "ConfigMap") && [CONFIG_MAP, PARAMS_CONFIG_MAP].contains(&object.name())
 }
 
+/// The version that a repo server's Deployment runs, or else its image.
+pub fn argocd_version(object: &Resource) -> Option<String> {
+    if !object.is("apps", "Deployment") || !object.name().ends_with(REPO_SERVER) {
+        return None;
+    }
+    let containers = object.value()["spec"]["template"]["spec"]["containers"].as_array()?;
+    let mut images = containers.iter().filter_map(|it| it["image"].as_str());
+    let image = images.find(|it| it.contains("argo") || object.name().contains("argo"))?;
+    let version = Components(vec![object.value().clone()]).version();
+    Some(version.unwrap_or_else(|| image.to_owned()))
+}
+
+/// Whether it holds Argo CD's settings or its version.
+pub fn sets_up_argocd(object: &Resource) -> bool {
+    is_config_map(object) || argocd_version(object).is_some()
+}
+
 /// Whether the object changes what Argo CD does with other apps.
 pub fn is_setting(object: &Resource) -> bool {
     is_project(object)
         || is_cluster_secret(object)
-        || is_config_map(object)
+        || sets_up_argocd(object)
         || makes_cluster_secret(object)
 }
 

@@ -1,11 +1,11 @@
-//! The projects and clusters that Argo CD has on one side of the change.
+//! The settings, projects and clusters that Argo CD has on one side of the change.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use super::objects;
 use super::plane::{ControlPlane, Listing};
-use crate::argocd::{Clusters, Project, RegisteredCluster};
+use crate::argocd::{Clusters, Project, RegisteredCluster, Settings};
 use crate::error::Result;
 use crate::manifest::Resource;
 use crate::side::{Pair, Side};
@@ -60,6 +60,7 @@ impl Overlay {
 #[derive(Clone)]
 pub struct Setup {
     plane: Arc<dyn ControlPlane>,
+    settings: Arc<Settings>,
     overlay: Overlay,
     projects: BTreeMap<String, Project>,
     has_every_project: bool,
@@ -74,6 +75,7 @@ impl Setup {
             Listing::Unreadable(_) => (Vec::new(), false),
         };
         Self {
+            settings: Arc::clone(plane.settings()),
             plane,
             overlay: Overlay::default(),
             projects: projects
@@ -103,11 +105,23 @@ impl Setup {
         setup
     }
 
+    pub fn with_settings(&self, settings: &Settings) -> Self {
+        let mut setup = self.clone();
+        if *settings != *self.settings {
+            (setup.settings, setup.clusters) = (Arc::new(settings.clone()), OnceLock::new());
+        }
+        setup
+    }
+
+    pub fn settings(&self) -> &Arc<Settings> {
+        &self.settings
+    }
+
     /// With what it inherits. One that is not known restricts nothing.
     pub fn project(&self, name: &str) -> Project {
         let inheriting = |it: &Project| {
             it.clone()
-                .with_globals(self.plane.settings(), |global| self.projects.get(global))
+                .with_globals(&self.settings, |global| self.projects.get(global))
         };
         self.projects
             .get(name)
@@ -132,11 +146,13 @@ impl Setup {
     /// Whether the change adds, edits or removes a project.
     pub fn has_other_rules_than(&self, other: &Self) -> bool {
         self.overlay.projects != other.overlay.projects
+            || self.settings.config("globalProjects") != other.settings.config("globalProjects")
     }
 
     /// Whether the change registers, edits or removes a cluster.
     pub fn has_other_clusters_than(&self, other: &Self) -> bool {
         self.overlay.cluster_secrets != other.overlay.cluster_secrets
+            || self.settings.in_cluster_enabled() != other.settings.in_cluster_enabled()
     }
 
     /// Many users may not list these: ask only when the answer is needed.
@@ -172,7 +188,7 @@ impl Setup {
                 None => clusters.remove(name),
             };
         }
-        let clusters = Clusters::of(clusters.into_values().collect(), self.plane.settings());
+        let clusters = Clusters::of(clusters.into_values().collect(), &self.settings);
         Ok(Arc::new(Clusters {
             is_complete,
             ..clusters

@@ -185,7 +185,7 @@ fn unhashed_identity(sample: &Sample) -> ResourceId {
     id
 }
 
-fn is_hash(suffix: &str) -> bool {
+pub(super) fn is_hash(suffix: &str) -> bool {
     let kustomize = suffix.len() == KUSTOMIZE_HASH_LENGTH
         && suffix
             .chars()

@@ -13,7 +13,7 @@ mod select;
 
 pub use catalog::Change;
 pub use commands::{
-    Affected, AppCount, AppManifests, Environments, Manifests, affected, count_apps, diff,
+    Affected, AppCount, AppManifests, Environments, Manifests, affected, against, count_apps, diff,
     generate, render, start,
 };
 pub use evaluate::{CapabilityOptions, Engine, Options, Progress, Scope};

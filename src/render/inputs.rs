@@ -24,6 +24,35 @@ pub struct Inputs {
     pub(super) blocked: Option<String>,
     upgraded_tool: Option<&'static str>,
     stand_ins: Vec<StandInReads>,
+    pub tools: ToolUse,
+}
+
+/// The tools that render an app, as far as that can be told without a render.
+#[derive(Clone, Default)]
+pub struct ToolUse {
+    /// By the names of their source types.
+    pub known: BTreeSet<&'static str>,
+    /// What its sources give as `kustomize.version`.
+    pub versions: BTreeSet<String>,
+    /// Files that were not looked through may call for any other.
+    pub is_open: bool,
+}
+
+impl ToolUse {
+    pub fn may_include(&self, tool: &str) -> bool {
+        self.is_open || self.known.contains(tool)
+    }
+
+    pub fn extend(&mut self, other: &Self) {
+        self.known.extend(&other.known);
+        self.versions.extend(other.versions.iter().cloned());
+        self.is_open |= other.is_open;
+    }
+
+    fn add_version_of(&mut self, source: &Source) {
+        let versions = source.kustomize.iter().map(|it| it.version.clone());
+        self.versions.extend(versions.filter(|it| !it.is_empty()));
+    }
 }
 
 /// What a tool reads in place of a plugin, and what the plugin is taken to read beyond that.
@@ -136,6 +165,7 @@ impl Inputs {
         self.blocked = self.blocked.take().or(tools.blocked);
         self.upgraded_tool = self.upgraded_tool.or(tools.upgraded_tool);
         self.reads_elsewhere |= tools.reads_elsewhere;
+        self.tools.is_open = true;
         self.stand_ins.push(StandInReads {
             read: tools.reads,
             unused,
@@ -146,6 +176,7 @@ impl Inputs {
 
     /// A source of unknown type may use either tool.
     pub(super) fn note_use_of(&mut self, renderer: &Renderer, source_type: Option<&SourceType>) {
+        self.tools.known.extend(source_type.map(|it| it.name));
         let tools = &renderer.options.tools;
         let may_be = |tool: &SourceType| source_type.is_none_or(|known| known.name == tool.name);
         if tools.target_helm.is_some() && may_be(&HELM) {
@@ -225,7 +256,10 @@ fn add_local(
         }
         let source_type = source_types::of(&site, &mut inputs.reads)?;
         inputs.note_use_of(renderer, Some(source_type));
+        inputs.tools.add_version_of(&site.source);
         (source_type.add_inputs)(&site, local, inputs)?;
+        // A remote base may inflate a chart.
+        inputs.tools.is_open |= source_type.name == KUSTOMIZE.name && inputs.reads_elsewhere;
         // Argo CD keeps its last render until a declared path changes, whatever the revision.
         if site.env.used_revision() && declared_paths(app, source).is_empty() {
             inputs.depend_on_whole_tree("it uses ARGOCD_APP_REVISION, which every commit changes");
@@ -261,6 +295,9 @@ fn add_foreign(
         explicit => explicit,
     };
     inputs.note_use_of(renderer, source_type);
+    inputs.tools.add_version_of(source);
+    inputs.tools.is_open |=
+        source.plugin.is_none() && source_type.is_none_or(|it| it.name == KUSTOMIZE.name);
     // Only the spec is looked at, so any checkout will do; without a local one there is no input.
     if let Some(snapshot) = app.sources().iter().find_map(local) {
         let checkout = unversioned(source, snapshot);

@@ -37,8 +37,9 @@ use crate::git::Snapshot;
 use crate::report::FindingCode;
 use crate::side::Side;
 
-pub use inputs::{Inputs, Reason};
+pub use inputs::{Inputs, Reason, ToolUse};
 pub use jsonnet::serve_jsonnet;
+pub use kustomize::without_new_programs;
 pub use options::{HelmEngine, KustomizeFlags, RenderOptions, ToolPaths};
 pub use permission::{Consent, ConsentRequest};
 pub use plugin::Plugin;
@@ -83,9 +84,9 @@ pub struct Renderer {
     options: RenderOptions,
     settings: Arc<Settings>,
     fetcher: Arc<Fetcher>,
-    tools: Tools,
-    permissions: Permissions,
-    store: Store,
+    tools: Arc<Tools>,
+    permissions: Arc<Permissions>,
+    store: Arc<Store>,
     helm: helm::Memo,
     kustomize: kustomize::Memo,
     jsonnet: jsonnet::Memo,
@@ -101,9 +102,9 @@ impl Renderer {
     ) -> Self {
         plugin::sort_for_discovery(&mut options.plugins);
         Self {
-            tools: Tools::new(options.tools.clone(), cache.clone()),
-            permissions: Permissions::new(options.allow_exec, options.consent.clone()),
-            store: Store::new(cache).sharing(&options.renders),
+            tools: Tools::new(options.tools.clone(), cache.clone()).into(),
+            permissions: Permissions::new(options.allow_exec, options.consent.clone()).into(),
+            store: Store::new(cache).sharing(&options.renders).into(),
             helm: Default::default(),
             kustomize: Default::default(),
             jsonnet: Default::default(),
@@ -111,6 +112,22 @@ impl Renderer {
             options,
             settings,
             fetcher,
+        }
+    }
+
+    /// One for other settings. What they leave as it is, the two render only once between them.
+    pub fn under(&self, settings: &Arc<Settings>) -> Self {
+        Self {
+            options: self.options.clone(),
+            settings: Arc::clone(settings),
+            fetcher: Arc::clone(&self.fetcher),
+            tools: Arc::clone(&self.tools),
+            permissions: Arc::clone(&self.permissions),
+            store: Arc::clone(&self.store),
+            helm: Default::default(),
+            kustomize: Default::default(),
+            jsonnet: Default::default(),
+            plugins: Default::default(),
         }
     }
 
@@ -162,9 +179,19 @@ impl Renderer {
             attempt,
         };
         if let Some(plugin) = plugin::choose(&task, rendered)? {
+            // It is told the version in a variable.
+            rendered.checks_kube_version = true;
             return plugin::render(&task, plugin, rendered);
         }
-        (source_types::of(&site, &mut reads)?.render)(&task, rendered)
+        let source_type = source_types::of(&site, &mut reads)?;
+        (source_type.render)(&task, rendered)?;
+        rendered.tools.insert(source_type.name);
+        rendered.checks_kube_version |= match source_type.name == source_types::HELM.name {
+            true => site.has_kube_version_constraint(),
+            // The charts that a kustomization inflates are not looked into.
+            false => rendered.tools.contains(source_types::HELM.name),
+        };
+        Ok(())
     }
 }
 
@@ -179,7 +206,9 @@ impl Task<'_> {
     /// Raises `tool-version` for a tool of another series than the one that Argo CD bundles.
     fn check_version(&self, tool: &tools::Tool, rendered: &mut Rendered) {
         let argocd = self.site.renderer.settings.version.as_deref();
+        rendered.tools.insert(tool.kind.name());
         if let Some(message) = argocd.and_then(|argocd| tool.mismatch(argocd)) {
+            rendered.unbundled_tools.insert(tool.kind.name());
             rendered.note(FindingCode::ToolVersion, message);
         }
     }

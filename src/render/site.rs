@@ -77,6 +77,14 @@ impl<'a> Site<'a> {
         Ok(entry.is_some_and(|entry| entry.kind == EntryKind::Symlink))
     }
 
+    /// Whether the folder's `Chart.yaml` may refuse some versions of Kubernetes.
+    pub fn has_kube_version_constraint(&self) -> bool {
+        let text = self
+            .snapshot()
+            .read(&paths::child(&self.directory, "Chart.yaml"));
+        !text.is_ok_and(|it| memchr::memmem::find(&it, b"kubeVersion").is_none())
+    }
+
     /// Whether `helm.enable` or one of its siblings in `argocd-cm` leaves a tool on.
     pub fn is_enabled(&self, key: &str) -> bool {
         matches!(self.renderer.settings.config(key), "" | "true")

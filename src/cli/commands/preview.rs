@@ -112,7 +112,11 @@ fn report(
         scope: scope(args),
     };
     session::run(&request, |engine| {
-        preview::diff(engine, args.compare_options(&shared.general))
+        let options = args.compare_options(&shared.general);
+        match &args.against {
+            Some(other) => preview::against(engine, other, options),
+            None => preview::diff(engine, options),
+        }
     })
 }
 

@@ -8,7 +8,7 @@ use super::change::Change;
 use super::definition::{Definition, Manager, Manifest};
 use super::scan::{self, Content, Found, Looks};
 use crate::cache::Cache;
-use crate::control_plane::objects::in_namespace;
+use crate::control_plane::objects::{in_namespace, is_setting};
 use crate::error::{Context, Error, Result};
 use crate::git::Snapshot;
 use crate::manifest::Resource;
@@ -21,13 +21,31 @@ pub struct AppFiles(Pair<Found>);
 
 impl AppFiles {
     pub fn changed(change: &Change) -> Result<Self> {
+        Self::of_each(change, Self::changed_in)
+    }
+
+    pub fn whole_repo(change: &Change, cache: &Cache) -> Result<Self> {
+        Self::of_each(change, |it| Self::all_in(it, cache))
+    }
+
+    fn of_each(change: &Change, read: impl Fn(&Change) -> Result<Self>) -> Result<Self> {
+        let mut all = read(change)?;
+        for linked in &change.linked {
+            let found = labelled(linked, read(linked)?.0);
+            all.0.base.extend(found.base);
+            all.0.target.extend(found.target);
+        }
+        Ok(all)
+    }
+
+    fn changed_in(change: &Change) -> Result<Self> {
         Ok(Self(Pair {
             base: scan::files(change.snapshot(Side::Base), &change.files)?,
             target: scan::files(change.snapshot(Side::Target), &change.files)?,
         }))
     }
 
-    pub fn whole_repo(change: &Change, cache: &Cache) -> Result<Self> {
+    fn all_in(change: &Change, cache: &Cache) -> Result<Self> {
         let mut base = scan::whole_tree(change.snapshot(Side::Base), cache)?;
         base.extend(scan::files(change.snapshot(Side::Base), &change.files)?);
         let target_tree = change.snapshot(Side::Target);
@@ -52,6 +70,17 @@ impl AppFiles {
             all.target.extend(found.target);
         }
         Ok(Self(all))
+    }
+
+    /// Drops the foreign files, and says whether they held any of Argo CD's setup.
+    pub fn forget(&mut self, is_foreign: impl Fn(&str) -> bool) -> bool {
+        let mut has_forgotten = false;
+        for found in [&mut self.0.base, &mut self.0.target] {
+            for (_, content) in found.extract_if(.., |path, _| is_foreign(path)) {
+                has_forgotten |= content.objects().iter().any(is_setting);
+            }
+        }
+        has_forgotten
     }
 
     pub fn contains(&self, path: &str) -> bool {
@@ -130,14 +159,23 @@ fn read_named(change: &Change, path: &Path) -> Result<Pair<Found>> {
     }
 }
 
+fn labelled(change: &Change, found: Pair<Found>) -> Pair<Found> {
+    found.map(|it| Found::from_iter(it.into_iter().map(|(path, it)| (change.label(&path), it))))
+}
+
 fn read_path(change: &Change, path: &Path) -> Result<Pair<Found>> {
-    if let Some(inside) = change.path_in_repo(path) {
+    // One checkout may lie inside another.
+    let holders = change
+        .all()
+        .filter_map(|it| Some((it, it.path_in_repo(path)?)));
+    if let Some((change, inside)) = holders.min_by_key(|(_, inside)| inside.len()) {
         let exists = |side| Ok::<_, Error>(change.snapshot(side).resolve(&inside)?.entry.is_some());
         if exists(Side::Base)? || exists(Side::Target)? {
-            return Ok(Pair {
+            let found = Pair {
                 base: scan::below(change.snapshot(Side::Base), &inside)?,
                 target: scan::below(change.snapshot(Side::Target), &inside)?,
-            });
+            };
+            return Ok(labelled(change, found));
         }
     }
     if !path.is_dir() {

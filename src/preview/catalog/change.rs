@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::argocd::{Source, SourceOrigin, repo_url};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::git::{self, Repository, Sides, Snapshot};
 use crate::report::{Hides, Revision, Warning, WarningCode};
 use crate::side::{Pair, Side};
@@ -23,6 +23,10 @@ pub struct Change {
     /// Those of `urls` that are a guess.
     pub mirrors: Vec<String>,
     identities: BTreeSet<String>,
+    /// `--with-repo`: the other checkouts that the change spans.
+    pub linked: Vec<Change>,
+    /// For one of those, the way to it from the main checkout, such as `../charts/`.
+    prefix: String,
 }
 
 impl Change {
@@ -45,6 +49,8 @@ impl Change {
                 target: sides.target,
             },
             warnings: sides.warnings,
+            linked: Vec::new(),
+            prefix: String::new(),
         })
     }
 
@@ -64,6 +70,8 @@ impl Change {
             urls: Vec::new(),
             mirrors: Vec::new(),
             identities: BTreeSet::new(),
+            linked: Vec::new(),
+            prefix: String::new(),
         })
     }
 
@@ -85,6 +93,62 @@ impl Change {
         self
     }
 
+    /// Adds another checkout's part of the change.
+    pub fn link(&mut self, mut other: Self) -> Result<()> {
+        if other.urls.is_empty() {
+            return Err(Error::new("it has no remote, so no app can name it")
+                .with_hint("give it the URL that apps know it by, with `git remote add`"));
+        }
+        if let Some(url) = other.urls.iter().find(|it| self.named_by(it).is_some()) {
+            let url = repo_url::without_credentials(url);
+            return Err(Error::new(format!("{url} is already part of the preview"))
+                .with_hint("name the checkout of another repository"));
+        }
+        if let Some((from, to)) = self.repository.as_ref().zip(other.repository.as_ref()) {
+            other.prefix = way(from.root(), to.root());
+        }
+        for mut warning in std::mem::take(&mut other.warnings) {
+            warning.message = format!("{}: {}", other.name(), warning.message);
+            self.warnings.push(warning);
+        }
+        self.linked.push(other);
+        Ok(())
+    }
+
+    /// This checkout, then the linked ones.
+    pub fn all(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(&self.linked)
+    }
+
+    pub fn named_by(&self, url: &str) -> Option<&Self> {
+        self.all().find(|it| it.is_named_by(url))
+    }
+
+    /// What messages call a linked checkout.
+    pub fn name(&self) -> &str {
+        self.prefix.trim_end_matches('/')
+    }
+
+    /// What reports call one of its files.
+    pub fn label(&self, path: &str) -> String {
+        format!("{}{path}", self.prefix)
+    }
+
+    /// The checkout that has the file of this label, and its path there.
+    pub fn locate<'a>(&self, label: &'a str) -> (&Self, &'a str) {
+        let holders = self.all().filter(|it| label.starts_with(&it.prefix));
+        let holder = holders.max_by_key(|it| it.prefix.len()).unwrap_or(self);
+        (holder, &label[holder.prefix.len()..])
+    }
+
+    /// The labels of every checkout's changed files, sorted.
+    pub fn all_files(&self) -> Vec<String> {
+        let labels = |it: &Self| Vec::from_iter(it.files.iter().map(|path| it.label(path)));
+        let mut all = Vec::from_iter(self.all().flat_map(labels));
+        all.sort();
+        all
+    }
+
     pub fn snapshot(&self, side: Side) -> &Snapshot {
         &self.sides[side].snapshot
     }
@@ -97,7 +161,9 @@ impl Change {
     }
 
     pub fn touches(&self, path: &str) -> bool {
-        self.files
+        let (holder, path) = self.locate(path);
+        holder
+            .files
             .binary_search_by(|file| file.as_str().cmp(path))
             .is_ok()
     }
@@ -117,14 +183,13 @@ impl Change {
 
     /// Whether a folder above `path` has a file of one of these names, on either side.
     pub fn is_below_any(&self, path: &str, names: &[&str]) -> bool {
+        let (holder, path) = self.locate(path);
         let folders = path.match_indices('/').map(|(index, _)| &path[..=index]);
         let files = std::iter::once("").chain(folders);
         let mut files =
             files.flat_map(|folder| names.iter().map(move |name| format!("{folder}{name}")));
         files.any(|file| {
-            self.sides
-                .iter()
-                .any(|side| matches!(side.snapshot.entry(&file), Ok(Some(_))))
+            (holder.sides.iter()).any(|side| matches!(side.snapshot.entry(&file), Ok(Some(_))))
         })
     }
 
@@ -155,4 +220,11 @@ impl Change {
             .collect();
         Some(names?.join("/"))
     }
+}
+
+/// The relative path from one folder to another, with a slash at its end.
+fn way(from: &Path, to: &Path) -> String {
+    let common = std::iter::zip(from, to).take_while(|(a, b)| a == b).count();
+    let down = to.iter().skip(common).map(|it| it.to_string_lossy() + "/");
+    "../".repeat(from.iter().count() - common) + &String::from_iter(down)
 }

@@ -4,11 +4,15 @@
 use serde_json::{Map, Value, json};
 
 use crate::argocd::SECRET_TYPE_LABEL;
-use crate::control_plane::objects::{CONFIG_MAP, PARAMS_CONFIG_MAP};
+use crate::argocd::bundled::release_of;
+use crate::control_plane::objects::{CONFIG_MAP, PARAMS_CONFIG_MAP, REPO_SERVER};
 use crate::manifest::{Resource, yaml};
 
 /// The chart's values hold this, wherever they stand.
-pub const KEYWORD: &str = "configs:";
+const KEYWORD: &str = "configs:";
+/// A kustomization names Argo CD's manifests or its image with this.
+const UPSTREAM: &str = "argoproj/argo";
+pub const KEYWORDS: [&str; 2] = [KEYWORD, UPSTREAM];
 
 /// The keys beside the data in the chart's `configs.cm` and `configs.params`.
 const CHART_SWITCHES: [&str; 2] = ["create", "annotations"];
@@ -18,6 +22,7 @@ pub fn objects_made_by(document: &Value, read: &dyn Fn(&str) -> Option<String>) 
     let mut objects = Vec::new();
     from_values(document, &mut objects);
     objects.extend(from_operator(document));
+    objects.extend(version_in(document).map(repo_server));
     let generators = document["configMapGenerator"]
         .as_array()
         .into_iter()
@@ -44,6 +49,12 @@ fn from_values(value: &Value, objects: &mut Vec<Resource>) {
             objects.push(config_map(&name.into(), data));
         }
     }
+    let tag = value["global"]["image"]["tag"].as_str();
+    let is_charts = configs["cm"].is_object() || configs["params"].is_object();
+    objects.extend(
+        tag.filter(|it| is_charts && !it.is_empty())
+            .map(repo_server),
+    );
     match &configs["clusterCredentials"] {
         Value::Object(by_name) => {
             objects.extend(by_name.iter().map(|(name, it)| cluster_secret(name, it)))
@@ -91,6 +102,40 @@ fn from_operator(document: &Value) -> Option<Resource> {
             .unwrap_or_default(),
     );
     Some(object)
+}
+
+/// The version that an operator's ArgoCD asks for, or that a kustomization installs.
+fn version_in(document: &Value) -> Option<&str> {
+    if document["kind"] == "ArgoCD" {
+        return document["spec"]["version"].as_str();
+    }
+    let items = |key: &str| document[key].as_array().into_iter().flatten();
+    let is_argocd = |it: &&Value| {
+        it["name"]
+            .as_str()
+            .is_some_and(|it| it.ends_with("argoproj/argocd"))
+    };
+    let tag = items("images")
+        .filter(is_argocd)
+        .find_map(|it| it["newTag"].as_str());
+    tag.or_else(|| {
+        let urls = items("resources")
+            .chain(items("bases"))
+            .filter_map(Value::as_str);
+        let mut rests = urls.filter_map(|url| Some(url.split_once("argoproj/argo-cd")?.1));
+        let parts = |rest| str::split(rest, ['/', '=', '&']);
+        rests.find_map(|rest| parts(rest).find(|it| release_of(it).is_some()))
+    })
+}
+
+fn repo_server(tag: &str) -> Resource {
+    let container = json!({"name": REPO_SERVER, "image": format!("argocd:{tag}")});
+    Resource::new(json!({
+        "apiVersion": "apps/v1",
+        "kind": "Deployment",
+        "metadata": {"name": format!("argocd-{REPO_SERVER}")},
+        "spec": {"template": {"spec": {"containers": [container]}}},
+    }))
 }
 
 fn generated_data(generator: &Value, read: &dyn Fn(&str) -> Option<String>) -> Map<String, Value> {

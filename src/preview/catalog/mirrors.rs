@@ -37,7 +37,7 @@ pub fn guess<'a>(change: &Change, apps: impl Iterator<Item = &'a Resource>) -> V
         let has_our_name = change
             .identities()
             .any(|it| last_part(it) == last_part(&repo_url::identity(url)));
-        !change.is_named_by(url)
+        change.named_by(url).is_none()
             && 2 * here > verdicts.len()
             && (has_our_name || (is_unnamed && here >= LEAST_FOLDERS))
     };

@@ -38,7 +38,7 @@ impl Content {
     pub fn of(bytes: &[u8], read: &dyn Fn(&str) -> Option<String>) -> Self {
         let text = decode_lossy(bytes);
         let mentions = |word: &str| memmem::find(text.as_bytes(), word.as_bytes()).is_some();
-        if !objects::may_be_in(mentions) && !mentions(installers::KEYWORD) {
+        if !objects::may_be_in(mentions) && !installers::KEYWORDS.into_iter().any(mentions) {
             return Self::Objects(Vec::new());
         }
         parse(&text, read).map_or_else(|error| Self::Unparsed(error, looks(&text)), Self::Objects)

@@ -21,6 +21,8 @@ type Pin = (Option<String>, String, String);
 
 pub struct ThisRepo {
     pub change: Change,
+    /// Those of `change.linked`.
+    linked: Vec<ThisRepo>,
     /// The commit that each side's sources resolve to. For the working tree it is HEAD.
     pub commits: Pair<String>,
     default_branch: Option<String>,
@@ -33,11 +35,11 @@ pub struct ThisRepo {
 impl ThisRepo {
     /// The default branch stands in for a base that is a commit, or a branch that none of the
     /// `known` pairs of URL and revision follows, as in a stacked pull request.
-    pub fn new<'a>(
-        change: Change,
-        tracked: &[String],
-        mut known: impl Iterator<Item = (&'a str, &'a str)>,
-    ) -> Result<Self> {
+    pub fn new(change: Change, tracked: &[String], known: &[(&str, &str)]) -> Result<Self> {
+        let linked = change.linked.iter().cloned();
+        let linked = linked
+            .map(|it| Self::new(it, tracked, known))
+            .collect::<Result<_>>()?;
         let (default_branch, head) = match &change.repository {
             Some(repository) => (repository.default_branch()?, repository.head_commit()?),
             None => (None, None),
@@ -53,12 +55,13 @@ impl ThisRepo {
             }),
             tracked: named.map(|it| branch_name(it).to_owned()).collect(),
             change,
+            linked,
             default_branch,
             pinned: OnceMap::default(),
             lfs: OnceLock::new(),
         };
         let is_followed = |base: &str| {
-            known.any(|(url, revision)| {
+            known.iter().any(|(url, revision)| {
                 repo.branch(revision) == base && repo.change.is_named_by(url)
             })
         };
@@ -72,6 +75,17 @@ impl ThisRepo {
             repo.tracked.insert(repo.branch("HEAD").to_owned());
         }
         Ok(repo)
+    }
+
+    /// This repository, then the linked ones.
+    pub fn all(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(&self.linked)
+    }
+
+    /// The linked repository that the URL names, or else this one.
+    pub fn of(&self, url: &str) -> &Self {
+        let mut linked = self.linked.iter();
+        linked.find(|it| it.change.is_named_by(url)).unwrap_or(self)
     }
 
     pub fn tracks(&self, revision: &str) -> bool {

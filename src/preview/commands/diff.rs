@@ -43,6 +43,7 @@ impl Environments {
 /// Not masked yet, but the masker of `options` has met its secrets.
 fn report(engine: &Engine, settled: &Settled, mut options: CompareOptions) -> Result<Report> {
     options.diff = options.diff.with_settings(engine.settings());
+    options.diff = options.diff.with_settings(settled.setups.target.settings());
     let mut shown = Shown::of(engine, settled)?;
     let mut apps = entries(engine, settled, &mut shown, &options);
     if options.mode == Mode::Drift {

@@ -38,6 +38,7 @@ impl Environments {
         all.extend(parallel::map(others, parallel::WAITING, evaluate));
 
         let rendered = Vec::from_iter(all.iter().map(|it| files(it, rendered_app_files)));
+        let read_by = Vec::from_iter(all.iter().map(|it| files(it, read_files)));
         for (index, (_, engine)) in self.engines.iter_mut().enumerate() {
             let Ok(engine) = engine else { continue };
             let roots = Vec::from_iter(paths_in_repo(engine, &self.app_paths));
@@ -46,9 +47,17 @@ impl Environments {
                 roots.iter().any(|root| is_within(path, root))
                     || others.any(|(_, files)| files.contains(path))
             };
-            if forget_files(engine, |path| {
+            let own = Vec::from_iter(paths_in_repo(engine, &engine.options.app_paths));
+            // Nor are their settings and cluster Secrets applied here by hand.
+            let had_setup = engine.setup.files.forget(|path| {
+                let is_own =
+                    read_by[index].contains(path) || own.iter().any(|it| is_within(path, it));
+                !is_own && (is_others(path) || read_by.iter().any(|it| it.contains(path)))
+            });
+            let had_apps = forget_files(engine, |path| {
                 !rendered[index].contains(path) && is_others(path)
-            }) {
+            });
+            if had_setup || had_apps {
                 all[index] = Some(settle(engine, goal));
             }
         }

@@ -1,6 +1,7 @@
 //! What each command asks of the engine.
 
 mod affected;
+mod against;
 mod diff;
 mod doctor;
 mod environments;
@@ -9,6 +10,7 @@ mod render;
 mod start;
 
 pub use affected::{Affected, affected};
+pub use against::against;
 pub use diff::diff;
 pub use doctor::{AppCount, count_apps};
 pub use environments::Environments;

@@ -127,6 +127,9 @@ fn manifests(engine: &Engine, settled: &Settled, masking: &diff::Options) -> Res
     shown
         .outcomes
         .retain(|it| it.is_selected() && !matches!(it.outputs.target, State::Absent));
+    let masking = &masking
+        .clone()
+        .with_settings(settled.setups.target.settings());
     learn_decrypted(&settled.outcomes, masking);
     let manifests = |outcome: &&Outcome| {
         masking.masker().learn(outcome.plan.definition.objects());

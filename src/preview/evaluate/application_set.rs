@@ -12,6 +12,7 @@ use crate::appset::{
 };
 use crate::error::Error;
 use crate::manifest::Resource;
+use crate::preview::catalog::Change;
 use crate::preview::graph::Plan;
 use crate::preview::select::{self, Action, Decision, Facts, Reason};
 use crate::report::{AppId, AppKind, ErrorSide, Finding, FindingCode, Hides, Warning, WarningCode};
@@ -45,7 +46,7 @@ pub(super) fn evaluate(pass: Pass<'_>, plan: &Plan) -> Outcome {
     if action == Action::Probe && invalid(Side::Base) != invalid(Side::Target) {
         reasons.push(Reason::other(OTHER_SETUP));
     }
-    let reconciled = reconcile(engine, &plan.id, &sets, &expansions);
+    let reconciled = reconcile(pass, &plan.id, &sets, &expansions);
     let latest = expansions.target.ready().or(expansions.base.ready());
     notes
         .warnings
@@ -96,12 +97,10 @@ fn decide(
         .take(if plan.definition.is_edited() { 2 } else { 1 });
     let reads = Vec::from_iter(sides.filter_map(State::ready).map(Reads::of));
     let mut followed = BTreeSet::new();
-    for git in reads.iter().flat_map(|reads| &reads.git) {
-        let files = changed_files(engine, git);
-        match git
-            .revision()
-            .filter(|revision| !engine.repo.tracks(revision))
-        {
+    let generators = reads.iter().flat_map(|reads| &reads.git);
+    for (git, repo) in generators.flat_map(|git| engine.repo.all().map(move |repo| (git, repo))) {
+        let files = changed_files(engine, &repo.change, git);
+        match git.revision().filter(|revision| !repo.tracks(revision)) {
             None => followed.extend(files),
             Some(revision) if git.repo_url().is_some() => {
                 notes
@@ -121,6 +120,8 @@ fn decide(
     if has_other_clusters && reads.iter().any(|reads| reads.clusters) {
         edits.push(Reason::other("a cluster Secret changed"));
     }
+    let has_git = reads.iter().any(|reads| !reads.git.is_empty());
+    edits.extend(edited_params(pass, has_git));
     // Asking a git host's API on the mere chance would slow every such change down.
     let may_turn_invalid = (has_other_clusters || base.has_other_projects_than(target))
         && reads.iter().all(|it| !it.apis);
@@ -129,7 +130,7 @@ fn decide(
         is_wanted: plan.is_wanted,
         files: &[],
         edits,
-        request: standing::request(engine, plan),
+        request: standing::request(engine, plan).or_else(|| standing::upgrade(engine)),
         suspicions: Vec::from_iter(may_turn_invalid.then(|| Reason::other(OTHER_SETUP))),
         needs_plugin: false,
         reads_elsewhere: false,
@@ -138,21 +139,32 @@ fn decide(
     })
 }
 
+/// The edited keys of `argocd-cmd-params-cm` that reach a set. Only those that sets read are edited
+/// on a side at all.
+fn edited_params(pass: Pass<'_>, has_git: bool) -> Vec<Reason> {
+    let Pair { base, target } = Pair::from_fn(|side| &pass.setups[side].settings().params);
+    let keys = BTreeSet::from_iter(base.keys().chain(target.keys())).into_iter();
+    let is_for_git = |key: &str| key.starts_with("reposerver.") || key.contains(".git.");
+    keys.filter(|key| base.get(*key) != target.get(*key) && (has_git || !is_for_git(key)))
+        .map(|key| Reason::other(format!("{key} in argocd-cmd-params-cm")))
+        .collect()
+}
+
 /// The changed files that a git generator would see change if it followed the change.
-fn changed_files(engine: &Engine, git: &GitRead) -> Vec<String> {
-    let change = engine.change();
+fn changed_files(engine: &Engine, change: &Change, git: &GitRead) -> Vec<String> {
     if change.files.is_empty() || git.repo_url().is_some_and(|url| !change.is_named_by(url)) {
         return Vec::new();
     }
     let trees = [change.snapshot(Side::Base), change.snapshot(Side::Target)];
     // When in doubt, select: expanding the set then reports what is wrong.
-    git.reached_by(&change.files, trees, engine.settings())
-        .map_or_else(|_| change.files.clone(), Vec::from_iter)
+    let files = git.reached_by(&change.files, trees, engine.settings());
+    let files = files.map_or_else(|_| change.files.clone(), Vec::from_iter);
+    files.iter().map(|path| change.label(path)).collect()
 }
 
 /// The base acts on what the cluster has, and the target on what the base leaves.
 fn reconcile(
-    engine: &Engine,
+    pass: Pass<'_>,
     id: &AppId,
     sets: &Pair<State<ApplicationSet>>,
     expansions: &Pair<State<Expansion>>,
@@ -160,8 +172,9 @@ fn reconcile(
     if let State::NotAskedFor = expansions.target {
         return Pair::default();
     }
-    let controller = Controller {
-        settings: engine.settings(),
+    let engine = pass.engine;
+    let controller = |side: Side| Controller {
+        settings: pass.setups[side].settings(),
         jq: &engine.tools.jq,
     };
     let live = |name: &str| {
@@ -178,8 +191,9 @@ fn reconcile(
         (!app.owner.as_ref().is_some_and(is_anothers)).then(|| app.object.clone())
     };
     let act = |side: Side, owned: &[Resource]| match expansions[side].ready() {
-        Some(expansion) => sets[side]
-            .and_then(|set| controller.reconcile(set, expansion, &Existing { owned, live: &live })),
+        Some(expansion) => sets[side].and_then(|set| {
+            controller(side).reconcile(set, expansion, &Existing { owned, live: &live })
+        }),
         None => expansions[side].and_then(|_| Ok(Reconciled::default())),
     };
     let in_cluster = Vec::from_iter(
@@ -191,7 +205,9 @@ fn reconcile(
     let base = act(Side::Base, &in_cluster);
     let left = base.ready().map_or(&in_cluster, |base| &base.apps);
     let target = match (&sets.target, sets.base.ready()) {
-        (State::Absent, Some(deleted)) if controller.keeps_apps_of_deleted(deleted) => {
+        (State::Absent, Some(deleted))
+            if controller(Side::Target).keeps_apps_of_deleted(deleted) =>
+        {
             State::Ready(Reconciled {
                 apps: left.clone(),
                 held_by_policy: left.iter().map(|app| app.name().to_owned()).collect(),

@@ -2,6 +2,7 @@
 
 use super::desired;
 use super::engine::Engine;
+use super::inputs::AppInputs;
 use super::outcome::{Output, RenderedApp, State, Yields};
 use crate::argocd::overrides::Overrides;
 use crate::control_plane::objects;
@@ -9,7 +10,6 @@ use crate::diff::argocd_ignore::Rules;
 use crate::manifest::Resource;
 use crate::preview::catalog::{Definition, Manager, Manifest};
 use crate::preview::graph::Offspring;
-use crate::render::Inputs;
 use crate::report::AppId;
 use crate::side::{Pair, Side};
 use crate::sync;
@@ -131,10 +131,10 @@ pub enum Reader {
 /// Adds which of the catalog's files the app renders, so that they are not applied by hand.
 ///
 /// Reading a file is not enough: a chart at the repository's root reads them all.
-pub fn with_files<'a>(
+pub fn with_files(
     mut yields: Yields,
     engine: &Engine,
-    inputs: impl Iterator<Item = &'a Inputs>,
+    inputs: &AppInputs,
     reader: Reader,
 ) -> Yields {
     let catalog = &engine.catalog;
@@ -143,7 +143,7 @@ pub fn with_files<'a>(
         renders,
         would_render,
     } = &mut yields.offspring;
-    for reason in inputs.flat_map(|inputs| inputs.reached_by(&catalog.files)) {
+    for reason in inputs.reading(engine, &catalog.files) {
         let Some((path, earlier)) = reason.chain.split_last() else {
             continue;
         };

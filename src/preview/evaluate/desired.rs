@@ -7,7 +7,8 @@ use serde_json::json;
 
 use super::engine::Engine;
 use super::outcome::{Outcome, Output, RenderedApp};
-use crate::argocd::{self, tracking::Tracking};
+use crate::argocd;
+use crate::argocd::tracking::{self, Tracking};
 use crate::control_plane::Access;
 use crate::error::{Error, Result};
 use crate::manifest::{Resource, ResourceId};
@@ -65,7 +66,13 @@ pub fn applied<'a>(outcome: &Outcome, managed: Pair<&'a [Resource]>) -> Pair<Cow
 
 pub fn resources(engine: &Engine, app: &RenderedApp, rendered: &Rendered) -> Result<Desired> {
     let mut desired = Desired::default();
-    let tracking = Tracking::new(engine.settings());
+    let (platforms, is_base) = (&app.platforms, app.side == Side::Base);
+    if let Some(problem) = platforms.new_problem().filter(|_| !is_base) {
+        return Err(problem.clone());
+    }
+    let own = &platforms.sides[app.side];
+    let shows_label =
+        own.tracking.added_label() != platforms.sides[app.side.other()].tracking.added_label();
     let mut positions = HashMap::new();
     let resources = rendered.resources()?;
     let own_kinds = Kinds::from_iter(
@@ -74,19 +81,25 @@ pub fn resources(engine: &Engine, app: &RenderedApp, rendered: &Rendered) -> Res
             .filter_map(|it| cluster_scoped_kind(it.value())),
     );
     for mut resource in resources {
-        check_markable(&resource, &tracking)?;
+        check_markable(&resource, &own.tracking)?;
         if !is_namespaced(engine, app, &resource, &own_kinds) {
             resource.set_namespace("");
         } else if resource.namespace().is_empty() {
             resource.set_namespace(&app.app.spec.destination.namespace);
         }
-        if engine.tools.resource_filter.excludes(
-            resource.group(),
-            resource.kind(),
-            &app.destination.server,
-        ) {
+        let (group, kind, server) = (resource.group(), resource.kind(), &app.destination.server);
+        if platforms.filter.excludes(group, kind, server) {
             desired.excluded.push(resource);
             continue;
+        }
+        // Argo CD only starts to manage it. One that it stops managing stays, so that is no removal.
+        if is_base && own.filter.excludes(group, kind, server) {
+            continue;
+        }
+        if shows_label && !is_definition(&resource) {
+            let instance = app.app.instance_name(&own.settings.namespace);
+            own.tracking.stamp(&mut resource, &instance, "");
+            tracking::remove_annotations(resource.value_mut());
         }
         let end = desired.managed.len();
         // Objects that have only a generateName never collide.
@@ -126,9 +139,13 @@ fn is_namespaced(
     app.destination.capabilities.is_namespaced(group, kind) && !(is_custom && is_cluster_scoped())
 }
 
+fn is_definition(resource: &Resource) -> bool {
+    resource.is("apiextensions.k8s.io", "CustomResourceDefinition")
+}
+
 /// Argo CD fails the whole app when a map that it adds its tracking mark to is not all strings.
 fn check_markable(resource: &Resource, tracking: &Tracking) -> Result<()> {
-    if resource.is("apiextensions.k8s.io", "CustomResourceDefinition") {
+    if is_definition(resource) {
         return Ok(());
     }
     for map in tracking.marked_maps() {

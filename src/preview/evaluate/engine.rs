@@ -6,14 +6,15 @@ use std::sync::{Arc, Mutex};
 use super::destination::DestinationClusters;
 use super::options::{Options, Scope};
 use super::parent_files::ParentFiles;
+use super::platform::{KnownPlatforms, Platform, Platforms};
 use crate::appset::Remote;
-use crate::argocd::{ResourceFilter, Settings};
+use crate::argocd::Settings;
 use crate::control_plane::{ControlPlane, Files, Overlay, Setup, objects};
-use crate::error::{Context, Result};
+use crate::error::Result;
 use crate::fetch::{FetchOptions, Fetcher};
 use crate::git::paths::is_within;
 use crate::jq;
-use crate::manifest::{Resource, yaml};
+use crate::manifest::Resource;
 use crate::parallel::Slots;
 use crate::preview::catalog::{
     AppFiles, Bootstrap, Catalog, Change, Definition, Scopes, Sources, ThisRepo, mirrors,
@@ -38,6 +39,8 @@ pub struct SetupInFiles {
     pub sides: Pair<Setup>,
     /// The changed files that hold any of Argo CD's objects.
     pub changed: BTreeSet<String>,
+    /// What those hold.
+    pub files: AppFiles,
     /// The edits that are not previewed. One with a path holds only if no app reads that file.
     pub warnings: Vec<Warning>,
     /// The links whose coming or going decides whether Argo CD accepts the repository at all.
@@ -46,9 +49,8 @@ pub struct SetupInFiles {
 
 /// What does the work, and remembers it for the run.
 pub struct Tools {
-    pub renderer: Renderer,
+    pub platforms: KnownPlatforms,
     pub render_slots: Slots,
-    pub resource_filter: ResourceFilter,
     pub fetcher: Arc<Fetcher>,
     pub fetched_submodules: Mutex<BTreeSet<String>>,
     pub remote: Remote,
@@ -70,6 +72,16 @@ pub struct Pass<'a> {
     pub probes_remotes: bool,
 }
 
+impl Pass<'_> {
+    pub fn platforms(self) -> Arc<Platforms> {
+        self.engine.tools.platforms.of(self.setups)
+    }
+
+    pub fn platform(self, side: Side) -> Arc<Platform> {
+        Arc::clone(&self.platforms().sides[side])
+    }
+}
+
 impl Engine {
     /// Without a `running` Argo CD, files stand in for one, along with what they are known to render.
     pub fn new(
@@ -78,6 +90,7 @@ impl Engine {
         options: Options,
         rendered: &[Resource],
     ) -> Result<Self> {
+        options.capabilities.check()?;
         let were_named = !options.app_paths.is_empty();
         let roots = match &running {
             _ if were_named => AppFiles::named(&change, &options.app_paths)?,
@@ -111,12 +124,12 @@ impl Engine {
         let listed = plane.apps().cloned().unwrap_or_default();
         let catalog = Catalog::new(listed, files, &change, &plane.settings().namespace);
         Ok(Self {
-            setup: SetupInFiles::new(&plane, &roots, &changed, &change)?,
+            setup: SetupInFiles::new(&plane, &roots, changed, &change)?,
             tools: Tools::new(&plane, &change, &catalog, &options)?,
             repo: ThisRepo::new(
                 change,
                 &options.tracked,
-                catalog.manifests().flat_map(repo_references),
+                &Vec::from_iter(catalog.manifests().flat_map(repo_references)),
             )?,
             plane,
             catalog,
@@ -191,14 +204,13 @@ impl SetupInFiles {
     fn new(
         plane: &Arc<dyn ControlPlane>,
         roots: &AppFiles,
-        changed: &AppFiles,
+        changed: AppFiles,
         change: &Change,
     ) -> Result<Self> {
         let base = Setup::new(Arc::clone(plane));
         let (overlays, mut warnings) = match plane.apps() {
             Some(_) => {
-                let (target, warnings) =
-                    setup_edits::applied_by_hand(changed, &base, &plane.settings().namespace);
+                let (target, warnings) = setup_edits::projects(&changed, &base);
                 (
                     Pair {
                         base: Overlay::default(),
@@ -221,11 +233,16 @@ impl SetupInFiles {
         let with_objects = changed
             .by_file()
             .filter(|(_, objects)| objects.iter().any(|it| !it.is_empty()));
+        let mut decisive_links = Vec::new();
+        for change in change.all() {
+            decisive_links.extend(change.decisive_links()?.iter().map(|it| change.label(it)));
+        }
         Ok(Self {
             sides: overlays.map(|overlay| base.with(&overlay)),
             changed: with_objects.map(|(path, _)| path.to_owned()).collect(),
             warnings,
-            decisive_links: change.decisive_links()?,
+            files: changed,
+            decisive_links,
         })
     }
 }
@@ -247,24 +264,21 @@ impl Tools {
         });
         let has_submodules = settings.param_flag("reposerver.enable.git.submodule") != Some(false);
         let fetcher = Arc::new(fetcher.with_submodules(has_submodules));
-        for url in &change.urls {
-            fetcher.trust_submodules(change.snapshot(Side::Base), url);
+        for change in change.all() {
+            for url in &change.urls {
+                fetcher.trust_submodules(change.snapshot(Side::Base), url);
+            }
         }
-        let rules =
-            |key| yaml::parse_first(settings.config(key)).context(format!("{key} in argocd-cm"));
+        let renderer = Renderer::new(
+            options.render.clone(),
+            Arc::clone(settings),
+            options.cache.clone(),
+            Arc::clone(&fetcher),
+        );
         let listed = catalog.listed.values().map(|app| &app.object);
         Ok(Self {
-            renderer: Renderer::new(
-                options.render.clone(),
-                Arc::clone(settings),
-                options.cache.clone(),
-                Arc::clone(&fetcher),
-            ),
+            platforms: KnownPlatforms::new(settings, renderer)?,
             render_slots: Slots::new(options.concurrency),
-            resource_filter: ResourceFilter::new(
-                &rules("resource.exclusions")?,
-                &rules("resource.inclusions")?,
-            )?,
             remote: Remote::new(plane.kubernetes(), Arc::clone(&fetcher), listed),
             fetcher,
             fetched_submodules: Mutex::default(),

@@ -2,6 +2,7 @@
 
 mod application;
 pub mod application_set;
+mod changed_setup;
 mod children;
 pub mod desired;
 mod destination;
@@ -12,11 +13,14 @@ mod outcome;
 mod parent_files;
 mod parents;
 mod passes;
+mod platform;
 mod progress;
 mod rendering;
+mod rule_edits;
 mod set_world;
 mod sources;
 mod standing;
+mod tool_edits;
 mod unknown_options;
 
 pub use destination::CapabilityOptions;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::destination::DestinationCluster;
+use super::platform::Platforms;
 use crate::argocd::Application;
 use crate::error::{Error, Result};
 use crate::manifest::Resource;
@@ -43,8 +44,12 @@ pub enum Output {
     Generated(Vec<Resource>),
 }
 
+#[derive(Clone)]
 pub struct RenderedApp {
     pub app: Application,
+    /// The side whose files and settings it was rendered with.
+    pub side: Side,
+    pub platforms: Arc<Platforms>,
     pub destination: Arc<DestinationCluster>,
     pub rendered: Rendered,
     /// The sources that are left out, because they fail on a side.
@@ -124,6 +129,14 @@ impl State<Output> {
             Output::Rendered(rendered) => Some(rendered),
             Output::Generated(_) => None,
         }
+    }
+}
+
+impl RenderedApp {
+    /// Where these are equal, so are the resources that Argo CD manages.
+    pub fn gist(&self) -> impl PartialEq + '_ {
+        let side = self.platforms.differ().then_some(self.side);
+        (self.rendered.digest(), &self.app.spec.destination, side)
     }
 }
 

@@ -43,12 +43,12 @@ pub fn has_unlisted_children(engine: &Engine, plan: &Plan) -> bool {
 }
 
 fn is_synced_to_base(engine: &Engine, app: &ListedApp) -> bool {
-    let follows = |(url, revision): &(&str, &str)| {
-        engine.change().is_named_by(url) && engine.repo.tracks(revision)
-    };
     app.synced_to.as_ref().is_some_and(|revisions| {
-        revisions.contains(&engine.repo.commits.base)
-            || !repo_references(&app.object).iter().any(follows)
+        repo_references(&app.object).iter().all(|(url, revision)| {
+            let repo = engine.repo.of(url);
+            let follows = repo.change.is_named_by(url) && repo.tracks(revision);
+            !follows || revisions.contains(&repo.commits.base)
+        })
     })
 }
 

@@ -3,15 +3,16 @@
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use super::changed_setup::ChangedSetup;
 use super::engine::{Engine, Pass};
 use super::outcome::{BlindSpot, Outcome};
 use super::{application, application_set};
-use crate::control_plane::{Overlay, Setup};
+use crate::control_plane::Setup;
 use crate::parallel;
 use crate::preview::graph::{Graph, Plan};
 use crate::preview::select::{Goal, Reason, files};
 use crate::report::{AppKind, Hides, Warning, WarningCode};
-use crate::side::{Pair, Side};
+use crate::side::Pair;
 
 /// A rendered cluster Secret can select a set, which can yield the app that renders the next one.
 const MOST_PASSES: usize = 4;
@@ -49,7 +50,7 @@ pub fn settle_once(engine: &Engine, goal: Goal) -> Settled {
     with_rendered_setup(engine, goal, &[], false)
 }
 
-/// Goes again if what the apps render changes the projects or clusters.
+/// Goes again if what the apps render changes the settings, projects or clusters.
 fn with_rendered_setup(
     engine: &Engine,
     goal: Goal,
@@ -62,10 +63,10 @@ fn with_rendered_setup(
         filter: &options.filter,
         max_depth: options.max_depth,
     };
-    let mut overlays = Pair::<Overlay>::default();
+    let mut setup = ChangedSetup::default();
     let mut passes = 0;
     loop {
-        let setups = Pair::from_fn(|side| engine.setup.sides[side].with(&overlays[side]));
+        let setups = setup.sides(engine);
         let pass = Pass {
             engine,
             goal,
@@ -74,18 +75,23 @@ fn with_rendered_setup(
             probes_remotes,
         };
         let workers = options.concurrency + WAITING_WORKERS;
-        let (outcomes, mut warnings) =
-            graph.settle(|plans| parallel::map(plans, workers, |plan| evaluate(pass, plan)));
-        let settings =
-            |side: Side| Vec::from_iter(outcomes.iter().flat_map(|it| &it.yields.settings[side]));
-        let rendered = Overlay::of_sides(&Pair::from_fn(settings));
+        let (outcomes, mut warnings) = graph.settle(|plans| {
+            options.progress.planned(plans.len());
+            parallel::map(plans, workers, |plan| {
+                let outcome = evaluate(pass, plan);
+                options.progress.evaluated();
+                outcome
+            })
+        });
+        let (found, doubts) = setup.after(engine, &outcomes);
         passes += 1;
-        if rendered != overlays && passes < MOST_PASSES {
-            overlays = rendered;
+        if found != setup && passes < MOST_PASSES {
+            setup = found;
             continue;
         }
-        if rendered != overlays {
-            let message = "the rendered projects and cluster Secrets keep changing each other; the last were not used";
+        warnings.extend(doubts);
+        if found != setup {
+            let message = "the rendered settings, projects and cluster Secrets keep changing each other; the last were not used";
             warnings.push(Warning::new(WarningCode::Unsettled, message).hiding(Hides::Apps));
         }
         return Settled {
@@ -120,11 +126,10 @@ impl Settled {
             read.extend(exact.map(Reason::summary));
             read.extend(outcome.pinned_files.iter().map(String::as_str));
         }
-        let changed = engine.change().files.iter();
-        changed
-            .filter(|path| !read.contains(path.as_str()) && files::could_be_input(path))
-            .cloned()
-            .collect()
+        let could_be_input = |label: &str| files::could_be_input(engine.change().locate(label).1);
+        let mut unread = engine.change().all_files();
+        unread.retain(|label| !read.contains(label.as_str()) && could_be_input(label));
+        unread
     }
 
     /// Those of them that could be manifests or value files, or belong to a kustomization or a chart.

@@ -13,6 +13,35 @@ use crate::render::{Job, Rendered};
 use crate::report::ErrorSide;
 use crate::side::{Pair, Side};
 
+/// For an app whose sides differ in nothing but the version of Kubernetes. It is rendered again
+/// only if it can tell.
+pub fn across_upgrade(
+    pass: Pass<'_>,
+    apps: &Pair<State<Application>>,
+    notes: &mut Notes,
+) -> Pair<State<Output>> {
+    let base = apps.base.and_then(|app| render(pass, app, Side::Base, &[]));
+    let is_blind =
+        |it: &&RenderedApp| !it.rendered.uses_capabilities && !it.rendered.checks_kube_version;
+    let Some(rendered) = base.rendered().filter(is_blind) else {
+        return outputs(pass, apps, Action::RenderBoth, notes);
+    };
+    let target = RenderedApp {
+        side: Side::Target,
+        destination: destination(pass, &rendered.app, Side::Target),
+        ..rendered.clone()
+    };
+    Pair {
+        base,
+        target: State::Ready(Output::Rendered(Arc::new(target))),
+    }
+}
+
+fn destination(pass: Pass<'_>, app: &Application, side: Side) -> Arc<DestinationCluster> {
+    let destinations = &pass.engine.tools.destinations;
+    destinations.get(&app.spec.destination, &pass.setups[side], side)
+}
+
 pub fn outputs(
     pass: Pass<'_>,
     apps: &Pair<State<Application>>,
@@ -131,15 +160,14 @@ fn render_sources(
     left_out: &[usize],
 ) -> Result<RenderedApp> {
     app.validate()?;
-    let tools = &pass.engine.tools;
-    let destination = tools
-        .destinations
-        .get(&app.spec.destination, &pass.setups[side]);
+    let (platforms, destination) = (pass.platforms(), destination(pass, app, side));
     let rendered = with_job(pass, app, &destination, side, left_out, |job| {
-        tools.renderer.render(job)
+        platforms.sides[side].renderer.render(job)
     })?;
     Ok(RenderedApp {
         app: app.clone(),
+        side,
+        platforms,
         destination,
         rendered,
         failed_sources: left_out.to_vec(),
@@ -148,7 +176,7 @@ fn render_sources(
 
 /// A second, independent render, to tell what varies by itself.
 pub fn render_again(pass: Pass<'_>, first: &RenderedApp, side: Side) -> Result<Rendered> {
-    let renderer = &pass.engine.tools.renderer;
+    let renderer = &first.platforms.sides[side].renderer;
     with_job(
         pass,
         &first.app,
@@ -159,7 +187,7 @@ pub fn render_again(pass: Pass<'_>, first: &RenderedApp, side: Side) -> Result<R
     )
 }
 
-fn with_job<T>(
+pub(super) fn with_job<T>(
     pass: Pass<'_>,
     app: &Application,
     destination: &DestinationCluster,

@@ -37,7 +37,7 @@ impl<'a> SetWorld<'a> {
 
 impl World for SetWorld<'_> {
     fn settings(&self) -> &Settings {
-        self.engine.settings()
+        self.setups[self.side].settings()
     }
 
     fn clusters(&self) -> Result<Arc<Clusters>> {
@@ -66,7 +66,7 @@ impl World for SetWorld<'_> {
             project,
             side: self.side,
         };
-        if self.engine.change().holds(source) {
+        if self.engine.repo.of(&source.repo_url).change.holds(source) {
             return Ok(repositories.checkout(source)?.snapshot);
         }
         let any = Project::unknown(project);

@@ -8,6 +8,7 @@ use crate::control_plane::Setup;
 use crate::error::{Error, Result};
 use crate::git::{self, CheckoutSettings, Snapshot, Submodule};
 use crate::once::lock;
+use crate::preview::catalog::ThisRepo;
 use crate::render::Checkout;
 use crate::side::{Pair, Side};
 
@@ -56,7 +57,12 @@ impl Repositories<'_> {
     }
 
     fn checkout_under(&self, submodules_key: &str, source: &Source) -> Result<Checkout> {
-        if let Some(mut checkout) = self.engine.repo.current_checkout(source, self.side)? {
+        if let Some(mut checkout) = self
+            .engine
+            .repo
+            .of(&source.repo_url)
+            .current_checkout(source, self.side)?
+        {
             checkout.snapshot = self.as_in_argocd(submodules_key, source, &checkout.snapshot)?;
             return Ok(checkout);
         }
@@ -98,7 +104,7 @@ impl<'a> AppSources<'a> {
 
     pub fn checkout(&self, source: &Source) -> Result<Checkout> {
         let mut checkout = self.repositories.checkout_under(APP_SUBMODULES, source)?;
-        if self.engine.change().holds(source) {
+        if self.repo(source).change.holds(source) {
             checkout.snapshot = self.completed(source, checkout.snapshot)?;
         }
         Ok(checkout)
@@ -107,8 +113,7 @@ impl<'a> AppSources<'a> {
     /// The files of a source that follows the change, less any submodule that cannot be fetched.
     pub fn followed(&self, source: &Source) -> Option<Snapshot> {
         let snapshot = self
-            .engine
-            .repo
+            .repo(source)
             .is_followed_by(source)
             .then(|| self.own_side(source))?;
         Some(self.completed(source, snapshot.clone()).unwrap_or(snapshot))
@@ -117,13 +122,17 @@ impl<'a> AppSources<'a> {
     /// Why [`Self::followed`] lacks a submodule that the app reads.
     pub fn missing_submodule(&self) -> Option<Error> {
         let mut sources = self.app.sources().iter();
-        let source = sources.find(|source| self.engine.repo.is_followed_by(source))?;
+        let source = sources.find(|source| self.repo(source).is_followed_by(source))?;
         self.completed(source, self.own_side(source)).err()
+    }
+
+    fn repo(&self, source: &Source) -> &ThisRepo {
+        self.engine.repo.of(&source.repo_url)
     }
 
     /// Whatever keeps Argo CD's settings from applying fails the render too.
     fn own_side(&self, source: &Source) -> Snapshot {
-        let files = self.engine.change().snapshot(self.repositories.side);
+        let files = self.repo(source).change.snapshot(self.repositories.side);
         let adjusted = self
             .repositories
             .as_in_argocd(APP_SUBMODULES, source, files);
@@ -150,13 +159,14 @@ impl<'a> AppSources<'a> {
         if missing.is_empty() {
             return Ok(None);
         }
-        let repo = &self.engine.repo;
+        let repo = self.repo(source);
         let has_same_files = |other: &Source| match repo.is_followed_by(source) {
             true => repo.is_followed_by(other),
             false => repo.change.holds(other) && other.target_revision == source.target_revision,
         };
         let local = |other: &Source| has_same_files(other).then(|| snapshot.clone());
-        let inputs = self.engine.tools.renderer.inputs(self.app, &local);
+        let platforms = self.engine.tools.platforms.of(self.repositories.setups);
+        let inputs = (platforms.sides[self.repositories.side].renderer).inputs(self.app, &local);
         Ok(missing.into_iter().find(|submodule| {
             let reasons = inputs.reached_by(std::slice::from_ref(&submodule.path));
             reasons.iter().any(|reason| !reason.assumed)

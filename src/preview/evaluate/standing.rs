@@ -36,11 +36,17 @@ pub fn edit(plan: &Plan) -> Option<Reason> {
     )))
 }
 
+/// `--target-kube-version` selects every app.
+pub fn upgrade(engine: &Engine) -> Option<Reason> {
+    let version = engine.options.capabilities.target_kube_version.as_ref()?;
+    Some(Reason::other(format!("Kubernetes {version}")))
+}
+
 pub fn request(engine: &Engine, plan: &Plan) -> Option<Reason> {
     let definition = &plan.definition;
     let names_repo = || {
         let mut references = definition.objects().flat_map(repo_references);
-        references.any(|(url, _)| engine.change().is_named_by(url))
+        references.any(|(url, _)| engine.change().named_by(url).is_some())
     };
     let words = match engine.options.scope {
         _ if definition.manager == Manager::ClusterAsFallback => None,

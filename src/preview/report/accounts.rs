@@ -72,7 +72,7 @@ pub fn of(engine: &Engine, settled: &Settled, caveats: &Caveats) -> Vec<ChangedF
             applications,
         }
     };
-    engine.change().files.iter().map(account).collect()
+    engine.change().all_files().iter().map(account).collect()
 }
 
 impl ChangedFile {

@@ -7,7 +7,7 @@ use crate::live::DryRunResults;
 use crate::live::differ::Differ;
 use crate::manifest::Resource;
 use crate::preview::evaluate::desired::{self, Desired};
-use crate::preview::evaluate::{Notes, Outcome, Pass, State, render_again};
+use crate::preview::evaluate::{Notes, Outcome, Pass, RenderedApp, State, render_again};
 use crate::report::{ErrorSide, Mode};
 use crate::side::{Pair, Side};
 
@@ -39,11 +39,7 @@ impl<'a> Compared<'a> {
     fn new(pass: Pass<'_>, outcome: &'a Outcome) -> Self {
         let desired =
             |side: Side| outcome.outputs[side].and_then(|output| desired::of(pass.engine, output));
-        let gist = |side| {
-            outcome
-                .render(side)
-                .map(|it| (it.rendered.digest(), &it.app.spec.destination))
-        };
+        let gist = |side| outcome.render(side).map(RenderedApp::gist);
         let is_same = gist(Side::Base).is_some() && gist(Side::Base) == gist(Side::Target);
         Self {
             outcome,

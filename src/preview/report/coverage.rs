@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use crate::argocd::glob::Glob;
 use crate::argocd::repo_url;
-use crate::error::{Error, Result};
-use crate::preview::catalog::{Manager, ThisRepo, repo_references};
+use crate::error::{Error, ErrorKind, Result};
+use crate::preview::catalog::{Change, Manager, ThisRepo, repo_references};
 use crate::preview::evaluate::{Engine, Outcome, Scope, Settled};
 use crate::preview::graph::Plan;
 use crate::report::{AppKind, Hides, Warning, WarningCode};
@@ -22,10 +22,19 @@ pub(super) fn check(engine: &Engine, settled: &Settled) -> Result<Vec<Warning>> 
     if engine.options.scope != Scope::All || settled.outcomes.is_empty() {
         warnings.extend(check_repo(engine, settled)?);
     }
+    warnings.extend(
+        engine
+            .change()
+            .linked
+            .iter()
+            .filter_map(|it| check_linked(engine, it, settled)),
+    );
     let links = &engine.setup.decisive_links;
-    if !links.is_empty()
+    if let Some(link) = links.first()
         && !engine
             .change()
+            .locate(link)
+            .0
             .snapshot(Side::Target)
             .out_of_bounds_symlinks()?
             .is_empty()
@@ -63,9 +72,15 @@ fn check_repo(engine: &Engine, settled: &Settled) -> Result<Option<Warning>> {
     if seen.iter().any(|(url, _)| engine.change().is_named_by(url)) {
         return Ok(unfollowed(&engine.repo, &seen));
     }
+    let (change, unread) = (engine.change(), settled.unread_files(engine));
+    let has_unread_files = unread
+        .iter()
+        .any(|it| std::ptr::eq(change.locate(it).0, change));
+    if !has_unread_files && seen.iter().any(|(url, _)| change.named_by(url).is_some()) {
+        return Ok(None);
+    }
     let error = unknown_repo(engine, &seen);
     // A repository may hold nothing but Applications of other repositories and published charts.
-    let has_unread_files = !settled.unread_files(engine).is_empty();
     let defines_apps = plans()
         .any(|it| it.definition.is_edited() && it.definition.manager != Manager::Cluster)
         || (engine.searched_repo() && !seen.is_empty() && !has_unread_files);
@@ -81,6 +96,36 @@ fn check_repo(engine: &Engine, settled: &Settled) -> Result<Option<Warning>> {
         hint: error.hint,
         ..warning
     }))
+}
+
+/// Says so if a checkout that `--with-repo` names can add nothing to the preview.
+fn check_linked(engine: &Engine, change: &Change, settled: &Settled) -> Option<Warning> {
+    let name = change.name();
+    if change.files.is_empty() {
+        let message = format!("{name} has no change against {}", change.sides.base.label);
+        return Some(Warning::new(WarningCode::Sides, message));
+    }
+    let manifests = settled
+        .outcomes
+        .iter()
+        .flat_map(|it| it.plan.definition.objects());
+    let seen = References::from_iter(manifests.flat_map(repo_references));
+    let url = change.urls.first()?;
+    if seen.iter().any(|(url, _)| change.is_named_by(url)) {
+        let mut warning = unfollowed(engine.repo.of(url), &seen)?;
+        warning.message = format!("{name}: {}", warning.message);
+        return Some(warning.with_hint("name another with --track"));
+    }
+    let unread = settled.unread_manifests(engine);
+    let is_unread = unread
+        .iter()
+        .any(|it| std::ptr::eq(engine.change().locate(it).0, change));
+    let url = repo_url::without_credentials(url);
+    let message =
+        format!("no Application or ApplicationSet names the repository in {name} ({url})");
+    let warning = Warning::new(WarningCode::UnknownRepository, message)
+        .with_hint("if apps know it by another URL, add that there with `git remote add`");
+    is_unread.then(|| warning.hiding(Hides::Differences))
 }
 
 /// Says so if the apps that name this repository all follow something other than the change.
@@ -135,7 +180,11 @@ pub fn unknown_repo(engine: &Engine, seen: &References<'_>) -> Error {
     let error = Error::new(format!(
         "no Application or ApplicationSet in {place} names this repository ({own}); {found}"
     ));
-    error.with_hint(next_step(engine, seen))
+    let error = error.with_hint(next_step(engine, seen));
+    match seen.is_empty() {
+        true => error.with_kind(ErrorKind::NotFound),
+        false => error,
+    }
 }
 
 /// The one thing that is most likely to help.

@@ -27,7 +27,9 @@ pub struct Request<'a> {
 /// A differ that knows the CRDs which the change edits, since one app's objects may need another's.
 pub fn differ(engine: &Engine, outcomes: &[Outcome], mode: Mode) -> Differ {
     const KIND: &str = "CustomResourceDefinition";
-    let mut differ = Differ::new(engine.settings().clone(), engine.options.cache.clone());
+    let rendered = outcomes.iter().find_map(Outcome::latest_render);
+    let platforms = rendered.map_or(engine.tools.platforms.unedited(), |it| &it.platforms);
+    let mut differ = Differ::new(platforms.comparing_settings(), engine.options.cache.clone());
     for outcome in outcomes
         .iter()
         .filter(|it| mode.is_live() && it.is_selected())
@@ -63,10 +65,7 @@ impl Request<'_> {
             (AppKind::Application, Some(latest)) => latest,
             (AppKind::Application, None) => return Ok(Default::default()),
         };
-        let (server, filter) = (
-            &latest.destination.server,
-            &self.engine.tools.resource_filter,
-        );
+        let (server, filter) = (&latest.destination.server, &latest.platforms.filter);
         // What the base put in another cluster says nothing about drift in this one.
         let has_moved = outcome
             .render(Side::Base)

@@ -24,4 +24,5 @@ pub use compare::CompareOptions;
 pub use entries::entries;
 pub use futile::no_effect;
 pub use placement::placements;
+pub use remarks::about_render;
 pub use shown::{Shown, starting_warnings};

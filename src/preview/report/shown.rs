@@ -164,8 +164,10 @@ impl<'a> Shown<'a> {
     /// Decides which warnings are gaps, by how much of the change could be behind them.
     pub fn finish(mut self) -> (Caveats, Vec<ChangedFile>) {
         let (engine, settled) = (self.engine, self.settled);
-        self.warnings
-            .extend(engine.change().snapshot(Side::Target).warnings());
+        for change in engine.change().all() {
+            self.warnings
+                .extend(change.snapshot(Side::Target).warnings());
+        }
         self.warnings.extend(engine.tools.fetcher.warnings());
         // A search of the whole repository for apps did go without the submodules.
         if !engine.searched_repo() {
@@ -179,10 +181,8 @@ impl<'a> Shown<'a> {
         }
         let reaches_apps = settled.outcomes.iter().any(Outcome::is_selected);
         let has_inputs = reaches_apps
-            || engine
-                .change()
-                .files
-                .iter()
+            || (engine.change().all())
+                .flat_map(|it| &it.files)
                 .any(|path| files::could_be_input(path));
         let least_gap = match has_inputs || !engine.options.scope.is_about_change() {
             _ if !settled.unread_files(engine).is_empty() => Hides::UnreadFiles,

@@ -33,7 +33,13 @@ impl Rules<'_> {
         if loses(&|side| self.project_verdicts(side, resources)) {
             return Some(format!("its project {} changed", self.app.project()));
         }
-        loses(&manages).then(|| "its cluster's Secret changed".to_owned())
+        (self.loses_cluster() || loses(&manages)).then(|| "its cluster's Secret changed".to_owned())
+    }
+
+    /// Whether the change unregisters the cluster that the app deploys to.
+    pub fn loses_cluster(&self) -> bool {
+        let has = |side: Side| self.clusters[side].find(&self.app.spec.destination).is_ok();
+        has(Side::Base) && !has(Side::Target)
     }
 
     /// Whether some resource could be refused. If not, the app need not be rendered to find out.

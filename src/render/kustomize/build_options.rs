@@ -99,6 +99,26 @@ impl BuildOptions {
     }
 }
 
+/// The `proposed` options, less those that run a program and that the `trusted` ones lack. Also
+/// gives what was left out. Options that do not parse stay, since they fail every build.
+pub fn without_new_programs(proposed: &str, trusted: &str) -> (String, Vec<String>) {
+    let Ok(options) = BuildOptions::parse(proposed) else {
+        return (proposed.to_owned(), Vec::new());
+    };
+    let programs = |it: &BuildOptions| {
+        let helm = it
+            .helm_command
+            .iter()
+            .map(|it| format!("--helm-command={it}"));
+        Vec::from_iter(it.for_plugins.iter().cloned().chain(helm))
+    };
+    let known = programs(&BuildOptions::parse(trusted).unwrap_or_default());
+    let (kept, left_out): (Vec<_>, _) = programs(&options)
+        .into_iter()
+        .partition(|it| known.contains(it));
+    ([options.plain, kept].concat().join(" "), left_out)
+}
+
 fn unusable(option: &str, problem: &str) -> Error {
     Error::new(format!("the kustomize build option {option} {problem}"))
         .with_hint("replace the options of argocd-cm with --kustomize-build-options")

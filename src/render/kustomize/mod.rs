@@ -32,6 +32,7 @@ use graph::Graph;
 use layout::{Extent, Layout, Piped};
 use node::Node;
 
+pub use build_options::without_new_programs;
 pub use fields::FILE_NAMES;
 pub use graph::Memo;
 

@@ -3,6 +3,7 @@
 pub mod documents;
 mod output;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -31,6 +32,12 @@ pub struct Rendered {
     pub may_vary: bool,
     /// Whether the cluster's version or APIs may have shaped the manifests.
     pub uses_capabilities: bool,
+    /// Whether the cluster's version may matter in some other way, as a chart's `kubeVersion` does.
+    pub checks_kube_version: bool,
+    /// The names of the tools that rendered it.
+    pub tools: BTreeSet<&'static str>,
+    /// Those of them that can render otherwise than the ones that Argo CD bundles.
+    pub unbundled_tools: BTreeSet<&'static str>,
 }
 
 #[derive(Clone, Debug)]

@@ -67,19 +67,6 @@ fn a_change_to_an_excluded_kind_is_counted_and_explained() {
 }
 
 #[test]
-fn an_edit_to_argocd_cm_is_a_warning() {
-    let sandbox = Sandbox::new();
-    let argocd = sandbox.argocd();
-    argocd.store(&parent("argocd", "argocd", "$ARGOCD"));
-    sandbox.repo.write("argocd/cm.yaml", ARGOCD_CM).commit();
-    sandbox.repo.write(
-        "argocd/cm.yaml",
-        format!("{ARGOCD_CM}data: {{helm.enable: 'false'}}\n"),
-    );
-    assert_contains(&sandbox.report(&[]).warnings(), "edits argocd-cm");
-}
-
-#[test]
 fn a_project_that_the_same_change_adds_is_the_one_that_judges_its_app() {
     let sandbox = Sandbox::new();
     let argocd = sandbox.argocd();
