@@ -1,5 +1,6 @@
 //! What the findings are drawn from.
 
+use crate::argocd::lifecycle::Release;
 use crate::argocd::{Capabilities, Clusters, Project, Settings};
 use crate::diff::Comparison;
 use crate::diff::argocd_ignore::Jq;
@@ -27,6 +28,10 @@ pub struct State<'a> {
     pub resources: Option<&'a [Resource]>,
     /// What its destination serves. `None` unless that very cluster was asked.
     pub served: Option<&'a Capabilities>,
+    /// The Kubernetes that it was rendered for, unless that is a guess.
+    pub release: Option<Release>,
+    /// Whether a chart may have chosen its APIs without being told which ones are served.
+    pub guesses_apis: bool,
     /// An Application's project, with what it inherits. `None` if it is known not to exist.
     pub project: Option<&'a Project>,
     pub clusters: &'a Clusters,

@@ -1,12 +1,13 @@
-//! `unknown-api`: a kind or version that the destination does not serve.
+//! `unknown-api` and `deprecated-api`: what the destination does not serve, or will not for long.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::app::{App, Apps};
+use super::app::{App, AppState, Apps};
 use super::phrases;
-use crate::argocd::{Capabilities, sync_options};
+use crate::argocd::lifecycle::{Api, Release};
+use crate::argocd::{Application, Capabilities, sync_options};
 use crate::diff;
 use crate::manifest::{Resource, ResourceId};
 use crate::report::{Finding, FindingCode};
@@ -81,41 +82,129 @@ pub fn findings(app: &App, added: &AddedApis) -> Vec<Finding> {
     let (Some(target), Some(application)) = (&app.target, app.application()) else {
         return Vec::new();
     };
-    let Some(served) = target
-        .state
-        .served
-        .filter(|served| !served.kinds.is_empty())
-    else {
-        return Vec::new();
+    let base = app.base.as_ref();
+    let is_upgrade = base.is_some_and(|it| it.state.release != target.state.release);
+    let touched = app.touched();
+    let mut found: BTreeMap<(FindingCode, String), Vec<ResourceId>> = BTreeMap::new();
+    let mut add = |code, problem, resource| {
+        let ids = found.entry((code, problem)).or_default();
+        ids.push(diff::identity(resource));
     };
-    let mut unknown: BTreeMap<String, Vec<ResourceId>> = BTreeMap::new();
-    for resource in app.touched() {
-        let versions = added.served_versions(&target.cluster, resource, served);
-        // The author expects something else, such as an operator, to add the kind in time.
-        let awaited =
-            sync_options::value(resource.value(), application, "SkipDryRunOnMissingResource")
-                == Some("true");
-        let problem = match versions.is_empty() {
-            _ if versions.iter().any(|version| version == resource.version()) => continue,
-            _ if served.is_down(resource.group(), resource.version()) => continue,
-            true if awaited || served.is_group_down(resource.group()) => continue,
-            true => "and the change adds no CRD for it".to_owned(),
-            false => format!("only {}", some_of(&versions)),
+    let checked = match is_upgrade {
+        true => target.applied().collect(),
+        false => touched.clone(),
+    };
+    for resource in checked {
+        let is_touched = || !is_upgrade || touched.iter().any(|it| std::ptr::eq(*it, resource));
+        let api = Api::find(resource.api_version(), resource.kind());
+        let unserved = match (api, release_to_judge_by(target)) {
+            (Some(api), Some(release)) => not_in_release(api, release),
+            _ => not_served(resource, target, application, added).filter(|_| is_touched()),
         };
-        let api = format!(
-            "{} in \"{}\", {problem}",
-            resource.kind(),
-            resource.api_version()
-        );
-        unknown
-            .entry(api)
-            .or_default()
-            .push(diff::identity(resource));
+        if let Some(problem) = unserved {
+            add(FindingCode::UnknownApi, problem, resource);
+        } else if let Some(problem) = api.and_then(|api| deprecation(api, target))
+            && !base.is_some_and(|base| has_in_same_version(base, resource))
+        {
+            add(FindingCode::DeprecatedApi, problem, resource);
+        }
     }
-    let finding = |(api, ids): (String, Vec<ResourceId>)| {
-        phrases::about_all(FindingCode::UnknownApi, &ids, |names| {
-            format!("the sync will fail on {names}: the destination does not serve {api}")
+    let finding = |((code, problem), ids): ((FindingCode, String), Vec<ResourceId>)| {
+        phrases::about_all(code, &ids, |names| match code {
+            FindingCode::UnknownApi => format!("the sync will fail on {names}: {problem}"),
+            _ => format!("{names}: {problem}"),
         })
     };
-    unknown.into_iter().map(finding).collect()
+    found.into_iter().map(finding).collect()
+}
+
+/// The cluster's own word counts, unless the side is rendered for another release.
+fn release_to_judge_by(side: &AppState) -> Option<Release> {
+    let served = side.state.served.filter(|it| !it.kinds.is_empty());
+    (side.state.release).filter(|release| served.is_none_or(|it| it.release() != Some(*release)))
+}
+
+fn not_in_release(api: &Api, release: Release) -> Option<String> {
+    let when = match api.removed {
+        _ if api.exists_in(release) => return None,
+        Some(removed) if removed <= release => format!("it was removed in {removed}"),
+        _ => format!("it came in {}", api.introduced),
+    };
+    Some(format!(
+        "Kubernetes {release} does not serve {} in \"{}\" ({when}); {}",
+        api.kind,
+        api.api_version,
+        advice(api, release)
+    ))
+}
+
+fn not_served(
+    resource: &Resource,
+    target: &AppState,
+    application: &Application,
+    added: &AddedApis,
+) -> Option<String> {
+    let served = target.state.served.filter(|it| !it.kinds.is_empty())?;
+    let versions = added.served_versions(&target.cluster, resource, served);
+    if versions.iter().any(|version| version == resource.version())
+        || served.is_down(resource.group(), resource.version())
+    {
+        return None;
+    }
+    // The author expects something else, such as an operator, to add the kind in time.
+    let awaited = sync_options::value(resource.value(), application, "SkipDryRunOnMissingResource")
+        == Some("true");
+    let built_in = Api::find(resource.api_version(), resource.kind()).zip(served.release());
+    let problem = match (versions.is_empty(), built_in) {
+        (false, None) => format!("only {}", some_of(&versions)),
+        (false, Some((api, release))) => {
+            format!("only {}; {}", some_of(&versions), advice(api, release))
+        }
+        (true, Some((api, release))) if !api.exists_in(release) => {
+            return not_in_release(api, release);
+        }
+        (true, _) if awaited || served.is_group_down(resource.group()) => return None,
+        (true, Some(_)) => "which is switched off there".to_owned(),
+        (true, None) => "and the change adds no CRD for it".to_owned(),
+    };
+    Some(format!(
+        "the destination does not serve {} in \"{}\", {problem}",
+        resource.kind(),
+        resource.api_version()
+    ))
+}
+
+fn deprecation(api: &Api, target: &AppState) -> Option<String> {
+    let release = target.state.release.unwrap_or_else(Release::newest_known);
+    // Told nothing, many charts fall back on an old API that they would not choose in the cluster.
+    let removed = api.removed.filter(|_| !target.state.guesses_apis)?;
+    let advice = match api.replacement(release) {
+        Some(_) => advice(api, release),
+        None => match api.replacement(removed) {
+            Some(next) => format!(
+                "\"{}\" replaces it from {} on",
+                next.api_version, next.introduced
+            ),
+            None => advice(api, removed),
+        },
+    };
+    Some(format!(
+        "Kubernetes {removed} and later do not serve {} in \"{}\"; {advice}",
+        api.kind, api.api_version
+    ))
+}
+
+fn advice(api: &Api, release: Release) -> String {
+    match api.replacement(release) {
+        Some(next) => format!("use \"{}\"", next.api_version),
+        None if api.kind == "PodSecurityPolicy" => "use Pod Security Admission".to_owned(),
+        None => "no other version of it is on by default".to_owned(),
+    }
+}
+
+fn has_in_same_version(side: &AppState, resource: &Resource) -> bool {
+    let id = diff::identity(resource);
+    let is_it =
+        |it: &Resource| it.api_version() == resource.api_version() && diff::identity(it) == id;
+    side.applied().any(is_it)
 }

@@ -151,6 +151,8 @@ impl Change {
                         object,
                         resources: Some(resources),
                         served: Some(&self.served),
+                        release: self.served.release(),
+                        guesses_apis: false,
                         project: Some(&project),
                         clusters: &clusters,
                     })

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::compare::Compared;
+use crate::argocd::lifecycle::Release;
 use crate::argocd::{Clusters, IN_CLUSTER_NAME, IN_CLUSTER_SERVER, Project};
 use crate::control_plane::Listing;
 use crate::impact::{self, Assessment, Listed, State, Subject, Surroundings};
-use crate::preview::evaluate::Pass;
+use crate::preview::evaluate::{Pass, RenderedApp};
 use crate::preview::graph::project_of;
 use crate::report::FindingCode;
 use crate::side::{Pair, Side};
@@ -49,7 +50,7 @@ fn assess_among(
             .map(|app| Pair::from_fn(|side| project(pass, app, side))),
     );
     let subjects = Vec::from_iter(std::iter::zip(apps, &projects).map(|(app, projects)| {
-        let state = |side| state(app, side, projects[side].as_ref(), &clusters[side]);
+        let state = |side| state(pass, app, side, projects[side].as_ref(), &clusters[side]);
         Subject {
             id: app.outcome.id(),
             parent: app.outcome.plan.parent.as_ref(),
@@ -78,6 +79,7 @@ fn assess_among(
 }
 
 fn state<'a>(
+    pass: Pass<'_>,
     app: &'a Compared<'_>,
     side: Side,
     project: Option<&'a Project>,
@@ -92,17 +94,28 @@ fn state<'a>(
             .object()
             .filter(|_| !definition.is_removed())
     };
+    let render = app.outcome.render(side);
     Some(State {
         object: definition.manifests[side].object().or_else(kept)?,
         resources: app.desired[side].ready().map(|it| &it.managed[..]),
-        served: app
-            .outcome
-            .render(side)
+        served: render
             .and_then(|it| it.destination.served())
             .map(|it| &**it),
+        release: render.and_then(|it| release(pass, it)),
+        guesses_apis: render.is_some_and(|it| {
+            it.rendered.uses_capabilities && it.destination.capabilities.api_versions.is_empty()
+        }),
         project,
         clusters,
     })
+}
+
+/// A cluster that is out of reach is taken to be like Argo CD's own, which is no ground for an error.
+fn release(pass: Pass<'_>, app: &RenderedApp) -> Option<Release> {
+    let told = &app.destination.capabilities;
+    let is_guess = app.destination.served().is_none()
+        && told.kube_version == pass.engine.plane.default_capabilities().kube_version;
+    told.release().filter(|_| !is_guess)
 }
 
 /// The namespace is gone from the compared resources, so the render is read again where it matters.

@@ -1,5 +1,6 @@
 //! Findings, masking and noise, held against the real API server, kubectl, helm and conftest.
 
+mod apis;
 mod dangers;
 mod immutable;
 mod lint;
