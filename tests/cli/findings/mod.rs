@@ -4,6 +4,7 @@ mod apis;
 mod dangers;
 mod immutable;
 mod lint;
+mod moves;
 mod noise;
 mod yaml;
 
