@@ -22,6 +22,6 @@ pub enum Refusal {
         reason: String,
         remedy: &'static str,
     },
-    /// The server refuses the manifest for this reason, whatever is live.
-    Invalid(String),
+    /// The server cannot read the manifest, whatever is live. `sync::validation` says why.
+    Invalid,
 }

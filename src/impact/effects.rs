@@ -75,7 +75,7 @@ fn of_effect(effect: &Effect, app: &App) -> Vec<Finding> {
         effect
             .refusal
             .as_ref()
-            .map(|it| refused(it, &resource, when).about(id)),
+            .and_then(|it| Some(refused(it, &resource, when)?.about(id))),
     );
     if effect.is_recreated {
         let old = app
@@ -96,7 +96,7 @@ fn of_effect(effect: &Effect, app: &App) -> Vec<Finding> {
     findings
 }
 
-fn refused(refusal: &Refusal, resource: &str, when: &str) -> Finding {
+fn refused(refusal: &Refusal, resource: &str, when: &str) -> Option<Finding> {
     let (code, message) = match refusal {
         Refusal::Immutable(fields) => (
             FindingCode::ImmutableField,
@@ -117,12 +117,10 @@ fn refused(refusal: &Refusal, resource: &str, when: &str) -> Finding {
             FindingCode::InvalidManifest,
             format!("the sync of {resource} will fail {when}: {reason}; {remedy}"),
         ),
-        Refusal::Invalid(reason) => (
-            FindingCode::InvalidManifest,
-            format!("the sync of {resource} will fail {when}: {reason}"),
-        ),
+        // The check of manifests says this, with all else that is wrong with it.
+        Refusal::Invalid => return None,
     };
-    Finding::new(code, message)
+    Some(Finding::new(code, message))
 }
 
 fn held_back(app: &App) -> Option<Finding> {

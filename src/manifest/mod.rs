@@ -1,6 +1,7 @@
 //! YAML as Kubernetes reads it; resources and their identity.
 
 pub mod float;
+pub mod names;
 mod parse;
 mod resource;
 mod text;

@@ -7,7 +7,6 @@ use crate::wording::some_of;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
     RepeatedKey,
-    UnknownField,
     FrozenList,
     HelmNull,
     Replaced,
@@ -26,10 +25,6 @@ impl Cause {
                 "after the sync it will lack {fields} as git has it: a client-side apply merges ports \
                  by number and variables by name, and mixes up those that share one; sync it once \
                  with Replace=true, and use ServerSideApply=true for ports"
-            ),
-            Self::UnknownField => format!(
-                "the API server will drop {fields}, which its schema does not have, and the app will \
-                 stay out of sync; check the spelling and the indentation"
             ),
             Self::FrozenList => format!(
                 "the sync will not apply git's edits to the list {fields}: it holds an ignored field, \

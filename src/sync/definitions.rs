@@ -22,17 +22,20 @@ impl Definitions {
         }
     }
 
+    pub fn defined_type(&self, resource: &Resource) -> Option<Type<'_>> {
+        let key = [resource.group(), resource.kind()].map(str::to_owned);
+        let (definition, schemas) = self.0.get(&key)?;
+        let schemas = schemas.get_or_init(|| Schemas::of_definition(definition.value()));
+        schemas.kind(resource.api_version(), resource.kind())
+    }
+
     /// The resource's type by these CRDs, else by the cluster's schemas, else by the built-in ones.
     pub fn type_of<'a>(&'a self, resource: &Resource, served: Option<&'a Schemas>) -> Type<'a> {
-        let defined = self
-            .0
-            .get(&[resource.group(), resource.kind()].map(str::to_owned));
-        let defined = defined.map(|(definition, schemas)| {
-            schemas.get_or_init(|| Schemas::of_definition(definition.value()))
-        });
         let find = |schemas: &'a Schemas| schemas.kind(resource.api_version(), resource.kind());
-        (defined.and_then(find).or_else(|| served.and_then(find)))
-            .or_else(|| find(Schemas::built_in()))
-            .unwrap_or_else(Type::schemaless_kind)
+        (self
+            .defined_type(resource)
+            .or_else(|| served.and_then(find)))
+        .or_else(|| find(Schemas::built_in()))
+        .unwrap_or_else(Type::schemaless_kind)
     }
 }

@@ -28,6 +28,7 @@ mod surprise;
 #[cfg(test)]
 mod tests;
 mod unsendable;
+pub mod validation;
 mod walk;
 
 pub use between::{Between, Rendered};
@@ -38,7 +39,7 @@ pub use merge::json::patch as merge_patch;
 pub use model::{options_for, sync};
 pub use options::{Method, Options};
 pub use outcome::{Action, Outcome};
-pub use schema::{Schemas, Type};
+pub use schema::{BUILT_IN_RELEASE, Schemas, Type};
 pub use server::canonical::canonicalize;
 pub use stored::{ARGOCD_MANAGER, Stored, without_bookkeeping};
 pub use surprise::Synced;

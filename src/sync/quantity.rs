@@ -29,6 +29,24 @@ pub fn canonical(value: &Value) -> Option<String> {
     Quantity::of(value)?.spell()
 }
 
+/// Whether the server reads it. It takes a sign or a suffix without digits as zero.
+pub fn is_valid(value: &Value) -> bool {
+    let with_digit = |text: &str| format!("0{}", text.trim().trim_start_matches(['+', '-']));
+    Quantity::of(value).is_some()
+        || (value.as_str())
+            .is_some_and(|it| !it.is_empty() && Quantity::parse(&with_digit(it)).is_some())
+}
+
+pub fn approximate(value: &Value) -> Option<f64> {
+    let quantity = Quantity::of(value)?;
+    let magnitude = quantity.digits as f64 * 10f64.powi(quantity.exponent);
+    Some(if quantity.negative {
+        -magnitude
+    } else {
+        magnitude
+    })
+}
+
 /// A size such as `10M` or `1.5Gi`, rounded up; `None` for what is none.
 pub fn bytes(text: &str) -> Option<u64> {
     let quantity = Quantity::parse(text.trim()).filter(|it| !it.negative)?;

@@ -31,10 +31,6 @@ impl Synced<'_> {
             return Vec::new();
         }
         let mut found = vec![
-            (
-                Cause::UnknownField,
-                server::unknown_fields(self.manifest, self.ty),
-            ),
             (Cause::RepeatedKey, self.lost()),
             (Cause::FrozenList, frozen_lists.to_vec()),
             (Cause::HelmNull, self.helm_nulls()),

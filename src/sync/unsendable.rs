@@ -1,17 +1,13 @@
 //! The manifests that a sync cannot send, whatever is live.
 
-use std::collections::HashSet;
-
 use serde_json::Value;
 
 use super::options::{Method, Options};
 use super::schema::Type;
-use super::server;
-use super::walk::{Next, Place};
+use super::validation;
 use crate::argocd::hooks;
 use crate::diff::Refusal;
 use crate::diff::normalize::LAST_APPLIED;
-use crate::wording::some_of;
 
 /// The server's limit for the names and values of all of an object's annotations.
 const MAX_ANNOTATION_BYTES: usize = 256 << 10;
@@ -25,9 +21,8 @@ pub fn refusal(manifest: &Value, options: Options, ty: Type) -> Option<Refusal> 
     // Argo CD makes up a name for a hook.
     let is_nameless =
         metadata["name"].as_str().is_none_or(str::is_empty) && !hooks::is_hook(manifest);
-    let mistyped = server::mistyped::find(manifest, ty);
     match options.method {
-        _ if !mistyped.is_empty() => Some(Refusal::Invalid(some_of(&mistyped))),
+        method if validation::is_undecodable(manifest, ty, method) => Some(Refusal::Invalid),
         Method::Replace => None,
         _ if is_nameless && metadata["generateName"].is_string() => unsendable(
             "kubectl cannot apply an object that has only a generateName",
@@ -37,12 +32,11 @@ pub fn refusal(manifest: &Value, options: Options, ty: Type) -> Option<Refusal> 
             "kubectl does not take Force=true with a server-side apply",
             "add Replace=true, or drop Force=true",
         ),
-        Method::ServerSideApply => untypable(manifest, ty).map(Refusal::Invalid),
         Method::ClientSideApply if annotation_bytes(manifest) > MAX_ANNOTATION_BYTES => unsendable(
             "a client-side apply copies it into an annotation, and that is too long: annotations may hold 256 KiB",
             "set ServerSideApply=true",
         ),
-        Method::ClientSideApply => None,
+        Method::ClientSideApply | Method::ServerSideApply => None,
     }
 }
 
@@ -58,35 +52,4 @@ fn annotation_bytes(manifest: &Value) -> usize {
         .flatten();
     let own = own.map(|(name, value)| name.len() + value.as_str().map_or(0, str::len));
     LAST_APPLIED.len() + text.len() + escaped + 1 + own.sum::<usize>()
-}
-
-/// A server-side apply fits the manifest to its schema, and stops at what other requests overlook.
-fn untypable(manifest: &Value, ty: Type) -> Option<String> {
-    let unknown = server::unknown_fields(manifest, ty);
-    if !unknown.is_empty() {
-        return Some(format!("its schema has no {}", some_of(&unknown)));
-    }
-    let mut repeating = Vec::new();
-    Place::root(manifest, [], ty).walk(|place, path| {
-        let mut keys = HashSet::new();
-        if let Value::Array(items) = place.value
-            && place.ty.is_associative()
-            && !items
-                .iter()
-                .all(|item| keys.insert(place.ty.item_key(item)))
-        {
-            repeating.push(path.to_owned());
-        }
-        if place.ty.is_known() {
-            Next::Descend
-        } else {
-            Next::Skip
-        }
-    });
-    (!repeating.is_empty()).then(|| {
-        format!(
-            "a server-side apply allows no repeated entries in {}",
-            some_of(&repeating)
-        )
-    })
 }

@@ -77,21 +77,6 @@ fn a_replacement_is_refused_for_a_claim_that_the_change_leaves_alone() {
 }
 
 #[test]
-fn a_value_of_another_type_is_refused() {
-    let edited = |from, to| edit("", DEPLOYMENT, &DEPLOYMENT.replace(from, to));
-    edited("replicas: 1", "replicas: two").assert_says("spec.replicas is no integer");
-    edited("'web:1'", "'web:1', args: [y]")
-        .assert_says("containers[name=web].args[0] is no string");
-    edited("'web:1'", "'web:1', resources: {limits: {memory: 1GB}}")
-        .assert_says("is 1GB, which is no quantity");
-    assert!(
-        edited("replicas: 1", "replicas: '${COUNT}'")
-            .codes()
-            .is_empty()
-    );
-}
-
-#[test]
 fn a_definition_can_outgrow_a_client_side_apply() {
     let large = WIDGET_CRD.replace(
         "served: true",

@@ -1,7 +1,8 @@
-//! What OpenAPI v3 schemas say about merging, pruning and defaulting.
+//! What OpenAPI v3 schemas say about merging, pruning, defaulting and valid values.
 //!
 //! They come from a cluster, from a CRD's manifest, or from `built_in.json`. That file is an
 //! excerpt of a real API server's documents, which `tests/cli/sync/schemas.rs` checks and rewrites.
+//! `scripts/` has what writes the other two: Argo CD's kinds, and what later releases add.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -10,7 +11,11 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
+use crate::argocd::lifecycle::Release;
 use crate::error::Result;
+
+/// The Kubernetes whose schemas are built in.
+pub const BUILT_IN_RELEASE: Release = Release(34);
 
 const OBJECT_META: &str = "io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta";
 
@@ -28,8 +33,38 @@ pub struct Schemas {
     schemas: HashMap<String, Node>,
     /// By API version and kind.
     names_by_kind: HashMap<(String, String), String>,
-    /// Whether the destination is known to have no further fields.
-    is_exhaustive: bool,
+    coverage: Coverage,
+}
+
+/// Whether the destination can have fields that the schemas lack.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Coverage {
+    Exhaustive,
+    /// They are ours, and a later release may have more.
+    OneRelease,
+    #[default]
+    Open,
+}
+
+/// What releases after [`BUILT_IN_RELEASE`] add.
+#[derive(Deserialize)]
+struct Later {
+    /// By type.
+    fields: HashMap<String, Vec<String>>,
+    choices: Vec<Value>,
+}
+
+static LATER: LazyLock<Later> = LazyLock::new(|| {
+    serde_json::from_str(include_str!("later.json")).expect("a test parses this file")
+});
+
+/// The bounds that a CRD sets on a value.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits<'a> {
+    pub pattern: Option<&'a str>,
+    /// The least and the most: of a number itself, of a string's characters, or of a list's items.
+    pub least: Option<f64>,
+    pub most: Option<f64>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -52,6 +87,17 @@ struct Node {
     nullable: bool,
     default: Option<Value>,
     required: Vec<String>,
+    #[serde(rename = "enum")]
+    choices: Vec<Value>,
+    pattern: Option<String>,
+    minimum: Option<f64>,
+    maximum: Option<f64>,
+    min_length: Option<f64>,
+    max_length: Option<f64>,
+    min_items: Option<f64>,
+    max_items: Option<f64>,
+    #[serde(rename = "x-kubernetes-int-or-string")]
+    is_int_or_string: bool,
     properties: HashMap<String, Node>,
     additional_properties: Option<Child>,
     items: Option<Child>,
@@ -89,6 +135,14 @@ enum Child {
     Untyped(IgnoredAny),
 }
 
+impl GroupVersionKind {
+    /// The name under which the server publishes a CRD's type.
+    fn custom_name(&self) -> String {
+        let parts = self.group.rsplit('.').chain([&*self.version, &*self.kind]);
+        Vec::from_iter(parts).join(".")
+    }
+}
+
 impl Schemas {
     /// One of a cluster's OpenAPI v3 documents.
     pub fn parse(document: &[u8]) -> Result<Self> {
@@ -102,16 +156,31 @@ impl Schemas {
             schemas: HashMap<String, Node>,
         }
         let document: Document = serde_json::from_slice(document)?;
-        Ok(Self::new(document.components.schemas, true))
+        Ok(Self::new(document.components.schemas, Coverage::Exhaustive))
     }
 
     /// Kubernetes' common kinds. A newer cluster may have more fields.
     pub fn built_in() -> &'static Self {
         static BUILT_IN: LazyLock<Schemas> = LazyLock::new(|| {
             let types = serde_json::from_str(include_str!("built_in.json"));
-            Schemas::new(types.expect("a test parses this file"), false)
+            Schemas::new(
+                types.expect("a test parses this file"),
+                Coverage::OneRelease,
+            )
         });
         &BUILT_IN
+    }
+
+    /// Application, ApplicationSet and AppProject. A newer Argo CD may have more fields.
+    pub fn of_argocd() -> &'static Self {
+        static ARGOCD: LazyLock<Schemas> = LazyLock::new(|| {
+            let types = serde_json::from_str(include_str!("argocd.json"));
+            Schemas::new(
+                types.expect("a test parses this file"),
+                Coverage::OneRelease,
+            )
+        });
+        &ARGOCD
     }
 
     /// The versions that a CustomResourceDefinition describes.
@@ -126,12 +195,16 @@ impl Schemas {
                 version: text(&version["name"]),
                 kind: text(&spec["names"]["kind"]),
             }];
-            Some((text(&version["name"]), node))
+            Some((node.kinds[0].custom_name(), node))
         });
-        Self::new(types.collect(), spec["preserveUnknownFields"] != true)
+        let coverage = match spec["preserveUnknownFields"] == true {
+            true => Coverage::Open,
+            false => Coverage::Exhaustive,
+        };
+        Self::new(types.collect(), coverage)
     }
 
-    fn new(schemas: HashMap<String, Node>, is_exhaustive: bool) -> Self {
+    fn new(schemas: HashMap<String, Node>, coverage: Coverage) -> Self {
         let mut names_by_kind = HashMap::new();
         for (name, node) in &schemas {
             for GroupVersionKind {
@@ -149,7 +222,7 @@ impl Schemas {
         Self {
             schemas,
             names_by_kind,
-            is_exhaustive,
+            coverage,
         }
     }
 
@@ -259,10 +332,15 @@ impl<'a> Type<'a> {
 
     /// Whether the server drops a field of this name, which the type does not declare.
     pub fn prunes(self, field: &str) -> bool {
+        self.is_exhaustive() && self.lacks(field)
+    }
+
+    /// The same, if the destination's schemas are like these.
+    pub fn lacks(self, field: &str) -> bool {
         let node = self.definition;
         let is_closed = self.is_struct() || (self.name.is_empty() && node.json_type == "object");
         let is_implied = self.is_resource() && matches!(field, "apiVersion" | "kind" | "metadata");
-        self.is_exhaustive()
+        self.coverage() != Coverage::Open
             && is_closed
             && !(node.preserves_unknown_fields || self.is_map())
             && !(self.declares(field) || is_implied)
@@ -270,7 +348,32 @@ impl<'a> Type<'a> {
 
     /// Whether the destination is known to have no other fields than those that are declared.
     pub fn is_exhaustive(self) -> bool {
-        self.schemas.is_some_and(|schemas| schemas.is_exhaustive)
+        self.coverage() == Coverage::Exhaustive
+    }
+
+    fn coverage(self) -> Coverage {
+        self.schemas
+            .map_or(Coverage::Open, |schemas| schemas.coverage)
+    }
+
+    /// Whether a release after that of the built-in schemas gives the type this field.
+    pub fn is_later_field(self, field: &str) -> bool {
+        let fields = LATER.fields.get(self.name).into_iter().flatten();
+        !self.is_exhaustive() && fields.into_iter().any(|it| it == field)
+    }
+
+    pub fn is_later_choice(self, value: &Value) -> bool {
+        !self.is_exhaustive() && LATER.choices.contains(value)
+    }
+
+    /// Whether this is a kind that a CRD defines.
+    pub fn is_custom_resource(self) -> bool {
+        let kinds = &self.definition.kinds;
+        kinds.iter().any(|kind| kind.custom_name() == self.name)
+    }
+
+    pub fn preserves_unknown_fields(self) -> bool {
+        self.definition.preserves_unknown_fields
     }
 
     fn is_resource(self) -> bool {
@@ -291,6 +394,11 @@ impl<'a> Type<'a> {
         self.name.rsplit('.').next().filter(|_| is_go)
     }
 
+    /// Empty unless it is a named type.
+    pub fn name(self) -> &'a str {
+        self.name
+    }
+
     /// The version in a named type's name, such as `v2`.
     pub fn version(self) -> &'a str {
         self.name.rsplit('.').nth(1).unwrap_or_default()
@@ -302,6 +410,33 @@ impl<'a> Type<'a> {
 
     pub fn is_base64(self) -> bool {
         self.definition.format == "byte"
+    }
+
+    pub fn is_int32(self) -> bool {
+        self.definition.format == "int32"
+    }
+
+    pub fn is_int_or_string(self) -> bool {
+        self.definition.is_int_or_string || self.go_name() == Some("IntOrString")
+    }
+
+    /// The values of an enum; none for any other type.
+    pub fn choices(self) -> &'a [Value] {
+        &self.definition.choices
+    }
+
+    pub fn limits(self, value: &Value) -> Limits<'a> {
+        let node = self.definition;
+        let (least, most) = match value {
+            Value::String(_) => (node.min_length, node.max_length),
+            Value::Array(_) => (node.min_items, node.max_items),
+            _ => (node.minimum, node.maximum),
+        };
+        Limits {
+            pattern: node.pattern.as_deref(),
+            least,
+            most,
+        }
     }
 
     pub fn is_nullable(self) -> bool {
@@ -319,6 +454,14 @@ impl<'a> Type<'a> {
 
     pub fn declares(self, field: &str) -> bool {
         self.definition.properties.contains_key(field)
+    }
+
+    pub fn field_names(self) -> impl Iterator<Item = &'a str> {
+        self.definition.properties.keys().map(String::as_str)
+    }
+
+    pub fn required(self) -> impl Iterator<Item = &'a str> {
+        self.definition.required.iter().map(String::as_str)
     }
 
     pub fn requires(self, field: &str) -> bool {

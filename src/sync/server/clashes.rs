@@ -1,4 +1,4 @@
-//! The ways in which a merge of two valid objects is commonly invalid.
+//! Fields that exclude or need each other, which a merge of two valid objects often gets wrong.
 
 use std::collections::HashSet;
 
@@ -13,7 +13,7 @@ const HANDLERS: [&str; 5] = ["exec", "grpc", "httpGet", "sleep", "tcpSocket"];
 pub fn find(object: &Value, ty: Type) -> Vec<String> {
     let mut found = Vec::new();
     Place::root(object, [], ty).walk(|place, path| {
-        let clash = place.ty.go_name().and_then(|name| clash(name, place.value));
+        let clash = within(place.ty, place.value);
         found.extend(clash.map(|clash| format!("{path} has {clash}")));
         let may_clash = place.ty.is_known() && place.ty.go_name() != Some("JSONSchemaProps");
         if may_clash { Next::Descend } else { Next::Skip }
@@ -21,16 +21,23 @@ pub fn find(object: &Value, ty: Type) -> Vec<String> {
     found
 }
 
-fn clash(go_name: &str, value: &Value) -> Option<String> {
+/// What one value of a Go type has that does not go together, or lacks.
+pub fn within(ty: Type, value: &Value) -> Option<String> {
     let one_of = |excludes: &dyn Fn(&str) -> bool| {
-        let mut names = value.as_object()?.keys().filter(|name| excludes(name));
+        let set = value
+            .as_object()?
+            .iter()
+            .filter(|(name, it)| is_set(it) && ty.declares(name));
+        let mut names = set.map(|(name, _)| name).filter(|name| excludes(name));
         Some(format!("both {} and {}", names.next()?, names.next()?))
     };
-    let lacks = |name: &str| value[name].is_null().then(|| format!("no {name}"));
-    match go_name {
+    let lacks = |name: &str| (!is_set(&value[name])).then(|| format!("no {name}"));
+    match ty.go_name()? {
         "DeploymentStrategy" | "StatefulSetUpdateStrategy" => {
-            let kind = value["type"].as_str().filter(|it| *it != "RollingUpdate")?;
-            (value.get("rollingUpdate")).map(|_| format!("both {kind} and rollingUpdate"))
+            let kind = value["type"]
+                .as_str()
+                .filter(|it| !matches!(*it, "" | "RollingUpdate"))?;
+            is_set(&value["rollingUpdate"]).then(|| format!("both {kind} and rollingUpdate"))
         }
         "Volume" => one_of(&|name| name != "name"),
         "EnvVar" => one_of(&|name| matches!(name, "value" | "valueFrom")),
@@ -51,13 +58,17 @@ fn clash(go_name: &str, value: &Value) -> Option<String> {
     }
 }
 
+fn is_set(value: &Value) -> bool {
+    !value.is_null() && value != ""
+}
+
 fn service(spec: &Value) -> Option<String> {
     let ports = spec["ports"].as_array().map_or(&[][..], Vec::as_slice);
     let has_address = spec["type"] != "ExternalName" && spec["clusterIP"] != "None";
     let mut numbers = HashSet::new();
     let clash = match ports {
         [] if has_address => "no ports",
-        [_, _, ..] if ports.iter().any(|port| port["name"].is_null()) => {
+        [_, _, ..] if ports.iter().any(|port| !is_set(&port["name"])) => {
             "several ports, one without a name"
         }
         _ if !(ports.iter()).all(|port| numbers.insert([&port["port"], &port["protocol"]])) => {
@@ -71,6 +82,6 @@ fn service(spec: &Value) -> Option<String> {
 fn repeated_port_name(holder: &Value) -> Option<String> {
     let mut seen = HashSet::new();
     let mut names = (holder["ports"].as_array()?.iter()).filter_map(|port| port["name"].as_str());
-    let repeated = names.find(|name| !seen.insert(*name))?;
+    let repeated = names.find(|name| !name.is_empty() && !seen.insert(*name))?;
     Some(format!("two ports named {repeated}"))
 }

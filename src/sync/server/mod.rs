@@ -5,13 +5,11 @@ pub mod canonical;
 pub mod clashes;
 pub mod defaults;
 pub mod immutable;
-pub mod mistyped;
 pub mod service;
 
 use serde_json::Value;
 
 use super::schema::Type;
-use super::walk::{Next, Place};
 
 /// The object whose place the one that is sent takes.
 #[derive(Clone, Copy)]
@@ -43,28 +41,6 @@ pub fn store(sent: &Value, previous: Previous, ty: Type) -> Value {
         }
     }
     object
-}
-
-/// The paths of the fields that the schema does not have.
-pub fn unknown_fields(manifest: &Value, ty: Type) -> Vec<String> {
-    let mut paths = Vec::new();
-    if !ty.is_exhaustive() {
-        return paths;
-    }
-    Place::root(manifest, [], ty).walk(|place, path| {
-        if place
-            .field
-            .is_some_and(|(parent, name)| parent.prunes(name))
-        {
-            paths.push(path.to_owned());
-        }
-        if place.ty.is_known() {
-            Next::Descend
-        } else {
-            Next::Skip
-        }
-    });
-    paths
 }
 
 fn prune(value: &mut Value, ty: Type) {

@@ -77,3 +77,24 @@ fn the_table_has_what_a_real_api_server_serves() {
     }
     assert_eq!(listed, served);
 }
+
+#[test]
+fn an_upgrade_raises_what_no_file_changes() {
+    let sandbox = with_new_budget();
+    sandbox.repo.commit();
+    let upgrade = |to| {
+        let flags = [
+            "--no-cluster",
+            "--kube-version",
+            "1.23",
+            "--target-kube-version",
+            to,
+        ];
+        sandbox.report(&flags)
+    };
+    assert_eq!(upgrade("1.24").findings(), [""; 0]);
+    let report = upgrade("1.25");
+    assert_eq!(report.findings(), ["unknown-api"]);
+    assert_contains(report.finding("unknown-api"), "PodDisruptionBudget/web");
+    assert_eq!(report.app("web")["findings"][0]["existing"], false);
+}

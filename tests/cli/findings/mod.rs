@@ -6,6 +6,7 @@ mod immutable;
 mod lint;
 mod moves;
 mod noise;
+mod validity;
 mod yaml;
 
 use crate::support::{Sandbox, application};

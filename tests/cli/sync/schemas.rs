@@ -29,8 +29,9 @@ const API_VERSIONS: [&str; 14] = [
     "apis/storage.k8s.io/v1",
 ];
 
-const KEPT: [&str; 9] = [
+const KEPT: [&str; 10] = [
     "default",
+    "enum",
     "required",
     "type",
     KINDS,
@@ -82,8 +83,8 @@ fn excerpt(schema: &Value, wanted: &mut Vec<String>) -> Value {
         .iter()
         .filter_map(|key| Some((*key, schema.get(key)?.clone())));
     let mut kept = Value::from_iter(kept);
-    if schema["format"] == "byte" {
-        kept["format"] = "byte".into();
+    if schema["format"] == "byte" || schema["format"] == "int32" {
+        kept["format"] = schema["format"].clone();
     }
     if let Some(path) = schema["allOf"][0]["$ref"]
         .as_str()
