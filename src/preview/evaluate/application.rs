@@ -75,6 +75,7 @@ pub fn evaluate(pass: Pass<'_>, plan: &Plan) -> Outcome {
         _ if plan.definition.is_bootstrap() && outputs.iter().all(|it| it.error().is_some()) => {
             Vec::new()
         }
+        _ if fails_regardless(&outputs, &reasons) => Vec::new(),
         _ => reasons,
     };
     let has_failed = outputs.target.error().is_some() || !notes.errors.is_empty();
@@ -445,4 +446,13 @@ impl Evaluation<'_> {
             ..warning
         })
     }
+}
+
+/// A broken app is taken to read any file, but no document or CI setting is what breaks it.
+fn fails_regardless(outputs: &Pair<State<Output>>, reasons: &[Reason]) -> bool {
+    let is_bystander =
+        |it: &Reason| matches!(it, Reason::AnyFile(path) if select::files::is_ancillary(path));
+    outputs.base.error().is_some()
+        && outputs.base.error() == outputs.target.error()
+        && reasons.iter().all(is_bystander)
 }

@@ -195,7 +195,7 @@ fn within_limits<'a>(
     for neighbour in neighbours {
         if matches!(neighbour.outcome.outputs.target, State::NotAskedFor) {
             let mut sources = repo_references(neighbour.object).into_iter();
-            let is_remote = sources.any(|(url, _)| !pass.engine.change().is_named_by(url));
+            let is_remote = sources.any(|(url, _)| pass.engine.change().named_by(url).is_none());
             if renders == MOST_NEIGHBOURS || is_remote && downloads == MOST_REMOTE {
                 beyond.push(neighbour.outcome.id().name.as_str());
                 continue;

@@ -65,9 +65,7 @@ pub fn encrypted(engine: &Engine, outcome: &Outcome) -> (Vec<Finding>, Vec<Warni
     let (base, target) = (&base.rendered, &target.rendered);
     let (findings, mut gaps) = sops::compare(&base.encrypted, &target.encrypted);
     let is_edited_input = |file: &String| {
-        could_be_input(file)
-            && !target.encrypted.has_file(file)
-            && engine.change().files.binary_search(file).is_ok()
+        could_be_input(file) && !target.encrypted.has_file(file) && engine.change().touches(file)
     };
     let mut files = outcome.reasons.iter().filter_map(|it| it.chain().last());
     let seems_without_effect = base.digest() == target.digest() && files.any(is_edited_input);

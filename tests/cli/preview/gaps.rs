@@ -324,3 +324,20 @@ fn what_may_not_be_read_is_not_taken_to_be_absent() {
         "default settings are assumed",
     );
 }
+
+#[test]
+fn a_readme_does_not_answer_for_an_app_that_is_broken_already() {
+    let sandbox = edited_web();
+    (sandbox.repo)
+        .write(
+            "web/kustomization.yaml",
+            "namesapce: web\nresources: [cm.yaml]\n",
+        )
+        .commit()
+        .write("README.md", "words");
+    let report = sandbox.report(&["--no-cluster"]);
+    assert_eq!(report.assert_code(0).warnings(), "");
+
+    sandbox.repo.write("web/cm.yaml", config_map("web", "3"));
+    sandbox.report(&["--no-cluster"]).assert_code(2);
+}
