@@ -1,7 +1,7 @@
-//! Argo CD's ways of turning text into a name, and Kubernetes' rules for names and labels.
+//! Argo CD's ways of turning text into a name.
 
-const LONGEST_NAME: usize = 253;
-const LONGEST_LABEL: usize = 63;
+use crate::manifest::names::LONGEST_NAME;
+
 pub const SLUG_LENGTH: usize = 50;
 
 /// Each character that a DNS name cannot hold becomes one dash.
@@ -40,31 +40,6 @@ pub fn cut_at_word(slug: &str, length: usize) -> &str {
 /// The first bytes of ASCII text, or all of it.
 pub fn prefix(text: &str, length: usize) -> &str {
     text.get(..length).unwrap_or(text)
-}
-
-pub fn is_object_name(name: &str) -> bool {
-    let is_part = |part: &str| is_word(part, "-") && !part.contains(|c: char| c.is_uppercase());
-    name.len() <= LONGEST_NAME && name.split('.').all(is_part)
-}
-
-pub fn is_label_key(key: &str) -> bool {
-    let is_name = |name: &str| !name.is_empty() && is_label_value(name);
-    match key.split_once('/') {
-        Some((domain, name)) => is_object_name(domain) && is_name(name),
-        None => is_name(key),
-    }
-}
-
-pub fn is_label_value(value: &str) -> bool {
-    value.is_empty() || (value.len() <= LONGEST_LABEL && is_word(value, "-_."))
-}
-
-/// Letters and digits, with `inner` characters allowed between them.
-fn is_word(text: &str, inner: &str) -> bool {
-    let is_plain = |c: char| c.is_ascii_alphanumeric();
-    text.starts_with(is_plain)
-        && text.ends_with(is_plain)
-        && text.chars().all(|c| is_plain(c) || inner.contains(c))
 }
 
 #[cfg(test)]

@@ -1,9 +1,9 @@
 //! Label selectors as generators use them.
 
-use super::names;
 use super::params::{self, Params};
 use crate::argocd::{LabelSelector, Operator};
 use crate::error::{Error, Result};
+use crate::manifest::names;
 
 /// Keeps the sets whose flattened parameters match. Unlike labels, they may hold any value.
 pub fn filter(selector: &LabelSelector, sets: &mut Vec<Params>) -> Result<()> {

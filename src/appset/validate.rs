@@ -2,11 +2,10 @@
 
 use serde_json::Value;
 
-use super::names;
 use super::scope::Scope;
 use crate::argocd::{Destination, IN_CLUSTER_NAME, IN_CLUSTER_SERVER};
 use crate::error::{Error, Result};
-use crate::manifest::Resource;
+use crate::manifest::{Resource, names};
 use crate::wording::some_of;
 
 #[derive(Clone, Debug, PartialEq)]

@@ -40,8 +40,8 @@ fn a_field_that_the_schema_lacks_is_dropped() {
         .report(&["--live", "--no-recursive"]);
     assert_eq!(report.changes(), [""; 0]);
     assert_contains(
-        report.finding("sync-differs"),
-        "will drop spec.source.helm.valuesFiles,",
+        report.finding("invalid-manifest"),
+        "spec.source.helm.valuesFiles is an unknown field (did you mean valueFiles?)",
     );
 }
 
