@@ -116,6 +116,14 @@ impl Edits {
         self.0.is_empty()
     }
 
+    /// The values of a key of `argocd-cm`, if it is edited. One that is not set is empty.
+    pub fn of_config(&self, key: &str) -> Option<Pair<&str>> {
+        let values = self.0.get(&Setting::Key(CONFIG_MAP, key.to_owned()))?;
+        Some(Pair::from_fn(|side| {
+            values[side].as_deref().unwrap_or_default()
+        }))
+    }
+
     /// Takes on the edits to settings that have none yet.
     pub fn add(&mut self, other: Self) {
         for (setting, values) in other.0 {
@@ -159,7 +167,10 @@ impl Edits {
         let (mut sides, mut warnings) = (Pair::both(known.clone()), Vec::new());
         let mut left_out = Vec::new();
         for (setting, values) in &self.0 {
+            let is_known = values.target.as_deref().map(str::trim) == setting.value_in(known);
             match setting {
+                // Git takes over what Argo CD already has.
+                _ if values.base.is_none() && is_known => {}
                 Setting::Version => warnings.extend(upgrade(values, &mut sides)),
                 Setting::Key(_, key) if !is_previewed(key) => left_out.push(setting),
                 Setting::Key(name, key) => {

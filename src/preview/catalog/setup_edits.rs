@@ -132,11 +132,20 @@ pub fn clusters(files: &[File<'_>], running: &Setup) -> (Overlay, Vec<Warning>) 
     (Overlay::of_sides(&ours).target, warnings)
 }
 
-/// The files' edits to the settings, where they fit this Argo CD. `elsewhere` are the files that
-/// are known to go to another one.
+/// What becomes of a file that no app is seen to put beside Argo CD.
+#[derive(PartialEq)]
+pub enum Reading {
+    Unread,
+    /// An app deploys it to another cluster or namespace.
+    Elsewhere,
+    /// An app reads it, but where that puts it is not known.
+    Unknown,
+}
+
+/// The files' edits to the settings, where they fit this Argo CD.
 pub fn settings(
     files: &[File<'_>],
-    elsewhere: &dyn Fn(&str) -> bool,
+    reading: &dyn Fn(&str) -> Reading,
     known: &Setup,
     is_running: bool,
 ) -> (Edits, Vec<Warning>) {
@@ -156,13 +165,14 @@ pub fn settings(
             .target
             .iter()
             .filter(|it| objects::sets_up_argocd(it));
-        let is_ours = !elsewhere(path)
+        let is_ours = reading(path) != Reading::Elsewhere
             && copies.any(|it| ["", &known.namespace].contains(&it.namespace()))
             && edits.fit(known, is_running)
             && !edits.contradict(&ours);
         if is_ours {
             ours.add(edits);
-            warnings.push(taken(WarningCode::SettingsEdited, path));
+            let is_unread = reading(path) == Reading::Unread;
+            warnings.extend(is_unread.then(|| taken(WarningCode::SettingsEdited, path)));
             continue;
         }
         let message = format!(

@@ -13,7 +13,7 @@ use crate::preview::evaluate::{
     render_whole, settle_once,
 };
 use crate::preview::graph::Filter;
-use crate::preview::report::{CompareOptions, about_render, starting_warnings};
+use crate::preview::report::{CompareOptions, about_render, placements, starting_warnings};
 use crate::preview::select::Goal;
 use crate::report::{
     AppError, AppKind, AppReport, AppStatus, ErrorSide, Hides, Mode, Report, Revision, Warning,
@@ -63,6 +63,7 @@ pub fn against(engine: &Engine, other: &str, options: CompareOptions) -> Result<
     warnings.downgrade(|it| it.hides < Hides::Differences);
     warnings.extend(settled.warnings.iter().cloned());
     let mut entry = AppReport::new(apps.target.id().clone(), AppStatus::Error);
+    entry.placement = placements(&settled, &[apps.target]).remove(0);
     entry.reasons = vec![format!("compared with {}", apps.base.id().name)];
     for (side, error_side) in [
         (Side::Base, ErrorSide::Base),

@@ -3,9 +3,11 @@
 use super::engine::Engine;
 use super::outcome::Outcome;
 use crate::control_plane::{Edits, Overlay, Setup, objects};
-use crate::preview::catalog::setup_edits;
+use crate::manifest::Resource;
+use crate::preview::catalog::setup_edits::{self, Reading};
 use crate::preview::select::Reason;
-use crate::report::Warning;
+use crate::render::KustomizeFlags;
+use crate::report::{Hides, Warning, WarningCode};
 use crate::side::{Pair, Side};
 
 /// What a pass has found, for the next one to run under.
@@ -39,17 +41,23 @@ impl ChangedSetup {
             false => Default::default(),
         };
         files.retain(|(path, _)| !readers(path).into_iter().any(speaks_for_its_files));
-        let elsewhere = |path: &str| {
-            let is_rendered = |it: &&Outcome| it.render(Side::Target).is_some();
-            is_running && readers(path).iter().any(is_rendered)
+        let reading = |path: &str| match readers(path) {
+            readers if readers.is_empty() => Reading::Unread,
+            readers if is_running && readers.iter().any(|it| it.render(Side::Target).is_some()) => {
+                Reading::Elsewhere
+            }
+            _ => Reading::Unknown,
         };
-        let (in_files, doubts) = setup_edits::settings(&files, &elsewhere, known, is_running);
+        let (in_files, doubts) = setup_edits::settings(&files, &reading, known, is_running);
         warnings.extend(doubts);
 
         // An edit stays even if it goes on to break the app that made it.
         let mut edits = self.edits.clone();
-        edits.add(Edits::between(rendered.clone()));
+        let (kept, dropped) = without_dropped(&rendered);
+        warnings.extend(dropped);
+        edits.add(Edits::between(kept));
         edits.add(in_files);
+        warnings.extend(overridden(&edits, &engine.options.render.kustomize));
         warnings.extend(edits.apply(engine.settings()).1);
         let found = Self {
             rendered: Overlay::of_sides(&rendered),
@@ -68,6 +76,49 @@ impl ChangedSetup {
         };
         Pair::from_fn(|side| sides[side].with_settings(&settings[side]))
     }
+}
+
+/// A ConfigMap that no app renders any more may be pruned, or stay, or be applied by other means.
+fn without_dropped<'a>(
+    rendered: &Pair<Vec<&'a Resource>>,
+) -> (Pair<Vec<&'a Resource>>, Option<Warning>) {
+    let is_kept = |old: &&Resource| {
+        !objects::is_config_map(old) || rendered.target.iter().any(|new| new.id() == old.id())
+    };
+    let (base, dropped) = rendered.base.iter().copied().partition(is_kept);
+    let lost = Edits::between(Pair {
+        base: dropped,
+        target: Vec::new(),
+    });
+    let message = format!(
+        "no app renders {} any more; what that does to other apps is not shown",
+        lost.summary()
+    );
+    let warning = Warning::new(WarningCode::SettingsEdited, message).hiding(Hides::Differences);
+    let target = rendered.target.clone();
+    (Pair { base, target }, (!lost.is_empty()).then_some(warning))
+}
+
+/// The user's build options hold for both sides, and so can cover up an edit to Argo CD's.
+fn overridden(edits: &Edits, flags: &KustomizeFlags) -> Option<Warning> {
+    let Pair { base, target } = edits.of_config("kustomize.buildOptions")?;
+    let drops = |option: &str| base.contains(option) && !target.contains(option);
+    let flag = match &flags.build_options {
+        Some(given) if given.split_whitespace().eq(target.split_whitespace()) => return None,
+        Some(_) => "--kustomize-build-options",
+        None if flags.enable_helm && drops("--enable-helm") => "--kustomize-enable-helm",
+        None if flags.load_restrictor.is_some() && drops("None") => "--kustomize-load-restrictor",
+        None => return None,
+    };
+    let message = format!(
+        "the change edits kustomize.buildOptions, but {flag} holds for both sides, so what that does is not shown"
+    );
+    let warning = Warning::new(WarningCode::SettingsEdited, message);
+    Some(
+        warning
+            .with_hint(format!("leave out {flag}"))
+            .hiding(Hides::Differences),
+    )
 }
 
 /// Whether the app's output says what its files do to the settings. If it is broken, Argo CD

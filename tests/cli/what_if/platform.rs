@@ -218,6 +218,26 @@ fn tracking_by_label_marks_every_resource_and_settings_that_do_not_parse_fail_ev
 }
 
 #[test]
+fn settings_that_no_app_renders_any_more_or_that_a_flag_covers_up_are_a_gap() {
+    let sandbox = self_managed();
+    sandbox
+        .repo
+        .write("argocd/cm.yaml", config_map("other", "1"));
+    let report = sandbox.report(&["--no-cluster"]);
+    assert_eq!(
+        (report.app_names(), report.gaps()),
+        (vec!["argocd"], vec!["settings-edited"])
+    );
+
+    sandbox.repo.write("argocd/cm.yaml", argocd_cm(""));
+    let flag = "--kustomize-load-restrictor=LoadRestrictionsNone";
+    assert_eq!(
+        sandbox.report(&["--no-cluster", flag]).gaps(),
+        ["settings-edited"]
+    );
+}
+
+#[test]
 fn a_key_whose_effect_is_unknown_is_a_gap() {
     let report = with_setting(&self_managed(), "resource.respectRBAC: strict");
     assert_eq!(
@@ -277,6 +297,34 @@ fn an_upgrade_in_a_kustomization_that_is_applied_by_hand_counts() {
         sandbox.report(&[]).changes(),
         ["chart: modified ConfigMap/chart"]
     );
+}
+
+#[test]
+fn a_policy_for_sets_reaches_them_and_holds_their_apps() {
+    let sandbox = self_managed();
+    let set = |names: &str| {
+        format!(
+            "apiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\nmetadata: {{name: teams}}\nspec:\n  \
+             generators: [{{list: {{elements: [{names}]}}}}]\n  template:\n    \
+             metadata: {{name: '{{{{name}}}}'}}\n    spec:\n      project: default\n      \
+             destination: {{server: 'https://kubernetes.default.svc', namespace: '{{{{name}}}}'}}\n      \
+             source: {{repoURL: '{REPO_URL}', targetRevision: HEAD, path: plain}}\n"
+        )
+    };
+    let params = argocd_cm("applicationsetcontroller.policy: create-update");
+    let repo = sandbox.repo.write("set.yaml", set("{name: a}, {name: b}"));
+    repo.commit().write("set.yaml", set("{name: a}"));
+    assert_eq!(
+        sandbox.report(&["--no-cluster"]).app("b")["status"],
+        "removed"
+    );
+    repo.write(
+        "argocd/params.yaml",
+        params.replace("argocd-cm", "argocd-cmd-params-cm"),
+    );
+    let report = sandbox.report(&["--no-cluster"]);
+    assert_eq!(report.app_names(), ["argocd", "teams"]);
+    assert_contains(report.finding("ignored-by-argocd"), "keeps b from");
 }
 
 #[test]
