@@ -16,6 +16,7 @@ use expected::{Expected, names_environment};
 use words::Words;
 
 type Matched<'a> = Pair<Option<Sample<'a>>>;
+type Test<'a> = &'a dyn Fn(&Resource, &Resource) -> bool;
 
 /// `names` are what the two apps call the same things: themselves, their namespaces, their folders.
 /// The differences that only follow from those are hidden and counted.
@@ -136,7 +137,7 @@ fn pair<'a>(words: &Words, sides: Pair<Vec<Sample<'a>>>) -> Vec<Matched<'a>> {
         words.are_alike(Pair { base, target }.map(of))
     };
     // The closest first, since `web` is also alike to `web-prod`.
-    let tests: [&dyn Fn(&Resource, &Resource) -> bool; 3] = [
+    let tests: [Test<'_>; 3] = [
         &|old, new| identity(old) == identity(new),
         &|old, new| {
             unhashed_name(old) == unhashed_name(new) && are_alike(Resource::namespace, old, new)
