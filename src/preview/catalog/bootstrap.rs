@@ -38,6 +38,9 @@ const PLAIN_KEYS: [&str; 5] = ["apiVersion", "kind", "metadata", "resources", "b
 pub struct Bootstrap(pub String);
 
 impl Bootstrap {
+    /// That of the apps which only stand for an installer.
+    pub const PROJECT: &str = "(installed by hand)";
+
     /// Those of either side.
     pub fn all(change: &Change, cache: &Cache) -> Result<BTreeSet<Self>> {
         let mut all = Self::all_in(change.snapshot(Side::Base), cache)?;
@@ -104,7 +107,7 @@ impl Bootstrap {
             // No real app can have this name or this project.
             "metadata": {"name": self.0.replace('/', ":"), "namespace": argocd_namespace},
             "spec": {
-                "project": "(installed by hand)",
+                "project": Self::PROJECT,
                 "destination": {"server": IN_CLUSTER_SERVER, "namespace": argocd_namespace},
                 "source": source,
             },

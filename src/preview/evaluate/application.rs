@@ -52,7 +52,7 @@ pub fn evaluate(pass: Pass<'_>, plan: &Plan) -> Outcome {
         inputs: &inputs,
         rules: apps.target.ready().and_then(|app| rules(pass, app)),
         platforms: &platforms,
-        settings: settings_reach(&platforms, &inputs, managed),
+        settings: settings_reach(plan, &platforms, &inputs, managed),
         has_unlisted_children: parents::has_unlisted_children(engine, plan),
     };
     let may_be_parent = LazyCell::new(|| it.may_be_parent());
@@ -131,8 +131,13 @@ fn parse(plan: &Plan) -> Pair<State<Application>> {
     }
 }
 
-fn settings_reach(platforms: &Platforms, inputs: &AppInputs, managed: &[ResourceId]) -> Reach {
-    if !platforms.differ() {
+fn settings_reach(
+    plan: &Plan,
+    platforms: &Platforms,
+    inputs: &AppInputs,
+    managed: &[ResourceId],
+) -> Reach {
+    if !platforms.differ() || plan.definition.is_bootstrap() {
         return Reach::default();
     }
     let mut reach = tool_edits::reach(platforms, &inputs.tools());
@@ -263,6 +268,7 @@ impl Evaluation<'_> {
                 .push(Finding::new(FindingCode::ProjectDenied, message));
         }
         let renders = outputs.base.rendered().zip(outputs.target.rendered());
+        let renders = renders.filter(|_| !self.plan.definition.is_bootstrap());
         let Some((base, target)) =
             renders.filter(|(base, _)| base.side == Side::Base && self.platforms.differ())
         else {

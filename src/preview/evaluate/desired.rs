@@ -12,7 +12,7 @@ use crate::argocd::tracking::{self, Tracking};
 use crate::control_plane::Access;
 use crate::error::{Error, Result};
 use crate::manifest::{Resource, ResourceId};
-use crate::preview::catalog::{Kinds, cluster_scoped_kind};
+use crate::preview::catalog::{Bootstrap, Kinds, cluster_scoped_kind};
 use crate::render::Rendered;
 use crate::side::{Pair, Side};
 
@@ -71,8 +71,8 @@ pub fn resources(engine: &Engine, app: &RenderedApp, rendered: &Rendered) -> Res
         return Err(problem.clone());
     }
     let own = &platforms.sides[app.side];
-    let shows_label =
-        own.tracking.added_label() != platforms.sides[app.side.other()].tracking.added_label();
+    let shows_label = app.app.project() != Bootstrap::PROJECT
+        && own.tracking.added_label() != platforms.sides[app.side.other()].tracking.added_label();
     let mut positions = HashMap::new();
     let resources = rendered.resources()?;
     let own_kinds = Kinds::from_iter(

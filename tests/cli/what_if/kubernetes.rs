@@ -75,6 +75,19 @@ fn with_a_cluster_the_base_side_has_its_version() {
 }
 
 #[test]
+fn an_untouched_resource_whose_api_is_gone_is_named_with_its_replacement() {
+    let sandbox = with_apps(&["jobs"]);
+    let job = "{apiVersion: batch/v1beta1, kind: CronJob, metadata: {name: nightly}}";
+    sandbox.repo.write("jobs/job.yaml", job).commit();
+    let report = sandbox.report(&UPGRADE);
+    assert_contains(report.finding("unknown-api"), "CronJob/nightly");
+    assert_contains(
+        &report.finding("unknown-api").replace("v1beta1", ""),
+        "batch/v1",
+    );
+}
+
+#[test]
 fn a_bad_version_is_refused() {
     let sandbox = with_apps(&["web"]);
     sandbox.repo.commit();

@@ -208,6 +208,9 @@ fn against_the_cluster_a_rule_hides_a_field_only_if_both_sides_have_it() {
 #[test]
 fn tracking_by_label_marks_every_resource_and_settings_that_do_not_parse_fail_every_app() {
     let sandbox = self_managed();
+    // Argo CD does not track what an installer applies.
+    let project = "{apiVersion: argoproj.io/v1alpha1, kind: AppProject, metadata: {name: team}}";
+    write_chart(&sandbox.repo, "installed", project).commit();
     let report = with_setting(&sandbox, "application.resourceTrackingMethod: label");
     assert_eq!(report.changes().len(), 4);
     let labels = &report.resource("Service/plain")["new"]["metadata"]["labels"];
