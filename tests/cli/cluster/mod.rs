@@ -8,7 +8,7 @@ mod login;
 mod namespaces;
 mod rights;
 
-use crate::support::{ArgoCd, Report, Sandbox, application, config_map};
+use crate::support::{ArgoCd, Report, Sandbox, application, assert_contains, config_map};
 
 /// A sandbox whose working tree edits the ConfigMap in `web/`.
 fn edited_web() -> Sandbox {
@@ -31,4 +31,13 @@ fn set_up() -> (Sandbox, ArgoCd) {
 fn assert_shows_the_edit(report: &Report) {
     assert_eq!(report.changes(), ["web: modified ConfigMap/web"]);
     report.assert_code(1);
+}
+
+#[test]
+fn an_argo_cd_outside_the_known_versions_is_named() {
+    let (sandbox, argocd) = set_up();
+    argocd.set_version("v9.1.0");
+    let report = sandbox.report(&[]);
+    assert_shows_the_edit(&report);
+    assert_contains(&report.warnings(), "v9.1.0 is outside the versions");
 }

@@ -78,4 +78,11 @@ fn an_app_gets_the_submodule_that_it_reads_and_no_other() {
     let report = sandbox.report(&[]);
     assert_change(&report, "web", ["1 blue", "2 blue"]);
     assert_lacks(&report.warnings(), "submodule");
+
+    // Argo CD then leaves the folder empty.
+    argocd.set_params(&[("reposerver.enable.git.submodule", "false")]);
+    assert_fails(
+        &sandbox.report(&["--all"]),
+        &["vendor/web", "does not exist"],
+    );
 }
