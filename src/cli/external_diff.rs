@@ -65,9 +65,10 @@ fn files(report: &Report) -> Vec<File> {
     let mut taken = HashSet::new();
     let mut files = Vec::new();
     for app in &report.applications {
+        let qualifier = report.qualifier(app).unwrap_or_default().replace(", ", ".");
         if !app.spec_changes.is_empty() {
             files.push(File {
-                name: file_name(&[&app.id.name, "spec"], &mut taken),
+                name: file_name(&[&app.id.name, &qualifier, "spec"], &mut taken),
                 old: spec_fields(app, |change| &change.old),
                 new: spec_fields(app, |change| &change.new),
             });
@@ -75,6 +76,7 @@ fn files(report: &Report) -> Vec<File> {
         for resource in &app.resources {
             let id = [
                 &app.id.name,
+                &qualifier,
                 &resource.group,
                 &resource.version,
                 &resource.kind,

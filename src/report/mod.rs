@@ -84,6 +84,20 @@ impl Report {
         app.placement.distinction(self.environments.len())
     }
 
+    /// One of its apps as a report of its own, in which it goes by the same name.
+    pub fn alone(&self, app: &AppReport) -> Self {
+        let (base, target) = (self.base.clone(), self.target.clone());
+        let mut only = app.clone();
+        only.placement.qualifier = self.qualifier(app);
+        Self::new(
+            self.mode,
+            Pair { base, target },
+            vec![only],
+            self.caveats.clone(),
+            1,
+        )
+    }
+
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {
         self.applications.iter().flat_map(|app| &app.findings)
     }

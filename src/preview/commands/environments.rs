@@ -13,6 +13,9 @@ use crate::preview::select::{Goal, Reason};
 use crate::report::{AppId, Caveats, Hides, Revision, Warning, WarningCode, Warnings};
 use crate::side::Pair;
 
+/// Each has workers of its own, so more would only take memory.
+const AT_ONCE: usize = 4;
+
 /// The environments of a run, in the order of the config file.
 pub struct Environments {
     pub engines: Vec<(String, Result<Engine>)>,
@@ -35,7 +38,7 @@ impl Environments {
         // The first fills the cache, or the others would all download the same at once.
         let (first, others) = self.engines.split_at(1);
         let mut all = Vec::from_iter(first.iter().map(evaluate));
-        all.extend(parallel::map(others, parallel::WAITING, evaluate));
+        all.extend(parallel::map(others, AT_ONCE, evaluate));
 
         let rendered = Vec::from_iter(all.iter().map(|it| files(it, rendered_app_files)));
         let read_by = Vec::from_iter(all.iter().map(|it| files(it, read_files)));
@@ -68,18 +71,14 @@ impl Environments {
         self.check_filters(&all)?;
 
         let members = Vec::from_iter(self.engines.iter().zip(&all).enumerate());
-        let results = parallel::map(
-            &members,
-            parallel::WAITING,
-            |(index, ((name, engine), settled))| {
-                let result = match (engine, settled) {
-                    (Ok(engine), Some(settled)) => work(*index, engine, settled),
-                    (Err(error), _) => Err(error.clone()),
-                    (Ok(_), None) => unreachable!("every engine was evaluated"),
-                };
-                (name.clone(), result)
-            },
-        );
+        let results = parallel::map(&members, AT_ONCE, |(index, ((name, engine), settled))| {
+            let result = match (engine, settled) {
+                (Ok(engine), Some(settled)) => work(*index, engine, settled),
+                (Err(error), _) => Err(error.clone()),
+                (Ok(_), None) => unreachable!("every engine was evaluated"),
+            };
+            (name.clone(), result)
+        });
         Ok(results)
     }
 

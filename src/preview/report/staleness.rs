@@ -88,7 +88,7 @@ impl<'a> Lags<'a> {
                     "its spec comes from the cluster, and {base} is probably too old for it: {}",
                     error.message
                 );
-                error.hint = Some(self.remedy(lag));
+                error.hint = Some(self.remedy(lag).to_owned());
             }
         }
         own.map(|lag| self.warning(lag))
@@ -158,32 +158,30 @@ impl<'a> Lags<'a> {
     }
 
     fn warning(&self, lag: Lag) -> Warning {
-        let base = &self.engine.change().sides.base.label;
+        let engine = self.engine;
+        let (label, commit) = (&engine.change().sides.base.label, &engine.repo.commits.base);
+        let base = format!("the base, {label} at {commit:.7},");
         let cause = match lag.ancestry {
             Ancestry::MissingOrCutOff => {
-                format!("which this shallow clone lacks, so {base} may be behind it")
+                format!("which this shallow clone lacks, so {base} may be")
             }
-            Ancestry::Missing => format!("which this clone lacks, so {base} is behind it"),
-            Ancestry::Beyond | Ancestry::Held => format!("and {base} is behind it"),
+            Ancestry::Missing => format!("which this clone lacks, so {base} is"),
+            Ancestry::Beyond | Ancestry::Held => format!("and {base} is"),
         };
         let message = format!(
-            "Argo CD is at commit {:.7}, {cause}; what was merged since can show as a difference",
+            "Argo CD is at commit {:.7}, {cause} behind it; what was merged since can show as a difference",
             lag.commit
         );
         Warning::new(WarningCode::BehindCluster, message).with_hint(self.remedy(lag))
     }
 
-    fn remedy(&self, lag: Lag) -> String {
+    fn remedy(&self, lag: Lag) -> &'static str {
         let change = self.engine.change();
         let is_remote =
             (change.branches.base.as_ref()).is_some_and(|it| *it != change.sides.base.label);
-        match lag.ancestry {
-            Ancestry::Beyond | Ancestry::Held if !is_remote => {
-                "run `git fetch`, and bring the base up to date or name a newer one with --base"
-            }
-            _ if is_remote => "run `git fetch`",
-            _ => "run `git fetch`, and bring the base up to date with `git pull`",
+        match is_remote && lag.ancestry != Ancestry::Beyond {
+            true => "run `git fetch`",
+            false => "run `git fetch`, then bring your branches up to date, or name a newer --base",
         }
-        .to_owned()
     }
 }

@@ -132,6 +132,24 @@ fn the_comments_grow_and_shrink_with_the_report_and_leave_copies_alone() {
 }
 
 #[test]
+fn all_environments_share_one_comment_and_other_previews_get_their_own() {
+    let pull = PullRequest::open(branch());
+    pull.sandbox.set_env("ARGOCD_DIFF_NO_CLUSTER", "");
+    let config = "{no-cluster: true, environments: [{name: production}, {name: staging}]}";
+    let config = pull.sandbox.write("config.yaml", config);
+    let comment = |args: &[&str]| {
+        pull.comment(&[&["--config", &config], args].concat())
+            .assert_code(1);
+        pull.comments().len()
+    };
+    assert_eq!([comment(&[]), comment(&[])], [1, 1]);
+    assert_eq!(comment(&["--env", "staging"]), 2);
+    assert_eq!(comment(&["--env", "staging", "web", "--against", "api"]), 3);
+    assert_eq!(comment(&["--env", "staging", "web"]), 4);
+    assert_eq!(comment(&["--target-kube-version", "1.35.0"]), 5);
+}
+
+#[test]
 fn the_branch_mentions_no_one() {
     let pull = PullRequest::open(branch());
     let reader = pull.new_reader();
