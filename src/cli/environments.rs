@@ -111,12 +111,7 @@ impl Chosen {
             let (args, scope) = (&it.cli.shared, scope(&it.cli));
             (it, Request { args, names, scope })
         }));
-        let start = |environment: &Environment, request: &Request<'_>| {
-            let cache = match (uncached(environment), shared.rendering.no_cache) {
-                (true, _) => for_this_run.clone(),
-                (false, true) => request.args.rendering.cache(),
-                (false, false) => cache.clone(),
-            };
+        let opened = parallel::map(&requests, parallel::WAITING, |(environment, request)| {
             environment.check_cluster()?;
             let (change, connection) = std::thread::scope(|scope| {
                 let connection =
@@ -126,11 +121,21 @@ impl Chosen {
                     connection.join(),
                 )
             });
-            session::engine(request, change?, connection?, &cache, &renders, &spinner)
-        };
-        let engines = parallel::map(&requests, parallel::WAITING, |(it, request)| {
-            (it.name.clone(), start(it, request))
+            Ok::<_, Error>((change?, connection?))
         });
+        let opened = Vec::from_iter(requests.iter().zip(opened));
+        let engines =
+            Environments::first_then_others(&opened, |((environment, request), opened)| {
+                let cache = match (uncached(environment), shared.rendering.no_cache) {
+                    (true, _) => for_this_run.clone(),
+                    (false, true) => request.args.rendering.cache(),
+                    (false, false) => cache.clone(),
+                };
+                let engine = opened.clone().and_then(|(change, connection)| {
+                    session::engine(request, change, connection, &cache, &renders, &spinner)
+                });
+                (environment.name.clone(), engine)
+            });
         // Sides that no environment can read are the run's failure.
         let each = requests
             .iter()

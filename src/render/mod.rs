@@ -20,6 +20,7 @@ mod reader;
 mod reads;
 mod redact;
 mod rendered;
+mod shared;
 mod site;
 mod source_types;
 mod store;
@@ -44,8 +45,8 @@ pub use options::{HelmEngine, KustomizeFlags, RenderOptions, ToolPaths};
 pub use permission::{Consent, ConsentRequest};
 pub use plugin::Plugin;
 pub use rendered::Rendered;
+pub use shared::SharedRenders;
 pub use source_types::{names as source_type_names, of_files as source_type_of_files};
-pub use store::SharedRenders;
 pub use tools::{ToolKind, Tools};
 
 use permission::Permissions;
@@ -88,8 +89,8 @@ pub struct Renderer {
     permissions: Arc<Permissions>,
     store: Arc<Store>,
     helm: helm::Memo,
-    kustomize: kustomize::Memo,
-    jsonnet: jsonnet::Memo,
+    kustomize: Arc<kustomize::Memo>,
+    jsonnet: Arc<jsonnet::Memo>,
     plugins: plugin::Memo,
 }
 
@@ -104,10 +105,10 @@ impl Renderer {
         Self {
             tools: Tools::new(options.tools.clone(), cache.clone()).into(),
             permissions: Permissions::new(options.allow_exec, options.consent.clone()).into(),
-            store: Store::new(cache).sharing(&options.renders).into(),
-            helm: Default::default(),
-            kustomize: Default::default(),
-            jsonnet: Default::default(),
+            store: Store::new(cache).sharing(&options.renders.outputs).into(),
+            helm: options.renders.helm.with_same_charts(),
+            kustomize: Arc::clone(&options.renders.kustomize),
+            jsonnet: Arc::clone(&options.renders.jsonnet),
             plugins: Default::default(),
             options,
             settings,
@@ -124,9 +125,9 @@ impl Renderer {
             tools: Arc::clone(&self.tools),
             permissions: Arc::clone(&self.permissions),
             store: Arc::clone(&self.store),
-            helm: Default::default(),
-            kustomize: Default::default(),
-            jsonnet: Default::default(),
+            helm: self.helm.with_same_charts(),
+            kustomize: Arc::clone(&self.kustomize),
+            jsonnet: Arc::clone(&self.jsonnet),
             plugins: Default::default(),
         }
     }

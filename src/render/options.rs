@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::store::SharedRenders;
+use super::shared::SharedRenders;
 use super::{Consent, Plugin};
 
 #[derive(Clone, Default)]

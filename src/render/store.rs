@@ -35,9 +35,9 @@ type Slot = Arc<OnceLock<Made>>;
 /// An outcome, and the `id` of the store that came to it.
 type Made = (Result<Arc<Output>>, usize);
 
-/// The outputs in memory. Its clones share them, as the environments of one run do.
+/// The outputs in memory. Its clones share them.
 #[derive(Clone, Default)]
-pub struct SharedRenders(Arc<Mutex<Recent>>);
+pub struct Outputs(Arc<Mutex<Recent>>);
 
 pub struct Store {
     pub cache: Cache,
@@ -68,7 +68,7 @@ impl Store {
         }
     }
 
-    pub fn sharing(self, renders: &SharedRenders) -> Self {
+    pub fn sharing(self, renders: &Outputs) -> Self {
         let mut recent = lock(&renders.0);
         recent.stores += 1;
         Self {
@@ -296,7 +296,7 @@ mod tests {
 
     #[test]
     fn stores_share_their_outputs_but_not_their_failures() {
-        let (renders, runs) = (SharedRenders::default(), Cell::new(0));
+        let (renders, runs) = (Outputs::default(), Cell::new(0));
         let [first, second] = [(); 2].map(|()| Store::new(Cache::disabled()).sharing(&renders));
         let text = |store| count(store, &runs, false, Keep::ThisRun, Attempt::First);
         assert_eq!([text(&first), text(&second)], ["1", "1"]);

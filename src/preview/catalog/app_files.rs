@@ -171,10 +171,12 @@ fn read_path(change: &Change, path: &Path) -> Result<Pair<Found>> {
     if let Some((change, inside)) = holders.min_by_key(|(_, inside)| inside.len()) {
         let exists = |side| Ok::<_, Error>(change.snapshot(side).resolve(&inside)?.entry.is_some());
         if exists(Side::Base)? || exists(Side::Target)? {
-            let found = Pair {
-                base: scan::below(change.snapshot(Side::Base), &inside)?,
-                target: scan::below(change.snapshot(Side::Target), &inside)?,
-            };
+            let found = change.scanned.get_or_compute(inside.clone(), || {
+                Ok(Pair {
+                    base: scan::below(change.snapshot(Side::Base), &inside)?,
+                    target: scan::below(change.snapshot(Side::Target), &inside)?,
+                })
+            })?;
             return Ok(labelled(change, found));
         }
     }

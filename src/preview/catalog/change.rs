@@ -2,10 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::Arc;
 
+use super::scan::Found;
 use crate::argocd::{Source, SourceOrigin, repo_url};
 use crate::error::{Error, Result};
 use crate::git::{self, Repository, Sides, Snapshot};
+use crate::once::OnceMap;
 use crate::report::{Hides, Revision, Warning, WarningCode};
 use crate::side::{Pair, Side};
 
@@ -23,6 +26,8 @@ pub struct Change {
     /// Those of `urls` that are a guess.
     pub mirrors: Vec<String>,
     identities: BTreeSet<String>,
+    /// What the files at or below a path hold. Each environment's clone shares it.
+    pub(super) scanned: Arc<OnceMap<String, Result<Pair<Found>>>>,
     /// `--with-repo`: the other checkouts that the change spans.
     pub linked: Vec<Change>,
     /// For one of those, the way to it from the main checkout, such as `../charts/`.
@@ -40,6 +45,7 @@ impl Change {
             identities: urls.iter().map(|url| repo_url::identity(url)).collect(),
             urls,
             mirrors: Vec::new(),
+            scanned: Arc::default(),
             branches: Pair {
                 base: sides.base_branch,
                 target: sides.target_branch,
@@ -69,6 +75,7 @@ impl Change {
             warnings: Vec::new(),
             urls: Vec::new(),
             mirrors: Vec::new(),
+            scanned: Arc::default(),
             identities: BTreeSet::new(),
             linked: Vec::new(),
             prefix: String::new(),

@@ -26,6 +26,17 @@ pub struct Environments {
 }
 
 impl Environments {
+    /// The first fills the cache, or the others would all search and download the same at once.
+    pub fn first_then_others<T: Sync, R: Send>(
+        each: &[T],
+        work: impl Fn(&T) -> R + Sync,
+    ) -> Vec<R> {
+        let (first, others) = each.split_at(each.len().min(1));
+        let mut results = Vec::from_iter(first.iter().map(&work));
+        results.extend(parallel::map(others, AT_ONCE, work));
+        results
+    }
+
     /// What `work` makes of each, which it is given by its position. One that fails costs no other.
     pub(super) fn map<T: Send>(
         &mut self,
@@ -35,10 +46,7 @@ impl Environments {
         let evaluate = |(_, engine): &(String, Result<Engine>)| {
             engine.as_ref().ok().map(|engine| settle(engine, goal))
         };
-        // The first fills the cache, or the others would all download the same at once.
-        let (first, others) = self.engines.split_at(1);
-        let mut all = Vec::from_iter(first.iter().map(evaluate));
-        all.extend(parallel::map(others, AT_ONCE, evaluate));
+        let mut all = Self::first_then_others(&self.engines, evaluate);
 
         let rendered = Vec::from_iter(all.iter().map(|it| files(it, rendered_app_files)));
         let read_by = Vec::from_iter(all.iter().map(|it| files(it, read_files)));

@@ -13,7 +13,7 @@ use crate::once::OnceMap;
 #[derive(Default)]
 pub struct Memo {
     /// By snapshot and folder.
-    pub(super) charts: OnceMap<(ContentId, String), Arc<Chart>>,
+    pub(super) charts: Arc<OnceMap<(ContentId, String), Arc<Chart>>>,
     /// On disk, for the real helm.
     pub(super) built: OnceMap<Key, Result<Arc<BuiltChart>>>,
     pub(super) packaged: OnceMap<Key, Result<Arc<[u8]>>>,
@@ -21,4 +21,14 @@ pub struct Memo {
     pub(super) wanted: OnceLock<String>,
     pub(super) loaders: OnceMap<Version, Arc<Loader>>,
     pub(super) loaded: OnceMap<(Version, Key), Result<Arc<helm::Chart>>>,
+}
+
+impl Memo {
+    /// The rest depends on settings and credentials.
+    pub fn with_same_charts(&self) -> Self {
+        Self {
+            charts: Arc::clone(&self.charts),
+            ..Self::default()
+        }
+    }
 }
