@@ -10,8 +10,7 @@ use super::pager;
 use crate::error::{Context, Error, Result};
 use crate::mask::Masked;
 use crate::output::{self, Format, Options};
-use crate::report::{AppReport, Report};
-use crate::side::Pair;
+use crate::report::Report;
 
 /// The prompt, and a few lines of what was printed above it.
 const ROWS_BESIDE_LIST: usize = 5;
@@ -38,7 +37,7 @@ pub fn browse(
     let mut position = 0;
     while let Some(picked) = pick(&labels, position, options.color)? {
         position = picked;
-        let part = report.part(|whole| alone(whole, menu[picked].1));
+        let part = report.part(|whole| whole.alone(menu[picked].1));
         let text = output::format(&part, format, options)? + "\n";
         if use_pager {
             pager::show(&text)?;
@@ -75,15 +74,4 @@ fn pick(labels: &[&String], position: usize, color: bool) -> Result<Option<usize
         Err(dialoguer::Error::IO(error)) if error.kind() == io::ErrorKind::Interrupted => Ok(None),
         picked => picked.context("cannot read from the terminal"),
     }
-}
-
-fn alone(report: &Report, app: &AppReport) -> Report {
-    let (base, target) = (report.base.clone(), report.target.clone());
-    Report::new(
-        report.mode,
-        Pair { base, target },
-        vec![app.clone()],
-        report.caveats.clone(),
-        1,
-    )
 }

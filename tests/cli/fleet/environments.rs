@@ -60,6 +60,8 @@ fn one_run_previews_all_in_the_files_order() {
     assert_eq!(report.json["summary"]["applications"]["known"], 4);
     assert_eq!(report.warnings(), "");
     assert_eq!(report.findings(), [""; 0]);
+    let printed = sandbox.run(&[]).stdout;
+    assert_eq!(printed.matches("ConfigMap default/shared").count(), 1);
 
     let picked = sandbox.report(&["--env", "production"]);
     assert_eq!(statuses(&picked), ["production/shared: modified"]);

@@ -56,12 +56,20 @@ fn the_cluster_tells_them_apart_or_else_the_file() {
         let sandbox = two_ooks(clusters);
         let report = sandbox.report(&[]);
         let listed = sandbox.run(&["affected"]).stdout;
+        let printed = sandbox.run(&[]).stdout;
+        let files = sandbox
+            .command(&[])
+            .env("KUBECTL_EXTERNAL_DIFF", "ls")
+            .run()
+            .stdout;
         sandbox
             .run(&["render", "--output-dir", "../out"])
             .assert_code(0);
         for (index, (qualifier, folder)) in expected.into_iter().zip(folders).enumerate() {
             assert_eq!(report.apps()[index]["qualifier"], qualifier);
             assert_contains(&listed, &format!("argocd/ook ({qualifier})\n"));
+            assert_contains(&printed, &format!("ook ({qualifier})"));
+            assert_contains(&files, &format!("ook.{qualifier}.v1.ConfigMap"));
             let written = sandbox.read(&format!("out/argocd/{folder}/configmap_default_ook.yaml"));
             assert_contains(&written, "value: ");
         }
