@@ -2,6 +2,7 @@
 
 use super::{drifts, text};
 use crate::live::deployed::Deployed;
+use crate::output::schema::assert_valid;
 use crate::support::{Report, assert_contains, assert_lacks, config_map, tools};
 
 const WEB: &str = "---
@@ -42,7 +43,9 @@ fn patch(app: &Deployed, patch: &str, manager: &str) {
 }
 
 fn audit(app: &Deployed) -> Report {
-    app.sandbox.report(&["--drift"])
+    let report = app.sandbox.report(&["--drift"]);
+    assert_valid(&report.json);
+    report
 }
 
 #[test]

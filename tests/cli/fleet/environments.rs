@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::{statuses, text};
+use crate::output::schema::assert_valid;
 use crate::support::{
     ApiServer, ArgoCd, Report, Sandbox, application, assert_contains, assert_lacks, config_map,
 };
@@ -173,6 +174,7 @@ fn one_that_cannot_be_reached_fails_by_itself() {
     );
     assert_eq!(statuses(&report), ["production/web: modified"]);
     assert_eq!(report.json["complete"], false);
+    assert_valid(&report.json);
     assert_eq!(report.gaps(), ["environment-failed"]);
     assert_contains(&report.warnings(), "edge: could not be previewed");
     sandbox.run(&["--fail-on", "env:edge"]).assert_code(3);

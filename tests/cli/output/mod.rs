@@ -5,7 +5,7 @@ mod chromium;
 mod ci;
 mod files;
 mod formats;
-mod schema;
+pub mod schema;
 mod terminal;
 
 use crate::support::{Sandbox, application, config_map};

@@ -16,7 +16,7 @@ fn close(schema: &mut Value) {
 }
 
 #[track_caller]
-fn assert_valid(report: &Value) {
+pub fn assert_valid(report: &Value) {
     let mut schema =
         serde_json::from_str(include_str!("../../../docs/report.schema.json")).unwrap();
     close(&mut schema);
