@@ -187,7 +187,13 @@ impl<'a> AppComparison<'a> {
     fn subject<'s>(&'s self, case: &'s Case, survey: &'s Survey) -> Option<Subject<'s>> {
         let stored = case.live.as_ref()?;
         let options = sync::Options::of(self.request.app, &case.target, Some(&stored.object));
+        let scales_it = |it: &Resource| {
+            it.value()["spec"]["scaleTargetRef"]["name"] == *case.id.name
+                && it.kind() != "HorizontalPodAutoscaler"
+        };
+        let is_at_zero = stored.object["spec"]["replicas"] == 0;
         Some(Subject {
+            may_idle: is_at_zero && self.request.target.iter().any(scales_it),
             live: survey.live.get(&case.id)?,
             last_applied: stored.last_applied.as_ref(),
             trusted: self.rules.managers(&case.id),

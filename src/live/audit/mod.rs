@@ -32,6 +32,8 @@ pub struct Subject<'a> {
     /// The managers that Argo CD is told to ignore.
     pub trusted: Vec<&'a str>,
     pub upkeep: Upkeep,
+    /// The app has an autoscaler for it that can scale to zero.
+    pub may_idle: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -76,7 +78,16 @@ impl Audit {
                 self.unknown.extend(author.map(|it| it.name.to_owned()));
             }
         }
-        additions::without(Role::Person, synced, manifest, &authors, ty)
+        let mut bare = additions::without(Role::Person, synced, manifest, &authors, ty);
+        // A scale to zero leaves the field without an owner, whoever does it.
+        let is_stopped = subject.live.group() == "apps"
+            && synced["spec"]["replicas"] == 0
+            && manifest["spec"]["replicas"].is_null()
+            && authors.field("spec").field("replicas").foremost().is_none();
+        if is_stopped && !subject.may_idle {
+            bare.get_or_insert_with(|| synced.clone())["spec"]["replicas"] = 1.into();
+        }
+        bare
     }
 
     /// `states.base` is what a sync would store, where the target also lacks what people added.
@@ -95,6 +106,7 @@ impl Audit {
             let varies = touches(volatile) && difference.old.is_some();
             let is_drift = match role {
                 Some(Role::Person) => true,
+                None if is_lasting => change.pointer == "/spec/replicas",
                 _ if is_lasting || varies => false,
                 _ => difference.new.is_some() || subject.has_applied(&difference, role),
             };

@@ -31,6 +31,7 @@ pub fn specs(
             last_applied: None,
             trusted: Vec::new(),
             upkeep,
+            may_idle: false,
         };
         let states = States {
             live: spec_alone(live),

@@ -184,10 +184,10 @@ fn applied_by_hand(
 
 /// Leaves out what only a review of a change would ask.
 fn conclude(app: &mut AppReport) {
-    use FindingCode::{Drift, Encrypted, PodRestart, StaleConfig, StandIn, SyncOrder};
+    use FindingCode::{Drift, Encrypted, Lookup, PodRestart, StaleConfig, StandIn, SyncOrder};
     let has_drifted = !app.resources.is_empty() || !app.spec_changes.is_empty();
     app.findings.retain(|it| match it.code {
-        Drift | PodRestart | StaleConfig | SyncOrder => false,
+        Drift | Lookup | PodRestart | StaleConfig | SyncOrder => false,
         StandIn | Encrypted => true,
         _ => has_drifted || it.severity == Severity::Error,
     });

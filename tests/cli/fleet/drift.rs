@@ -180,6 +180,16 @@ fn a_replacing_sync_undoes_a_persons_addition_and_a_controllers_is_no_drift() {
 }
 
 #[test]
+fn a_scale_lasts_where_git_has_no_replicas() {
+    let app = Deployed::synced(&WEB.replace("  replicas: 2\n", ""));
+    for (replicas, who) in [("--replicas=3", "kubectl"), ("--replicas=0", "-")] {
+        kubectl(&app, &["scale", "deployment/web", replicas]);
+        let expected = format!("spec.replicas, {who}, nothing");
+        assert_eq!(drifts(audit(&app).fields()), [expected]);
+    }
+}
+
+#[test]
 fn missing_and_extra_resources_are_drift() {
     let app = Deployed::new();
     app.commit(&config_map("missing", "1"))
