@@ -10,7 +10,10 @@ use crate::table::Row;
 
 const ENVIRONMENTS: usize = 5;
 /// The part of the generated repository's apps that each environment has.
-const APPS: [&str; 2] = ["tenant-", "helm-0"];
+const APPS: [&str; 3] = ["tenant-", "helm-0", "kustomize-1"];
+/// Those of the 800 whose number starts with 1.
+const KUSTOMIZE_APPS: usize = 111;
+const COMPONENT: &str = "components/team/kustomization.yaml";
 
 const AUDITED_APPS: usize = 10;
 const WORKLOADS_PER_APP: usize = 100;
@@ -33,6 +36,13 @@ pub fn five_beside_one(options: &Options) -> Vec<Row> {
 
     let edits = [
         ("one app", OWN_VALUES, ":1.0", ":2.0", 1),
+        (
+            "the component of 111 apps",
+            COMPONENT,
+            "platform",
+            "core",
+            KUSTOMIZE_APPS,
+        ),
         (
             "the chart of 200 apps",
             SHARED_TEMPLATE,
