@@ -11,7 +11,7 @@ use crate::rig::{Files, Rig};
 use crate::support::config_map;
 use crate::table::Row;
 
-const APPS: usize = 50;
+pub const APPS: usize = 50;
 const CHART: &str = "charts/shared";
 const EDITED: &str = "charts/shared/templates/benchmark.yaml";
 const CRDS: &str = "charts/shared/crds/all.yaml";
@@ -45,7 +45,7 @@ pub fn with_shared_crds(options: &Options) -> Vec<Row> {
     vec![Row::new("50 apps with the same 4 MB of CRDs, all changed", cost).within_megabytes(400.0)]
 }
 
-fn with_apps(mut files: Files) -> Files {
+pub fn with_apps(mut files: Files) -> Files {
     for name in (0..APPS).map(|n| format!("tenant-{n}")) {
         let helm = json!({"parameters": [{"name": "global.tenant", "value": name}]});
         let app = application(&name, &name, json!({"path": CHART, "helm": helm}));
@@ -151,7 +151,7 @@ spec:
 "#;
 
 /// Sixty components: about as many values, templates and objects as the largest public charts.
-fn add_large_chart(files: &mut Files) {
+pub fn add_large_chart(files: &mut Files) {
     let numbered =
         |count, value: &str| Value::from_iter((0..count).map(|n| (format!("key{n}"), value)));
     let mut values = json!({

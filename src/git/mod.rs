@@ -14,7 +14,7 @@
 //! | `status`, `worktree`, `mount`, `merge`, `pinned`, `sides` | From a clone to the trees to compare |
 //! | `refs`, `repository`, `remote`, `default_branch` | The clone and its remote |
 //! | `oversize`, `attributes`, `checkout` | A tree as Argo CD's checkout has it |
-//! | `snapshot`, `content`, `symlinks`, `inventory`, `edit`, `folder`, `submodules`, `read`, `export` | Trees |
+//! | `snapshot`, `content`, `symlinks`, `inventory`, `edit`, `variant`, `folder`, `submodules`, `read`, `export` | Trees |
 //! | `names`, `paths`, `entry`, `tree`, `binary`, `open`, `transfer`, `lfs`, `stand_in`, `store` | Objects |
 
 mod ancestry;
@@ -51,6 +51,7 @@ mod symlinks;
 mod tests;
 mod transfer;
 mod tree;
+mod variant;
 mod worktree;
 
 pub use ancestry::Ancestry;
@@ -61,3 +62,4 @@ pub use repository::Repository;
 pub use sides::{Sides, Tip};
 pub use snapshot::Snapshot;
 pub use submodules::{Submodule, not_available as submodule_not_available};
+pub use variant::Replacement;

@@ -1,11 +1,12 @@
 //! Loads a chart and its subcharts. What was loaded is never changed, so all apps share it.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use super::archive::{self, MAX_FILE};
 use super::metadata::Metadata;
 use super::schema::Schema;
+use super::usage::Footprints;
 use super::version::Version;
 use super::{files, functions, values};
 use crate::error::{Context, Error, ErrorKind, Result};
@@ -31,6 +32,8 @@ pub struct Chart {
     pub(super) files: Value,
     pub(super) crds: Vec<File>,
     pub(super) subcharts: Vec<Arc<Chart>>,
+    /// By the templates among an app's values.
+    pub(super) footprints: OnceMap<BTreeSet<String>, Option<Footprints>>,
 }
 
 impl Chart {
@@ -170,6 +173,7 @@ impl Loader {
                 .cloned()
                 .collect(),
             files: files::value(others),
+            footprints: OnceMap::default(),
             subcharts: self
                 .load_subcharts(parts.subcharts, progress)
                 .context(&metadata.name)?,

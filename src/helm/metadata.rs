@@ -191,6 +191,12 @@ impl Metadata {
         metadata.check().map(|()| metadata)
     }
 
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        let dependencies =
+            |it: &Self| Vec::from_iter(it.dependencies.iter().flatten().map(|it| it.0.clone()));
+        self.fields == other.fields && dependencies(self) == dependencies(other)
+    }
+
     fn check(&self) -> Result<()> {
         let invalid = |problem: String| Err(Error::new(format!("Chart.yaml: {problem}")));
         let (name, version) = (&self.name, &self.version);

@@ -14,6 +14,7 @@ mod ignore;
 mod manifests;
 mod metadata;
 mod parameters;
+mod partial;
 mod request;
 mod schema;
 mod subcharts;
@@ -22,6 +23,7 @@ mod templates;
 mod tests;
 mod toml;
 mod tree;
+mod usage;
 mod values;
 mod version;
 
@@ -30,7 +32,9 @@ use std::sync::Arc;
 pub use chart::{Chart, File, Loader};
 pub use ignore::Rules as IgnoreRules;
 pub use parameters::Parameter;
+pub use partial::render_beside;
 pub use request::{Outside, Request};
+pub use usage::readable_keys;
 pub use version::Version;
 
 use crate::error::{Error, Result};
@@ -58,7 +62,8 @@ pub fn render(chart: &Arc<Chart>, request: &Request<'_>, outside: &dyn Outside) 
             capabilities.kube_version
         )));
     }
-    let (files, trace) = templates::render(&tree, &values, capabilities.value(), request)?;
+    let (files, trace) =
+        templates::render(&tree, &values, capabilities.value(), request, &|_| true)?;
     let text = manifests::assemble(&tree, &files, request, outside)?;
     if trace.traced_read && text.contains(capabilities::UNKNOWN_BUILD) {
         return Err(unsupported("printing how helm was built"));

@@ -8,6 +8,7 @@ use crate::template::{Map, Value, unsupported};
 const MAX_INDEX: usize = 65536;
 const MAX_STEPS: usize = 30;
 
+#[derive(Clone, Copy)]
 pub enum Parameter<'a> {
     /// What follows `--set`, such as `a.b=1,c[0]={x,y}`.
     Typed(&'a str),

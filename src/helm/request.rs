@@ -10,6 +10,7 @@ use crate::template::Chance;
 const MAX_RELEASE_NAME: usize = 53;
 
 /// The arguments of `helm template`.
+#[derive(Clone)]
 pub struct Request<'a> {
     pub release: &'a str,
     /// Empty for `default`.

@@ -85,7 +85,9 @@ fn within_time<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> 
 
 /// The schemas that were downloaded, and the address of one that is still missing.
 #[derive(Clone, Default)]
-struct Downloads(Arc<Mutex<(HashMap<String, Json>, Option<String>)>>);
+struct Downloads(Arc<Mutex<(ByAddress, Option<String>)>>);
+
+type ByAddress = HashMap<String, Json>;
 
 impl Retrieve for Downloads {
     fn retrieve(

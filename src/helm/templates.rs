@@ -55,6 +55,7 @@ pub fn render(
     values: &Map,
     capabilities: Value,
     request: &Request<'_>,
+    is_wanted: &dyn Fn(&str) -> bool,
 ) -> Result<(BTreeMap<String, Vec<u8>>, Trace)> {
     let version = tree.chart.version;
     let mut collector = Collector {
@@ -83,7 +84,10 @@ pub fn render(
         dialect: version.dialect(),
     });
     let mut outputs = BTreeMap::new();
-    for file in files.iter().filter(|file| !is_partial(&file.name)) {
+    for file in files
+        .iter()
+        .filter(|file| !is_partial(&file.name) && is_wanted(&file.name))
+    {
         let render = || file.render(&run, &library, values_type);
         // Notes are thrown away, but can fail the render.
         match file.name.ends_with("NOTES.txt") {
@@ -110,7 +114,7 @@ impl File<'_> {
     }
 }
 
-fn is_partial(name: &str) -> bool {
+pub fn is_partial(name: &str) -> bool {
     path::base(name).starts_with('_')
 }
 

@@ -19,6 +19,7 @@ mod sprig;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod usage;
 mod value;
 
 pub use budget::{Content, Limits, unsupported};
@@ -31,6 +32,7 @@ pub use go::{path, yaml};
 pub use library::Library;
 pub use object::{NamedType, Object, Struct};
 pub use run::{Chance, Dialect, Options, Run, Trace};
+pub use usage::{ANY as ANY_KEY, Footprint, Keys, Shapes, Usage};
 pub use value::{Element, List, Map, Value};
 
 use crate::error::{Error, Result};
@@ -92,6 +94,14 @@ impl Template {
     /// Whether it has an `else with`, which Go reads since 1.23.
     pub fn has_else_with(&self) -> bool {
         self.tree.has_else_with
+    }
+
+    /// Whether it can take the place of `other` without others noticing, unless they call it.
+    pub fn is_interchangeable_with(&self, other: &Self) -> bool {
+        let (own, others) = (&self.tree.definitions, &other.tree.definitions);
+        own.len() == others.len()
+            && own.keys().all(|name| others.contains_key(name))
+            && self.function_with(&[Effect::Mutates]).is_none()
     }
 
     /// Renders the template. As in Go, `set`, `unset` and `merge` change the maps in `data`.

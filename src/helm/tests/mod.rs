@@ -5,3 +5,4 @@ mod comparison;
 mod generated;
 mod limits;
 mod random;
+mod usage;

@@ -40,9 +40,9 @@ pub struct Options {
     pub skip_schema_validation: bool,
 }
 
-struct Parameter {
-    name: String,
-    value: String,
+pub struct Parameter {
+    pub name: String,
+    pub value: String,
     force_string: bool,
 }
 
@@ -284,7 +284,7 @@ pub fn check_release_name(name: &str) -> Result<()> {
 }
 
 /// Of two parameters of one kind and name, the last wins.
-fn parameters(task: &Task<'_>, options: &HelmOptions) -> Vec<Parameter> {
+pub fn parameters(task: &Task<'_>, options: &HelmOptions) -> Vec<Parameter> {
     let by_name = options.parameters.iter();
     let by_name = by_name.map(|given| ((given.force_string, &given.name), &given.value));
     let parameter = |((force_string, name), value): ((bool, &String), &String)| Parameter {

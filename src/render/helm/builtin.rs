@@ -39,12 +39,44 @@ pub fn render(source: &HelmSource<'_>, version: Version) -> Result<Arc<Output>> 
         .varied_output(key, Keep::AcrossRuns, source.task.attempt, template)
 }
 
+/// Only the templates that may yield other documents for `other`, if that can be told.
+pub fn render_beside(
+    source: &HelmSource<'_>,
+    other: &HelmSource<'_>,
+    version: Version,
+) -> Result<Option<Arc<Output>>> {
+    let program = format!(
+        "built-in {} as {version}, in part",
+        env!("CARGO_PKG_VERSION")
+    );
+    let key = source.key(&format!("{program} beside {}", other.key("")?))?;
+    let render = |_| {
+        let chance = Chance::Fixed(store::this_hour().as_secs().cast_signed());
+        let chart = files::load(other.task.site, &other.chart, &other.dependencies, version)?;
+        let output = attempt(source, version, chance, |own, request, outside| {
+            helm::render_beside(
+                (own, request),
+                (&chart, &other.invocation.request(chance)),
+                outside,
+            )
+        })?;
+        Ok(output.map_or_else(
+            || Output::new(String::new(), Traits::default()),
+            |it| Output::new(it.text, traits(source, it.trace, false)),
+        ))
+    };
+    let store = &source.task.site.renderer.store;
+    let output = store.varied_output(key, Keep::AcrossRuns, Attempt::First, render)?;
+    Ok(Some(output).filter(|it| it.traits.stand_ins.is_some()))
+}
+
 /// Only checks the values against the schemas.
 pub fn validate(source: &HelmSource<'_>, version: Version) -> Result<()> {
     run(source, version, Chance::Real, helm::validate)
 }
 
-fn run<T>(
+/// Its error is not fit to be shown.
+fn attempt<T>(
     source: &HelmSource<'_>,
     version: Version,
     chance: Chance,
@@ -55,10 +87,21 @@ fn run<T>(
         fetcher: &site.renderer.fetcher,
         expansion: Cell::default(),
     };
-    let chart = files::load(source, version);
-    let result = chart.and_then(|chart| work(&chart, &source.invocation.request(chance), &outside));
-    result.map_err(|error| {
-        let error = error.context(format_args!("helm template of {}", site.label()));
+    let chart = files::load(site, &source.chart, &source.dependencies, version)?;
+    work(&chart, &source.invocation.request(chance), &outside)
+}
+
+fn run<T>(
+    source: &HelmSource<'_>,
+    version: Version,
+    chance: Chance,
+    work: impl FnOnce(&Arc<helm::Chart>, &helm::Request<'_>, &dyn Outside) -> Result<T>,
+) -> Result<T> {
+    attempt(source, version, chance, work).map_err(|error| {
+        let error = error.context(format_args!(
+            "helm template of {}",
+            source.task.site.label()
+        ));
         let kind = error.kind;
         source.explain(error).with_kind(kind)
     })

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::dependencies::LocalDependency;
-use super::source::HelmSource;
+use super::chart::Chart;
+use super::dependencies::{Dependencies, LocalDependency};
+use crate::cache::Key;
 use crate::error::{Context, Error, ErrorKind, Result};
 use crate::git::{Entry, EntryKind, Snapshot};
 use crate::helm::{self, File, IgnoreRules, Loader, Version};
@@ -15,21 +16,38 @@ use crate::template::unsupported;
 const MAX_ENTRIES: usize = 100_000;
 const MAX_DEPTH: usize = 40;
 
-pub fn load(source: &HelmSource<'_>, version: Version) -> Result<Arc<helm::Chart>> {
-    let memo = &source.task.site.renderer.helm;
+pub fn load(
+    site: &Site<'_>,
+    chart: &Chart,
+    dependencies: &Dependencies,
+    version: Version,
+) -> Result<Arc<helm::Chart>> {
+    let memo = &site.renderer.helm;
     let loader = memo
         .loaders
         .get_or_compute(version, || Arc::new(Loader::new(version)));
-    let key = (version, source.chart_key("")?);
-    memo.loaded
-        .get_or_compute(key, || load_with_dependencies(source, &loader))
+    let mut key = Key::builder("with-dependencies");
+    let key = (
+        version,
+        key.add(site.label())
+            .add(chart.key()?)
+            .add(dependencies.key())
+            .finish(),
+    );
+    memo.loaded.get_or_compute(key, || {
+        load_with_dependencies(site, chart, dependencies, &loader)
+    })
 }
 
-fn load_with_dependencies(source: &HelmSource<'_>, loader: &Loader) -> Result<Arc<helm::Chart>> {
-    let (site, dependencies) = (source.task.site, &source.dependencies);
+fn load_with_dependencies(
+    site: &Site<'_>,
+    chart: &Chart,
+    dependencies: &Dependencies,
+    loader: &Loader,
+) -> Result<Arc<helm::Chart>> {
     let Folder {
         rules, mut files, ..
-    } = Folder::read(site.snapshot(), &source.chart.directory)?;
+    } = Folder::read(site.snapshot(), &chart.directory)?;
     let is_outdated = |name: &str| dependencies.outdated.iter().any(|archive| archive == name);
     files.retain(|(path, _)| !path.strip_prefix("charts/").is_some_and(is_outdated));
     let remote = dependencies
@@ -41,7 +59,7 @@ fn load_with_dependencies(source: &HelmSource<'_>, loader: &Loader) -> Result<Ar
         .iter()
         .map(|it| load_local(site, it, loader));
     let built = remote.chain(local).collect::<Result<Vec<_>>>();
-    let mut built = built.context(&source.chart.dependencies_file)?;
+    let mut built = built.context(&chart.dependencies_file)?;
     // The archives that a build writes are under the rules too.
     built.retain(|chart| {
         let archive = format!("charts/{}-{}.tgz", chart.name(), chart.own_version());

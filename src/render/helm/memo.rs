@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::git::ContentId;
 use crate::helm::{self, Loader, Version};
 use crate::once::OnceMap;
+use crate::template::Keys;
 
 #[derive(Default)]
 pub struct Memo {
@@ -21,6 +22,9 @@ pub struct Memo {
     pub(super) wanted: OnceLock<String>,
     pub(super) loaders: OnceMap<Version, Arc<Loader>>,
     pub(super) loaded: OnceMap<(Version, Key), Result<Arc<helm::Chart>>>,
+    pub(super) keys: OnceMap<Key, Option<Arc<Keys>>>,
+    /// Value files, by their content.
+    pub(super) values: OnceMap<Arc<[u8]>, Arc<serde_json::Value>>,
 }
 
 impl Memo {

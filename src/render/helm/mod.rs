@@ -6,7 +6,9 @@ mod builtin;
 mod chart;
 mod dependencies;
 mod engine;
+mod experiment;
 mod files;
+mod in_use;
 mod memo;
 mod scan;
 mod schema;
@@ -25,6 +27,7 @@ use dependencies::Dependencies;
 use source::HelmSource;
 
 pub use arguments::check_release_name;
+pub use in_use::{ChartInUse, Detail};
 pub use memo::Memo;
 pub use scan::scan_folder;
 pub use values::{add_own_inputs, add_ref_inputs, check_refs};

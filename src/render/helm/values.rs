@@ -204,6 +204,12 @@ struct Resolved {
 
 /// The value files in the order of their precedence, lowest first.
 pub fn value_files(task: &Task<'_>, options: &HelmOptions) -> Result<Vec<ValuesFile>> {
+    let files = located_files(task, options)?.into_iter();
+    Ok(files.map(|(_, file)| file).collect())
+}
+
+/// The same, each with the URL of its repository, which is empty for a download.
+pub fn located_files(task: &Task<'_>, options: &HelmOptions) -> Result<Vec<(String, ValuesFile)>> {
     let mut listed = Vec::new();
     for entry in &options.value_files {
         let (files, is_glob) = resolve(task, entry, true).context("helm.valueFiles")?;
@@ -231,7 +237,7 @@ pub fn value_files(task: &Task<'_>, options: &HelmOptions) -> Result<Vec<ValuesF
     });
     Ok(listed
         .into_iter()
-        .map(|(resolved, _)| resolved.file)
+        .map(|(resolved, _)| (resolved.identity.0, resolved.file))
         .collect())
 }
 

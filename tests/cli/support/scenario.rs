@@ -1,6 +1,6 @@
 //! Runs the files in `tests/scenarios/`: a repository, a cluster, a change and its right result.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -93,6 +93,8 @@ struct Expected {
     pointers: Option<Vec<String>>,
     /// Every changed field, with its origin.
     origins: Option<BTreeMap<String, String>>,
+    /// For a changed field, every `file:line` behind it.
+    causes: BTreeMap<String, BTreeSet<String>>,
     /// Codes that must appear.
     findings: Vec<String>,
     /// Codes that must not.
@@ -216,6 +218,12 @@ impl Expected {
             .fields()
             .map(|field| (text(&field["pointer"]), text(&field["origin"])))
             .collect();
+        for (pointer, expected) in &self.causes {
+            let fields = report.fields().filter(|it| it["pointer"] == **pointer);
+            let causes = fields.flat_map(|it| it["causes"].as_array().unwrap());
+            let places = causes.map(|it| format!("{}:{}", text(&it["file"]), it["line"]));
+            assert_eq!(BTreeSet::from_iter(places), *expected, "{pointer}");
+        }
         if let Some(pointers) = &mut self.pointers {
             pointers.sort();
             assert_eq!(Vec::from_iter(origins.keys().cloned()), *pointers);
