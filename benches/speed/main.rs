@@ -4,6 +4,7 @@
 
 mod charts;
 mod environments;
+mod explain;
 mod fleet;
 mod live;
 mod neighbours;
@@ -63,6 +64,9 @@ enum Section {
     Sets,
     /// 1,000 live resources, beside `kubectl diff`.
     Live,
+    /// `--explain`, beside the same run without it.
+    Explain,
+
     /// 200 apps in one namespace, and a change to the ConfigMap that they load.
     Neighbours,
     /// Five environments that render the same, beside one.
@@ -82,6 +86,7 @@ impl Section {
             Self::Local => previews::without_cluster(options),
             Self::Scale => previews::at_ten_times_the_size(options),
             Self::Sets => sets::expand(options),
+            Self::Explain => explain::beside_the_plain_run(options),
             Self::Live => live::beside_kubectl_diff(options),
             Self::Environments => environments::five_beside_one(options),
             Self::Drift => environments::drift_beside_live(options),

@@ -38,6 +38,7 @@ use crate::git::Snapshot;
 use crate::report::FindingCode;
 use crate::side::Side;
 
+pub use helm::{ChartInUse, Detail};
 pub use inputs::{Inputs, Reason, ToolUse};
 pub use jsonnet::serve_jsonnet;
 pub use kustomize::without_new_programs;

@@ -59,7 +59,7 @@ fn report(engine: &Engine, settled: &Settled, mut options: CompareOptions) -> Re
         caveats,
         known,
     );
-    report.no_effect = no_effect(&report, &files);
+    report.no_effect = no_effect(engine, &report, &files);
     learn_decrypted(&settled.outcomes, &options.diff);
     Ok(report)
 }

@@ -16,6 +16,7 @@ mod passes;
 mod platform;
 mod progress;
 mod rendering;
+pub mod replay;
 mod rule_edits;
 mod set_world;
 mod sources;

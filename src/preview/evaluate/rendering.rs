@@ -37,7 +37,11 @@ pub fn across_upgrade(
     }
 }
 
-fn destination(pass: Pass<'_>, app: &Application, side: Side) -> Arc<DestinationCluster> {
+pub(super) fn destination(
+    pass: Pass<'_>,
+    app: &Application,
+    side: Side,
+) -> Arc<DestinationCluster> {
     let destinations = &pass.engine.tools.destinations;
     destinations.get(&app.spec.destination, &pass.setups[side], side)
 }

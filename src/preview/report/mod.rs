@@ -5,6 +5,7 @@ mod causes;
 mod compare;
 pub mod coverage;
 pub mod drift;
+mod edited;
 mod entries;
 mod existing;
 mod futile;

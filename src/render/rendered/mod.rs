@@ -2,6 +2,7 @@
 
 pub mod documents;
 mod output;
+mod parts;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
