@@ -35,6 +35,8 @@ actionlint|actionlint|actionlint=1.7.12||
 newgit|git|git>=2.45|--version|version (2\.(4[5-9]|[5-9][0-9])|[3-9])'
 linters='
 biome|biome|biome=2.4.10|--version|: 2\.4\.
+ruff|ruff|ruff=0.16.9|--version| 0\.16\.
+mypy|mypy|mypy=2.3.0|--version| 2\.3\.
 node|node|nodejs||
 npx|npx|nodejs||'
 shells='
