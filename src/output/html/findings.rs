@@ -1,6 +1,6 @@
 //! Links from each finding to its resources, and back.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::addresses::{Addresses, Link};
 use super::cards::{Card, Cards};
@@ -18,8 +18,17 @@ pub struct Finding<'a> {
 pub struct Findings<'a> {
     /// The dangers come first.
     pub all: Vec<Finding<'a>>,
-    /// Positions in `all`, by the number of a resource.
-    about: HashMap<usize, BTreeSet<usize>>,
+    /// By the number of a resource: positions in `all`, each with that resource's own message.
+    about: HashMap<usize, BTreeMap<usize, &'a str>>,
+}
+
+/// A finding, as the card of its resources shows it.
+pub struct Mention<'f> {
+    pub finding: &'f Finding<'f>,
+    /// The numbers of those resources.
+    pub resources: Vec<usize>,
+    /// What it says of them, if that is the same for all.
+    pub message: Option<&'f str>,
 }
 
 impl<'a> Findings<'a> {
@@ -29,15 +38,19 @@ impl<'a> Findings<'a> {
             notices.extend(notice.folded.is_empty().then_some((notice, false)));
             notices.extend(notice.folded.iter().map(|notice| (notice, true)));
         }
-        let (mut all, mut about) = (Vec::new(), HashMap::<_, BTreeSet<_>>::new());
+        let (mut all, mut about) = (Vec::new(), HashMap::<_, BTreeMap<_, _>>::new());
         for (notice, is_folded) in notices {
             let mut links = Vec::new();
-            for (app, id) in &notice.findings {
+            for (app, finding) in &notice.findings {
+                let id = finding.resource.as_ref();
                 let label = &view.apps[*app].label;
                 links.push(
                     match id.and_then(|id| Some((id, cards.number_of(*app, id)?))) {
                         Some((id, number)) => {
-                            about.entry(number).or_default().insert(all.len());
+                            about
+                                .entry(number)
+                                .or_default()
+                                .insert(all.len(), finding.message.as_str());
                             let name =
                                 format!("{} {}", id.kind, qualified(&id.namespace, &id.name));
                             Link {
@@ -58,7 +71,8 @@ impl<'a> Findings<'a> {
             }
             let mut seen = HashSet::new();
             links.retain(|link| seen.insert(link.address.clone()));
-            let (app, id) = notice.findings[0];
+            let (app, first) = notice.findings[0];
+            let id = first.resource.as_ref();
             let (kind, name) = id.map_or(("", ""), |id| (&id.kind, &id.name));
             let steps = [
                 "finding",
@@ -77,19 +91,20 @@ impl<'a> Findings<'a> {
         Self { all, about }
     }
 
-    /// Those about the card's resources, each with the numbers of these.
-    pub fn of(&self, card: &Card) -> Vec<(&Finding<'a>, Vec<usize>)> {
-        let mut found = BTreeMap::<usize, Vec<usize>>::new();
+    pub fn of(&self, card: &Card) -> Vec<Mention<'_>> {
+        let mut mentions = BTreeMap::new();
         for (number, _) in card.members.iter().filter_map(|member| member.resource) {
-            for position in self.about.get(&number).into_iter().flatten() {
-                found.entry(*position).or_default().push(number);
+            for (position, message) in self.about.get(&number).into_iter().flatten() {
+                let mention = mentions.entry(*position).or_insert_with(|| Mention {
+                    finding: &self.all[*position],
+                    resources: Vec::new(),
+                    message: Some(message),
+                });
+                mention.resources.push(number);
+                mention.message.take_if(|it| it != message);
             }
         }
-        Vec::from_iter(
-            found
-                .into_iter()
-                .map(|(position, numbers)| (&self.all[position], numbers)),
-        )
+        mentions.into_values().collect()
     }
 }
 

@@ -255,7 +255,20 @@ function filter(branch) {
  * @param {boolean} open
  */
 function setOpen(elements, open) {
-  for (const element of elements) if (element instanceof HTMLDetailsElement) element.open = open;
+  for (const element of elements) {
+    if (!(element instanceof HTMLDetailsElement)) continue;
+    element.open = open;
+    if (open) unpack(element);
+  }
+}
+
+/**
+ * The manifests are most of a large page. In a noscript element they stay unparsed until opened.
+ * @param {HTMLElement} fold
+ */
+function unpack(fold) {
+  const packed = fold.lastElementChild;
+  if (packed?.localName === "noscript") packed.outerHTML = packed.textContent;
 }
 
 /** @param {HTMLElement} element */
@@ -300,11 +313,18 @@ function show() {
   return target;
 }
 
+/** @param {HTMLElement | null} target */
+function scrollToPlace(target) {
+  // One of a card's several resources is in a list that scrolls by itself.
+  target?.scrollIntoView({ block: "center" });
+  (target?.closest(".resource") ?? target)?.scrollIntoView();
+}
+
 /** @param {string} address */
 function go(address) {
   if (address !== (location.hash || "#")) history.pushState(null, "", address);
   const target = show();
-  if (target) target.scrollIntoView();
+  if (target) scrollToPlace(target);
   else scrollTo(0, 0);
 }
 
@@ -320,7 +340,7 @@ function choose(event) {
 }
 
 for (const control of [search, ...filters]) control.addEventListener("input", choose);
-addEventListener("popstate", () => show()?.scrollIntoView());
+addEventListener("popstate", () => scrollToPlace(show()));
 document.addEventListener("click", (event) => {
   const link = /** @type {Element} */ (event.target).closest("a");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
@@ -331,6 +351,8 @@ document.addEventListener("click", (event) => {
 });
 
 // The other controls
+
+document.addEventListener("toggle", (event) => unpack(/** @type {HTMLElement} */ (event.target)), true);
 
 /** @type {HTMLElement[]} */
 let openedToPrint = [];
@@ -360,4 +382,4 @@ const [header] = all("header");
 const measure = () => document.documentElement.style.setProperty("--header", `${header.offsetHeight}px`);
 measure();
 addEventListener("resize", measure);
-if (location.hash) show()?.scrollIntoView();
+if (location.hash) scrollToPlace(show());

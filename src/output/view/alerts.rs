@@ -27,8 +27,8 @@ pub struct Notice<'a> {
     pub resources: Vec<String>,
     /// Indexes into the view's apps.
     pub apps: Vec<usize>,
-    /// Each finding that it stands for: its app, and its resource if it has one.
-    pub findings: Vec<(usize, Option<&'a ResourceId>)>,
+    /// Each finding that it stands for, with its app.
+    pub findings: Vec<(usize, &'a Finding)>,
     /// The notices that are folded into this one.
     pub folded: Vec<Self>,
     pub existing: bool,
@@ -188,10 +188,7 @@ fn notice<'a>(subjects: &[Vec<&Spelled<'a>>]) -> Notice<'a> {
         message,
         resources,
         apps: apps_of(&all).into_iter().collect(),
-        findings: Vec::from_iter(
-            all.iter()
-                .map(|one| (one.app, one.finding.resource.as_ref())),
-        ),
+        findings: Vec::from_iter(all.iter().map(|one| (one.app, one.finding))),
         folded: Vec::new(),
     }
 }

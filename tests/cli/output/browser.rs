@@ -143,6 +143,7 @@ fn a_finding_leads_to_its_resource_and_back() {
     assert_eq!(page.run(broken), json!([]));
     page.visit("#resource/api/Role/default/api")
         .expect_on_screen("li.target");
+    page.expect_on_screen(".resource:has(.target) > summary");
     assert_eq!(page.texts(".target"), ["Role default/api in api"]);
 }
 
@@ -159,6 +160,8 @@ fn a_click_opens_all_that_is_folded() {
         ["replicas: 3", "container main: worker:1"]
     );
     assert_lacks(&page.texts(".diff").concat(), "middle");
+    page.click(".context summary", "");
+    page.expect("shown('.context .same').some((it) => words(it) === 'note: unedited')");
     page.click("#expand", "");
     assert_eq!(page.texts("main details:not([open])"), NONE);
     let text = page.texts("main").concat();
@@ -278,6 +281,7 @@ fn two_thousand_resources_can_be_searched_and_linked_to() {
         .write("root.yaml", parent("root", "children"))
         .write("children/child.yaml", application("child", "child"))
         .write("child/maps.yaml", distinct_config_maps(2000, "old"))
+        .write("children/markup.yaml", config_map("markup", "plain"))
         .commit()
         .write("child/maps.yaml", distinct_config_maps(2000, "new"))
         .write("children/markup.yaml", config_map("markup", markup))
@@ -297,6 +301,7 @@ fn two_thousand_resources_can_be_searched_and_linked_to() {
 
     page.search("<script>document.title");
     assert_eq!(page.texts(TITLES), ["ConfigMap argocd/markup"]);
+    page.click("#expand", "");
     let effects = "[document.title === 'ran', all('img').length, performance.getEntriesByType('resource').length]";
     assert_eq!(page.run(effects), json!([false, 0, 0]));
 
