@@ -36,7 +36,7 @@ pub fn parts(report: &Report, options: &Options, part_bytes: usize) -> Vec<Strin
 /// The [`parts`] without marker and title.
 pub fn bodies(report: &Report, options: &Options, part_bytes: usize) -> Vec<String> {
     let report = as_read(report);
-    let view = View::new(&report, options, Detail::Fields);
+    let view = View::new(&report, options, Detail::Comment);
     let tables = |leads: bool| {
         let tables = view.tables.iter().filter(move |it| it.leads() == leads);
         tables.map(|it| table(it, part_bytes))

@@ -15,7 +15,7 @@ fn edited(name: &str, environment: &str, new: u8) -> AppReport {
     app
 }
 
-fn environment(name: &str, status: EnvironmentStatus) -> Environment {
+pub fn environment(name: &str, status: EnvironmentStatus) -> Environment {
     let is_reached = status != EnvironmentStatus::Failed;
     Environment {
         name: name.to_owned(),

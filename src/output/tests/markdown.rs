@@ -3,7 +3,7 @@
 use insta::assert_snapshot;
 
 use super::fixtures::*;
-use super::trust::report_full_of;
+use super::trust::crowded_report_full_of;
 use crate::output::markdown::{MIN_PART_BYTES, parts};
 use crate::output::{Format, Options};
 use crate::report::{Finding, FindingCode};
@@ -124,7 +124,7 @@ fn manifest_text_stays_in_code() {
         "\n/close\n",
         "\\`@evil`",
     ] {
-        let comment = show(&report_full_of(attack), Format::Markdown);
+        let comment = show(&crowded_report_full_of(attack), Format::Markdown);
         assert!(!outside_code(&comment).contains("evil"), "{comment}");
         assert!(
             !comment.lines().any(|line| line.starts_with('/')),
@@ -178,7 +178,7 @@ fn no_text_makes_a_part_too_large() {
     for unit in [
         "word ", "é", "`", "&", "\x1b", "\u{202e}", "| ", "@a\n", "(",
     ] {
-        let report = report_full_of(&unit.repeat(3000));
+        let report = crowded_report_full_of(&unit.repeat(3000));
         for show_hidden in [false, true] {
             let options = Options {
                 show_hidden,

@@ -3,9 +3,12 @@
 use insta::assert_snapshot;
 
 use super::fixtures::*;
+use super::fleet::environment;
 use crate::error::Error;
 use crate::output::{Format, Options};
-use crate::report::{AppError, AppReport, AppStatus, ErrorSide, Finding, FindingCode, Report};
+use crate::report::{
+    AppError, AppReport, AppStatus, EnvironmentStatus, ErrorSide, Finding, FindingCode, Report,
+};
 
 fn broken(name: &str, side: ErrorSide, status: AppStatus) -> AppReport {
     let error =
@@ -49,6 +52,20 @@ pub fn report_full_of(text: &str) -> Report {
         applications: Vec::new(),
     });
     report.caveats.warnings = vec![text.to_owned(); 2];
+    report
+}
+
+/// The same with a grid, and with so many errors that they fold.
+pub fn crowded_report_full_of(text: &str) -> Report {
+    let mut report = report_full_of(text);
+    let app = &mut report.applications[0];
+    app.placement.environment = Some(text.to_owned());
+    let errors = (0..4).map(|number| Error::new(format!("{text}{number}")));
+    app.errors
+        .extend(errors.map(|error| AppError::new(ErrorSide::Target, error)));
+    report.environments = [text, "other"]
+        .map(|name| environment(name, EnvironmentStatus::Changed))
+        .into();
     report
 }
 
@@ -154,7 +171,7 @@ fn manifest_text_cannot_forge_a_line_of_ours() {
 #[test]
 fn manifest_text_cannot_open_a_tag_or_leave_an_attribute() {
     let shown = show(
-        &report_full_of(r#"</title></script><evil a="b" 'c'>"#),
+        &crowded_report_full_of(r#"</title></script><evil a="b" 'c'>"#),
         Format::Html,
     );
     assert!(!shown.contains("<evil") && !shown.contains(r#"a="b""#));
@@ -163,18 +180,20 @@ fn manifest_text_cannot_open_a_tag_or_leave_an_attribute() {
 
 #[test]
 fn nothing_is_wider_than_the_terminal() {
-    let report = report_full_of(&"wide 大大大\tx.y/z".repeat(20));
-    for (format, width) in [
-        (Format::Fields, 40),
-        (Format::Fields, 80),
-        (Format::Summary, 57),
+    let text = "wide 大大大\tx.y/z".repeat(20);
+    let (plain, crowded) = (report_full_of(&text), crowded_report_full_of(&text));
+    for (report, format, width) in [
+        (&plain, Format::Fields, 40),
+        (&plain, Format::Fields, 80),
+        (&plain, Format::Summary, 57),
+        (&crowded, Format::Fields, 40),
     ] {
         let options = Options {
             width: Some(width),
             color: true,
             ..Options::default()
         };
-        let shown = show_with(&report, format, &options);
+        let shown = show_with(report, format, &options);
         assert!(
             shown
                 .lines()
@@ -263,5 +282,7 @@ fn dangers_lead_and_old_problems_come_last_in_every_format() {
             "{shown}"
         );
         assert!(!shown.contains("the base side"), "{shown}");
+        let opens_with_a_click = matches!(format, Format::Markdown | Format::Html);
+        assert_eq!(shown.contains("--show-hidden"), !opens_with_a_click);
     }
 }

@@ -87,9 +87,10 @@ impl<'a> View<'a> {
         }
         let (dangers, notices) = notices.into_iter().partition(Notice::is_danger);
         let failures = failures::failures(&apps, options);
-        folded.errors = failures.iter().filter(|failure| failure.folded).count();
-        if detail == Detail::Page {
-            folded = Folded::default();
+        match detail {
+            Detail::Page => folded = Folded::default(),
+            Detail::Comment => {}
+            _ => folded.errors = failures.iter().filter(|failure| failure.folded).count(),
         }
         let tables = [
             grid::grid(report, &apps, brief),
@@ -320,7 +321,9 @@ fn blocks<'a>(
         grouping::group(&items, apps)
     };
     for block in &mut blocks {
-        let shortens = !options.show_hidden && !block.heading.unfolded && detail == Detail::Fields;
+        let shortens = !options.show_hidden
+            && !block.heading.unfolded
+            && matches!(detail, Detail::Fields | Detail::Comment);
         for entry in block.entries.iter_mut().filter(|entry| !entry.folded) {
             words::mark(&mut entry.lines);
             for line in &mut entry.lines {

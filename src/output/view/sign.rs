@@ -91,6 +91,8 @@ impl Tally {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Detail {
     Fields,
+    /// Fields, for a comment in which a click opens a folded error.
+    Comment,
     /// Fields, for a page on which a click opens whatever is folded.
     Page,
     /// A unified diff of its YAML.
