@@ -168,3 +168,17 @@ fn an_audit_reads_from_git_to_the_cluster() {
         assert!(show(&audit(vec![app("api", "", "")]), format).contains("No drift in 1 app."));
     }
 }
+
+#[test]
+fn an_audit_says_that_the_clusters_secret_is_the_changed_one() {
+    let secret = |value| {
+        object(
+            "Secret",
+            "db",
+            &format!("stringData: {{password: {value}}}"),
+        )
+    };
+    let report = audit(vec![app("web", &secret("edited"), &secret("committed"))]);
+    assert!(show(&report, Format::Fields).contains(r#""***" → "*** (changed)""#));
+    assert!(show(&report, Format::Unified).contains(r#"+  password: "*** (changed)""#));
+}

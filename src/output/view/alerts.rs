@@ -211,7 +211,7 @@ pub fn fold_repetitive(notices: &mut Vec<Notice>) -> usize {
                 severity: Severity::Info,
                 code: rest[0].code,
                 existing: rest[0].existing,
-                message: format!("{findings} more, folded"),
+                message: format!("{findings} more findings of this kind are folded"),
                 resources: Vec::new(),
                 apps: apps.into_iter().collect(),
                 findings: Vec::new(),

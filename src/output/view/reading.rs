@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
+use std::iter::zip;
 use std::mem::swap;
+
+use serde_json::Value;
 
 use crate::manifest::ResourceId;
 use crate::report::{AppReport, Change, Mode, Report, ResourceDiff, ResourceStatus};
@@ -24,9 +27,17 @@ pub fn as_read(report: &Report) -> Cow<'_, Report> {
 }
 
 fn reverse(app: &mut AppReport) {
-    let reverse_change = |change: &mut Change| swap(&mut change.old, &mut change.new);
+    let reverse_change = |change: &mut Change| {
+        if let (Some(old), Some(new)) = (&mut change.old, &mut change.new) {
+            trade_masks(old, new);
+        }
+        swap(&mut change.old, &mut change.new);
+    };
     app.spec_changes.iter_mut().for_each(reverse_change);
     for resource in &mut app.resources {
+        if let (Some(old), Some(new)) = (&mut resource.old, &mut resource.new) {
+            trade_masks(old, new);
+        }
         swap(&mut resource.old, &mut resource.new);
         resource.changes.iter_mut().for_each(reverse_change);
         resource.status = match resource.status {
@@ -34,6 +45,33 @@ fn reverse(app: &mut AppReport) {
             ResourceStatus::Removed => ResourceStatus::Added,
             ResourceStatus::Modified => ResourceStatus::Modified,
         };
+    }
+}
+
+/// The new side's mask says `(changed)`, which belongs on whichever side is read last.
+fn trade_masks(old: &mut Value, new: &mut Value) {
+    const CHANGED: &str = "*** (changed)";
+    match (old, new) {
+        (Value::Object(old), Value::Object(new)) => {
+            for (key, old) in old {
+                new.get_mut(key)
+                    .into_iter()
+                    .for_each(|new| trade_masks(old, new));
+            }
+        }
+        (Value::Array(old), Value::Array(new)) => {
+            zip(old, new).for_each(|(old, new)| trade_masks(old, new));
+        }
+        (Value::String(old), Value::String(new)) if new.contains(CHANGED) => {
+            let [mut before, mut after] = [&*old, &*new].map(|it| Vec::from_iter(it.split('\n')));
+            for (before, after) in zip(&mut before, &mut after) {
+                if after.replace(CHANGED, "***") == *before {
+                    swap(before, after);
+                }
+            }
+            (*old, *new) = (before.join("\n"), after.join("\n"));
+        }
+        _ => {}
     }
 }
 
@@ -81,7 +119,7 @@ fn join_successors(original: &[AppReport], apps: &mut [AppReport]) {
 }
 
 /// The two objects were masked apart, so a changed secret can look the same in both.
-fn shows_all(old: &serde_json::Value, resource: &ResourceDiff) -> bool {
+fn shows_all(old: &Value, resource: &ResourceDiff) -> bool {
     let new = resource.new.as_deref().unwrap_or_default();
     let differs = |change: &Change| old.pointer(&change.pointer) != new.pointer(&change.pointer);
     resource.changes.iter().all(differs)

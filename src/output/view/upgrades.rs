@@ -179,6 +179,10 @@ fn short_version(version: &str) -> String {
     }
 }
 
+pub fn is_crd(resource: &ResourceDiff) -> bool {
+    resource.kind == "CustomResourceDefinition" && resource.group == "apiextensions.k8s.io"
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -201,8 +205,4 @@ mod tests {
             ["new/web", "old/web:latest", "2"]
         );
     }
-}
-
-pub fn is_crd(resource: &ResourceDiff) -> bool {
-    resource.kind == "CustomResourceDefinition" && resource.group == "apiextensions.k8s.io"
 }

@@ -131,7 +131,7 @@ fn opening(report: &Report, has_plan: bool) -> (Tone, String) {
                 count(doubts, "warning")
             ),
         )
-    } else if hidden > 0 {
+    } else if hidden > 0 && report.mode != Mode::Drift {
         let noun = match report.mode {
             Mode::Against => hidden_noun(report),
             _ => "hidden change",
