@@ -123,12 +123,12 @@ fn opening(report: &Report, has_plan: bool) -> (Tone, String) {
             _ => "the change reaches no app. Name one, or pass --all.",
         };
         (Tone::Doubtful, format!("Nothing was compared: {why}"))
-    } else if doubts > 0 {
+    } else if !doubts.is_empty() {
         (
             Tone::Doubtful,
             format!(
                 "Nothing differs in what was compared, but mind the {}.",
-                count(doubts, "warning")
+                doubts.join(" and ")
             ),
         )
     } else if hidden > 0 && report.mode != Mode::Drift {
@@ -160,12 +160,17 @@ fn failed(report: &Report) -> Option<String> {
     Some(counts(all).join(" and ")).filter(|phrase| !phrase.is_empty())
 }
 
-fn doubts(report: &Report) -> usize {
-    let errors: usize = report.applications.iter().map(|app| app.errors.len()).sum();
-    let findings = report
-        .findings()
-        .filter(|finding| finding.severity > Severity::Info);
-    report.caveats.warnings.len() + errors + findings.count()
+/// `1 error`, `2 warnings`. An app's error that did not fail it counts as a warning.
+fn doubts(report: &Report) -> Vec<String> {
+    let survived: usize = report.applications.iter().map(|app| app.errors.len()).sum();
+    let findings = |severity| {
+        report
+            .findings()
+            .filter(|it| it.severity == severity)
+            .count()
+    };
+    let warnings = report.caveats.warnings.len() + survived + findings(Severity::Warning);
+    counts([(findings(Severity::Error), "error"), (warnings, "warning")])
 }
 
 fn plan(report: &Report, resources: Tally) -> Vec<Piece> {
