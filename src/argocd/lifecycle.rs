@@ -26,6 +26,7 @@ pub struct Api {
 
 struct Table {
     newest: Release,
+    /// In the order of API version and kind.
     apis: Vec<Api>,
 }
 
@@ -82,7 +83,9 @@ impl Api {
     }
 
     pub fn find(api_version: &str, kind: &str) -> Option<&'static Self> {
-        (TABLE.apis.iter()).find(|it| it.kind == kind && it.api_version == api_version)
+        let key = |it: &Self| (it.api_version, it.kind);
+        let index = (TABLE.apis).binary_search_by(|it| key(it).cmp(&(api_version, kind)));
+        index.ok().map(|index| &TABLE.apis[index])
     }
 
     /// Whether the release has it, if only to be switched on.

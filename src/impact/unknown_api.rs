@@ -13,13 +13,15 @@ use crate::manifest::{Resource, ResourceId};
 use crate::report::{Finding, FindingCode};
 use crate::wording::some_of;
 
-/// The APIs that the selected apps themselves bring to each cluster.
+/// The APIs that the selected apps themselves bring to each cluster, and the old ones in use there.
 #[derive(Default)]
 pub struct AddedApis<'a> {
     /// A CRD's versions, by cluster, group and kind.
     custom: HashMap<[&'a str; 3], &'a [Value]>,
     /// Cluster, group and version of each APIService, whose kinds cannot be known.
     aggregated: HashSet<[&'a str; 3]>,
+    /// Cluster, API version and identity of each resource of the base whose API is on its way out.
+    deprecated: HashSet<(&'a str, &'a str, ResourceId)>,
 }
 
 impl<'a> AddedApis<'a> {
@@ -42,7 +44,20 @@ impl<'a> AddedApis<'a> {
                 }
             }
         }
+        for base in apps.iter().filter_map(|app| app.base.as_ref()) {
+            let is_deprecated =
+                |it: &&Resource| api_of(it).is_some_and(|api| api.removed.is_some());
+            let key = |it: &'a Resource| (&*base.cluster, it.api_version(), diff::identity(it));
+            added
+                .deprecated
+                .extend(base.applied().filter(is_deprecated).map(key));
+        }
         added
+    }
+
+    fn has_deprecated(&self, cluster: &str, resource: &Resource) -> bool {
+        let deprecated: &HashSet<(&str, &str, ResourceId)> = &self.deprecated;
+        deprecated.contains(&(cluster, resource.api_version(), diff::identity(resource)))
     }
 
     /// The entries of `spec.versions` in the CRD of a kind.
@@ -82,8 +97,7 @@ pub fn findings(app: &App, added: &AddedApis) -> Vec<Finding> {
     let (Some(target), Some(application)) = (&app.target, app.application()) else {
         return Vec::new();
     };
-    let base = app.base.as_ref();
-    let is_upgrade = base.is_some_and(|it| it.state.release != target.state.release);
+    let is_upgrade = (app.base.as_ref()).is_some_and(|it| it.state.release != target.state.release);
     let touched = app.touched();
     let mut found: BTreeMap<(FindingCode, String), Vec<ResourceId>> = BTreeMap::new();
     let mut add = |code, problem, resource| {
@@ -96,7 +110,7 @@ pub fn findings(app: &App, added: &AddedApis) -> Vec<Finding> {
     };
     for resource in checked {
         let is_touched = || !is_upgrade || touched.iter().any(|it| std::ptr::eq(*it, resource));
-        let api = Api::find(resource.api_version(), resource.kind());
+        let api = api_of(resource);
         let unserved = match (api, release_to_judge_by(target)) {
             (Some(api), Some(release)) => not_in_release(api, release),
             _ => not_served(resource, target, application, added).filter(|_| is_touched()),
@@ -104,7 +118,7 @@ pub fn findings(app: &App, added: &AddedApis) -> Vec<Finding> {
         if let Some(problem) = unserved {
             add(FindingCode::UnknownApi, problem, resource);
         } else if let Some(problem) = api.and_then(|api| deprecation(api, target))
-            && !base.is_some_and(|base| has_in_same_version(base, resource))
+            && !added.has_deprecated(&target.cluster, resource)
         {
             add(FindingCode::DeprecatedApi, problem, resource);
         }
@@ -116,6 +130,10 @@ pub fn findings(app: &App, added: &AddedApis) -> Vec<Finding> {
         })
     };
     found.into_iter().map(finding).collect()
+}
+
+fn api_of(resource: &Resource) -> Option<&'static Api> {
+    Api::find(resource.api_version(), resource.kind())
 }
 
 /// The cluster's own word counts, unless the side is rendered for another release.
@@ -154,7 +172,7 @@ fn not_served(
     // The author expects something else, such as an operator, to add the kind in time.
     let awaited = sync_options::value(resource.value(), application, "SkipDryRunOnMissingResource")
         == Some("true");
-    let built_in = Api::find(resource.api_version(), resource.kind()).zip(served.release());
+    let built_in = api_of(resource).zip(served.release());
     let problem = match (versions.is_empty(), built_in) {
         (false, None) => format!("only {}", some_of(&versions)),
         (false, Some((api, release))) => {
@@ -200,11 +218,4 @@ fn advice(api: &Api, release: Release) -> String {
         None if api.kind == "PodSecurityPolicy" => "use Pod Security Admission".to_owned(),
         None => "no other version of it is on by default".to_owned(),
     }
-}
-
-fn has_in_same_version(side: &AppState, resource: &Resource) -> bool {
-    let id = diff::identity(resource);
-    let is_it =
-        |it: &Resource| it.api_version() == resource.api_version() && diff::identity(it) == id;
-    side.applied().any(is_it)
 }

@@ -1,5 +1,6 @@
 //! What the checks find, and what they pass over.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::sync::LazyLock;
 
@@ -68,7 +69,11 @@ impl fmt::Display for Fault {
 pub struct Faults(Vec<Fault>);
 
 impl Faults {
-    pub fn into_vec(self) -> Vec<Fault> {
+    /// Of a value of another type, nothing more is said.
+    pub fn into_vec(mut self) -> Vec<Fault> {
+        let mistyped = self.0.iter().filter(|it| it.kind == FaultKind::Mistyped);
+        let mistyped = HashSet::<_>::from_iter(mistyped.map(|it| it.path.clone()));
+        (self.0).retain(|it| it.kind == FaultKind::Mistyped || !mistyped.contains(&it.path));
         self.0
     }
 

@@ -44,6 +44,10 @@ fn a_fault_names_its_place_and_what_was_meant() {
             "volumeMount: []",
             "volumeMount is an unknown field (did you mean volumeMounts?)",
         ),
+        (
+            "ports: [{containerPort: '80'}]",
+            "ports[0].containerPort is a string, not an integer",
+        ),
         ("replicas: 1", "replicas is an unknown field"),
         (
             "ports: [{name: http}]",

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::with_web_app;
-use crate::support::{ApiServer, Sandbox, assert_contains, config_map};
+use crate::support::{ApiServer, Sandbox, application, assert_contains, config_map};
 
 const BUDGET: &str = "{apiVersion: policy/v1beta1, kind: PodDisruptionBudget, metadata: {name: web}, spec: {minAvailable: 1}}";
 
@@ -35,7 +35,7 @@ fn an_old_api_is_deprecated_until_the_release_that_removes_it() {
 }
 
 #[test]
-fn an_edit_does_not_bring_the_api_that_the_resource_had() {
+fn an_edit_or_a_move_does_not_bring_the_api_that_the_resource_had() {
     let sandbox = with_new_budget();
     sandbox
         .repo
@@ -43,6 +43,13 @@ fn an_edit_does_not_bring_the_api_that_the_resource_had() {
         .write("web/budget.yaml", BUDGET.replace(": 1", ": 2"));
     let report = sandbox.report(&["--no-cluster", "--kube-version", "1.24"]);
     assert_eq!(report.assert_code(1).findings(), [""; 0]);
+
+    sandbox
+        .repo
+        .remove("apps/web.yaml")
+        .write("apps/shop.yaml", application("shop", "web"));
+    let report = sandbox.report(&["--no-cluster", "--kube-version", "1.24"]);
+    assert!(!report.assert_code(1).findings().contains(&"deprecated-api"));
 }
 
 #[test]

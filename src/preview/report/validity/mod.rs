@@ -73,7 +73,7 @@ impl<'a> Checker<'a> {
         }
         for (base, target) in self.candidates(app).into_iter().chain(self.own_file(app)) {
             let faults = self.types.faults(target, Side::Target, &mut warnings);
-            if !faults.is_empty() {
+            if !faults.is_empty() && !bears_made_up_name(app, target.resource) {
                 let base = base.or_else(|| self.earlier_self(app, target));
                 findings.extend(self.judge(app, base, target, faults));
             }
@@ -163,16 +163,17 @@ impl<'a> Checker<'a> {
         });
         let mut verdicts = Vec::new();
 
-        // A server-side apply may send only the fields that it means to own.
+        // A manifest may hold only the fields that it means to set on what others have made.
         let is_patch = |faults: &[Fault]| faults.iter().any(Fault::suggests_patch);
-        if target.method() == Method::ServerSideApply
-            && is_patch(&faults)
-            && (base.is_none() || is_patch(&on_base))
-        {
-            let lacking =
-                Vec::from_iter(faults.extract_if(.., |it| it.kind == FaultKind::Incomplete));
-            if base.is_none() && !skips_validation(target) && !self.exists(app, &id) {
-                verdicts.push((Verdict::NeedsLiveObject, lacking, false));
+        if is_patch(&faults) && (base.is_none() || is_patch(&on_base)) {
+            let is_server_side = target.method() == Method::ServerSideApply;
+            let is_meant = self.exists(app, &id) || (is_server_side && skips_validation(target));
+            if base.is_none() || is_server_side {
+                let lacking = faults.extract_if(.., |it| it.kind == FaultKind::Incomplete);
+                let lacking = Vec::from_iter(lacking);
+                if base.is_none() && !is_meant {
+                    verdicts.push((Verdict::NeedsLiveObject { is_server_side }, lacking, false));
+                }
             }
         }
         let mut standing = take_common(&mut faults, &on_base);
@@ -219,6 +220,12 @@ impl<'a> Checker<'a> {
     }
 }
 
+/// An app that only stands for an installer is named after a file, which no label could hold.
+fn bears_made_up_name(app: &Compared<'_>, resource: &Resource) -> bool {
+    app.outcome.plan.definition.is_bootstrap()
+        && (resource.value().to_string()).contains(&app.outcome.id().name)
+}
+
 fn skips_validation(subject: Subject) -> bool {
     let option = |app| sync_options::value(subject.resource.value(), app, "Validate");
     subject
@@ -239,11 +246,14 @@ fn take_common(faults: &mut Vec<Fault>, others: &[Fault]) -> Vec<Fault> {
     faults.extract_if(.., is_common).collect()
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 enum Verdict {
     Refused,
     Dropped,
-    NeedsLiveObject,
+    /// That is what a server-side apply is for. Otherwise it is more often a slip.
+    NeedsLiveObject {
+        is_server_side: bool,
+    },
     /// The manifest is as it was, but its CRD is stricter.
     Outgrown,
 }
@@ -259,7 +269,14 @@ impl Verdict {
         let message = match self {
             Self::Refused => format!("the API server will refuse {resource}: {faults}"),
             Self::Dropped => format!("the API server will drop a part of {resource}: {faults}"),
-            Self::NeedsLiveObject => format!(
+            Self::NeedsLiveObject {
+                is_server_side: false,
+            } => {
+                format!("the API server will refuse {resource}, unless it exists already: {faults}")
+            }
+            Self::NeedsLiveObject {
+                is_server_side: true,
+            } => format!(
                 "{resource} can be applied only to an object that exists: {faults}; if that is meant, set Validate=false"
             ),
             Self::Outgrown => format!(
@@ -267,7 +284,13 @@ impl Verdict {
             ),
         };
         let mut finding = Finding::new(FindingCode::InvalidManifest, message).about(id);
-        if self != Self::Refused {
+        if !matches!(
+            self,
+            Self::Refused
+                | Self::NeedsLiveObject {
+                    is_server_side: false
+                }
+        ) {
             finding.severity = Severity::Warning;
         }
         finding

@@ -123,7 +123,11 @@ fn a_server_side_apply_may_send_a_part_of_an_object() {
         .write("web/map.yaml", config_map("web", "1"))
         .commit()
         .write("web/web.yaml", part);
-    assert_one(&preview(&sandbox), "error", "spec.selector is missing");
+    assert_one(
+        &preview(&sandbox),
+        "error",
+        "unless it exists already: spec.selector is missing",
+    );
     sandbox
         .repo
         .write("apps/web.yaml", with_options("ServerSideApply=true"));
