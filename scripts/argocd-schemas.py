@@ -8,17 +8,29 @@ The files are those in manifests/crds of Argo CD's source. It needs PyYAML.
 
 import json
 import sys
+from typing import Any
 
 import yaml
 
-KEPT = """type required enum pattern maxLength x-kubernetes-int-or-string x-kubernetes-list-type
-    x-kubernetes-list-map-keys x-kubernetes-preserve-unknown-fields""".split()
+KEPT = [
+    "type",
+    "required",
+    "enum",
+    "pattern",
+    "maxLength",
+    "x-kubernetes-int-or-string",
+    "x-kubernetes-list-type",
+    "x-kubernetes-list-map-keys",
+    "x-kubernetes-preserve-unknown-fields",
+]
 
-types = {}
-names = {}
+Schema = dict[str, Any]
+
+types: dict[str, Schema] = {}
+names: dict[str, str] = {}
 
 
-def excerpt(schema, name):
+def excerpt(schema: Schema, name: str) -> Schema:
     """A type with fields is written once, under the name of the first field that has it."""
     kept = {key: schema[key] for key in KEPT if key in schema}
     for key in ["items", "additionalProperties"]:

@@ -9,20 +9,22 @@ Each folder is k8s.io/api at a later minor version, as `go mod download` leaves 
 import json
 import re
 import sys
+from collections.abc import Iterator
 from functools import cache
 from itertools import product
 from pathlib import Path
 
 built_in = json.loads(Path(sys.argv[1]).read_text())
-fields, choices = {}, set()
+fields: dict[str, set[str]] = {}
+choices: set[str] = set()
 
 
 @cache
-def code(path):
+def code(path: Path) -> str:
     return re.sub(r"//.*", "", path.read_text())
 
 
-def members(text, name):
+def members(text: str, name: str) -> Iterator[tuple[str, str]]:
     """The JSON name and the Go type of each field of a struct."""
     body = re.search(rf"^type {name} struct {{\n(.*?)^}}", text, re.MULTILINE | re.DOTALL)
     for go_type, tag in re.findall(r'([\w.]+)\s+`json:"([\w-]*)', body[1] if body else ""):
