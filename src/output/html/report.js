@@ -383,3 +383,5 @@ const measure = () => document.documentElement.style.setProperty("--header", `${
 measure();
 addEventListener("resize", measure);
 if (location.hash) scrollToPlace(show());
+// While it loads, the browser scrolls to the resource itself, past the title of its card.
+addEventListener("load", () => requestAnimationFrame(() => scrollToPlace(document.querySelector("li.target"))));
