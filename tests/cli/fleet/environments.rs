@@ -132,6 +132,28 @@ fn a_new_app_of_one_environment_is_not_anothers() {
 }
 
 #[test]
+fn a_file_that_another_environment_reads_is_not_unread() {
+    let sandbox = fleet(FROM_FILES);
+    (sandbox.repo)
+        .write("common/a.yaml", config_map("a", "1"))
+        .write("common/kustomization.yaml", "resources: [a.yaml]")
+        .write(
+            "web/staging/kustomization.yaml",
+            "resources: [../../common]",
+        )
+        .commit()
+        .write("common/b.yaml", config_map("b", "1"))
+        .write(
+            "web/production/kustomization.yaml",
+            "resources: [config.yaml, ../../common/b.yaml]",
+        );
+    let loose = ["--kustomize-load-restrictor", "LoadRestrictionsNone"];
+    let report = sandbox.report(&loose);
+    assert_eq!(report.changes(), ["web: added ConfigMap/b"]);
+    assert_eq!(report.findings(), [""; 0]);
+}
+
+#[test]
 fn a_name_need_only_be_in_one_environment() {
     let sandbox = fleet(FROM_FILES);
     (sandbox.repo)

@@ -81,6 +81,12 @@ pub fn findings<'a>(pass: Pass<'_>, settled: &'a Settled) -> Vec<(&'a Outcome, F
         }
     }
     slips.extend(finder.misnamed_values(&others));
+    // A file that only another environment reads is where it belongs.
+    if let Some(elsewhere) = &settled.read_elsewhere {
+        let reasons = settled.outcomes.iter().flat_map(|it| &it.reasons);
+        let here = BTreeSet::from_iter(reasons.map(Reason::summary));
+        slips.retain(|(label, _)| here.contains(label) || !elsewhere.contains(*label));
+    }
     together(slips)
 }
 
