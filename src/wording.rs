@@ -19,6 +19,21 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// `2 apps`, `1 gap`, without the zeros.
+pub fn counts<const N: usize>(all: [(usize, &str); N]) -> Vec<String> {
+    let present = all.into_iter().filter(|(number, _)| *number > 0);
+    present.map(|(number, noun)| count(number, noun)).collect()
+}
+
+/// `2 changed, 1 failed`, without the zeros.
+pub fn tally<const N: usize>(counts: [(usize, &str); N]) -> Option<String> {
+    let present = counts.into_iter().filter(|(number, _)| *number > 0);
+    let phrases: Vec<String> = present
+        .map(|(number, label)| format!("{number} {label}"))
+        .collect();
+    (!phrases.is_empty()).then(|| phrases.join(", "))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

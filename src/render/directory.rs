@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use super::located::LocatedSource;
 use super::reader::Reader;
 use super::reads::Reads;
 use super::rendered::{Output, Syntax, Traits};
-use super::site::Site;
 use super::{Inputs, Rendered, Task, jsonnet, paths};
 use crate::argocd::glob::Glob;
 use crate::error::{Error, Result};
@@ -16,30 +16,30 @@ const SKIP_MARKER: &str = "+argocd:skip-file-rendering";
 const SIZE_PARAMETER: &str = "reposerver.max.combined.directory.manifests.size";
 const DEFAULT_SIZE_LIMIT: u64 = 10_000_000;
 
-pub fn add_inputs(site: &Site<'_>, inputs: &mut Inputs) -> Result<()> {
-    for file in select(site, &mut inputs.reads)? {
-        if is_evaluated(site, &file.path) {
-            jsonnet::Program::load(site, &file.path, &mut inputs.reads)?;
+pub fn add_inputs(located: &LocatedSource<'_>, inputs: &mut Inputs) -> Result<()> {
+    for file in select(located, &mut inputs.reads)? {
+        if is_evaluated(located, &file.path) {
+            jsonnet::Program::load(located, &file.path, &mut inputs.reads)?;
         }
     }
     Ok(())
 }
 
 pub fn render(task: &Task<'_>, rendered: &mut Rendered) -> Result<()> {
-    let site = task.site;
+    let located = task.located;
     let mut size = 0;
-    for Selected { path, real_path } in select(site, &mut Reads::default())? {
-        let bytes = site.snapshot().read(&real_path)?;
+    for Selected { path, real_path } in select(located, &mut Reads::default())? {
+        let bytes = located.snapshot().read(&real_path)?;
         let text = decode_lossy(&bytes).into_owned();
         if text.contains(SKIP_MARKER) {
             continue;
         }
-        if is_evaluated(site, &path) {
+        if is_evaluated(located, &path) {
             let output = jsonnet::evaluate(task, &path)?;
             rendered.push(path, Syntax::Jsonnet, output)?;
         } else if !path.ends_with(".jsonnet") {
             size += bytes.len() as u64;
-            check_size(site, size)?;
+            check_size(located, size)?;
             let syntax = match path.ends_with(".json") {
                 true => Syntax::JsonFile,
                 false => Syntax::YamlFile,
@@ -50,8 +50,8 @@ pub fn render(task: &Task<'_>, rendered: &mut Rendered) -> Result<()> {
     Ok(())
 }
 
-fn is_evaluated(site: &Site<'_>, path: &str) -> bool {
-    path.ends_with(".jsonnet") && site.is_enabled("jsonnet.enable")
+fn is_evaluated(located: &LocatedSource<'_>, path: &str) -> bool {
+    path.ends_with(".jsonnet") && located.is_enabled("jsonnet.enable")
 }
 
 struct Selected {
@@ -68,8 +68,8 @@ struct Rules {
 }
 
 impl Rules {
-    fn of(site: &Site<'_>) -> Self {
-        let options = site.source.directory.clone().unwrap_or_default();
+    fn of(located: &LocatedSource<'_>) -> Self {
+        let options = located.source.directory.clone().unwrap_or_default();
         let glob = |pattern: &str| (!pattern.is_empty()).then(|| Glob::gobwas(pattern));
         Self {
             recurse: options.recurse,
@@ -89,38 +89,38 @@ impl Rules {
 
 /// The files in the order of a lexical walk, which does not enter symlinked folders, not even the
 /// source's own.
-fn select(site: &Site<'_>, reads: &mut Reads) -> Result<Vec<Selected>> {
-    if site.is_symlink()? {
+fn select(located: &LocatedSource<'_>, reads: &mut Reads) -> Result<Vec<Selected>> {
+    if located.is_symlink()? {
         return Ok(Vec::new());
     }
-    let rules = Rules::of(site);
-    let mut reader = Reader::new(site.snapshot(), reads);
+    let rules = Rules::of(located);
+    let mut reader = Reader::new(located.snapshot(), reads);
     let watched = rules.clone();
     let mut files = Vec::new();
-    for name in reader.names_below(&site.directory, rules.recurse, move |name| {
+    for name in reader.names_below(&located.directory, rules.recurse, move |name| {
         watched.selects(name)
     })? {
-        let path = paths::child(&site.directory, &name);
+        let path = paths::child(&located.directory, &name);
         if let Some(real_path) = reader.file(&path)? {
             files.push(Selected { path, real_path });
         }
     }
     if files.is_empty() {
         // Whatever else is in the folder is all that keeps it in existence.
-        reader.watch_all(&site.directory);
+        reader.watch_all(&located.directory);
     }
     Ok(files)
 }
 
-fn check_size(site: &Site<'_>, size: u64) -> Result<()> {
-    let limit = quantity::bytes(site.renderer.settings.param(SIZE_PARAMETER));
+fn check_size(located: &LocatedSource<'_>, size: u64) -> Result<()> {
+    let limit = quantity::bytes(located.renderer.settings.param(SIZE_PARAMETER));
     let limit = limit.unwrap_or(DEFAULT_SIZE_LIMIT);
     if limit == 0 || size <= limit {
         return Ok(());
     }
     Err(Error::new(format!(
         "the manifests in {} pass Argo CD's limit of {limit} bytes for a directory",
-        site.label()
+        located.label()
     ))
     .with_hint(format!("split the app, or raise {SIZE_PARAMETER}")))
 }

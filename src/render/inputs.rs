@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::declared::{DeclaredPath, declared_paths};
+use super::located::LocatedSource;
 use super::reader::Reader;
 use super::reads::{Input, Reads};
-use super::site::Site;
 use super::source_types::{self, HELM, KUSTOMIZE, SourceType};
 use super::{Checkout, Local, Renderer, helm, paths, plugin};
 use crate::argocd::{Application, Source, SourceOrigin};
@@ -155,11 +155,16 @@ impl Inputs {
         self.whole_tree.get_or_insert_with(|| cause.into());
     }
 
-    /// Takes on the inputs of the tools that render `site` in place of its plugin.
-    pub(super) fn add_stand_in(&mut self, site: &Site<'_>, tools: Self, unused: BTreeSet<String>) {
+    /// Takes on the inputs of the tools that render `located` in place of its plugin.
+    pub(super) fn add_stand_in(
+        &mut self,
+        located: &LocatedSource<'_>,
+        tools: Self,
+        unused: BTreeSet<String>,
+    ) {
         self.reads.extend(&tools.reads);
         let mut folder = Reads::default();
-        Reader::new(site.snapshot(), &mut folder).watch_all(&site.directory);
+        Reader::new(located.snapshot(), &mut folder).watch_all(&located.directory);
         self.reads.extend(&folder);
         self.whole_tree = self.whole_tree.take().or(tools.whole_tree);
         self.blocked = self.blocked.take().or(tools.blocked);
@@ -169,8 +174,8 @@ impl Inputs {
         self.stand_ins.push(StandInReads {
             read: tools.reads,
             unused,
-            folder: site.directory.clone(),
-            declared: declared_paths(site.app, &site.source),
+            folder: located.directory.clone(),
+            declared: declared_paths(located.app, &located.source),
         });
     }
 
@@ -250,18 +255,18 @@ fn add_local(
 ) {
     let checkout = unversioned(source, snapshot.clone());
     let mut add = || -> Result<()> {
-        let site = Site::open(renderer, app, source, &checkout, &mut inputs.reads)?;
-        if plugin::add_inputs(&site, local, inputs)? {
+        let located = LocatedSource::open(renderer, app, source, &checkout, &mut inputs.reads)?;
+        if plugin::add_inputs(&located, local, inputs)? {
             return Ok(());
         }
-        let source_type = source_types::of(&site, &mut inputs.reads)?;
+        let source_type = source_types::of(&located, &mut inputs.reads)?;
         inputs.note_use_of(renderer, Some(source_type));
-        inputs.tools.add_version_of(&site.source);
-        (source_type.add_inputs)(&site, local, inputs)?;
+        inputs.tools.add_version_of(&located.source);
+        (source_type.add_inputs)(&located, local, inputs)?;
         // A remote base may inflate a chart.
         inputs.tools.is_open |= source_type.name == KUSTOMIZE.name && inputs.reads_elsewhere;
         // Argo CD keeps its last render until a declared path changes, whatever the revision.
-        if site.env.used_revision() && declared_paths(app, source).is_empty() {
+        if located.env.used_revision() && declared_paths(app, source).is_empty() {
             inputs.depend_on_whole_tree("it uses ARGOCD_APP_REVISION, which every commit changes");
         }
         Ok(())
@@ -273,10 +278,10 @@ fn add_local(
         if let Ok(directory) = paths::join("", &source.path) {
             Reader::new(snapshot, &mut inputs.reads).watch_all(&directory);
             // The folder may only be out of sight, in a submodule, while its values are here.
-            let mut site = Site::unopened(renderer, app, source, &checkout);
-            site.path = directory;
-            helm::add_own_inputs(&site, inputs);
-            helm::add_ref_inputs(&site, local, inputs);
+            let mut located = LocatedSource::unopened(renderer, app, source, &checkout);
+            located.path = directory;
+            helm::add_own_inputs(&located, inputs);
+            helm::add_ref_inputs(&located, local, inputs);
         }
     }
 }
@@ -301,9 +306,9 @@ fn add_foreign(
     // Only the spec is looked at, so any checkout will do; without a local one there is no input.
     if let Some(snapshot) = app.sources().iter().find_map(local) {
         let checkout = unversioned(source, snapshot);
-        let site = Site::unopened(renderer, app, source, &checkout);
-        helm::add_ref_inputs(&site, local, inputs);
-        if site.env.used_revision() {
+        let located = LocatedSource::unopened(renderer, app, source, &checkout);
+        helm::add_ref_inputs(&located, local, inputs);
+        if located.env.used_revision() {
             inputs.depend_on_whole_tree("a file's path holds a revision that is not known yet");
         }
     }

@@ -11,6 +11,7 @@ mod helm;
 mod inputs;
 mod jsonnet;
 mod kustomize;
+mod located;
 mod options;
 mod overrides;
 mod paths;
@@ -21,7 +22,6 @@ mod reads;
 mod redact;
 mod rendered;
 mod shared;
-mod site;
 mod source_types;
 mod store;
 #[cfg(test)]
@@ -50,8 +50,8 @@ pub use shared::SharedRenders;
 pub use source_types::{names as source_type_names, of_files as source_type_of_files};
 pub use tools::{ToolKind, Tools};
 
+use located::LocatedSource;
 use permission::Permissions;
-use site::Site;
 use store::{Attempt, Store};
 
 /// A source's files at one revision.
@@ -172,11 +172,11 @@ impl Renderer {
         rendered: &mut Rendered,
     ) -> Result<()> {
         let checkout = (job.locate)(source)?;
-        site::check_symlinks(&checkout.snapshot, &self.settings)?;
+        located::check_symlinks(&checkout.snapshot, &self.settings)?;
         let mut reads = reads::Reads::default();
-        let site = Site::open(self, job.app, source, &checkout, &mut reads)?;
+        let located = LocatedSource::open(self, job.app, source, &checkout, &mut reads)?;
         let task = Task {
-            site: &site,
+            located: &located,
             job,
             attempt,
         };
@@ -185,11 +185,11 @@ impl Renderer {
             rendered.checks_kube_version = true;
             return plugin::render(&task, plugin, rendered);
         }
-        let source_type = source_types::of(&site, &mut reads)?;
+        let source_type = source_types::of(&located, &mut reads)?;
         (source_type.render)(&task, rendered)?;
         rendered.tools.insert(source_type.name);
         rendered.checks_kube_version |= match source_type.name == source_types::HELM.name {
-            true => site.has_kube_version_constraint(),
+            true => located.has_kube_version_constraint(),
             // The charts that a kustomization inflates are not looked into.
             false => rendered.tools.contains(source_types::HELM.name),
         };
@@ -199,7 +199,7 @@ impl Renderer {
 
 /// One source of a job, ready for its tool.
 struct Task<'a> {
-    site: &'a Site<'a>,
+    located: &'a LocatedSource<'a>,
     job: &'a Job<'a>,
     attempt: Attempt,
 }
@@ -207,7 +207,7 @@ struct Task<'a> {
 impl Task<'_> {
     /// Raises `tool-version` for a tool of another series than the one that Argo CD bundles.
     fn check_version(&self, tool: &tools::Tool, rendered: &mut Rendered) {
-        let argocd = self.site.renderer.settings.version.as_deref();
+        let argocd = self.located.renderer.settings.version.as_deref();
         rendered.tools.insert(tool.kind.name());
         if let Some(message) = argocd.and_then(|argocd| tool.mismatch(argocd)) {
             rendered.unbundled_tools.insert(tool.kind.name());
@@ -219,7 +219,7 @@ impl Task<'_> {
     fn scope(&self) -> Scope<'_> {
         Scope {
             project: self.job.project,
-            source: &self.site.source,
+            source: &self.located.source,
         }
     }
 }

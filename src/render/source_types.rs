@@ -1,8 +1,8 @@
 //! The types of source that Argo CD renders itself. A plugin can claim a source before any of them.
 
+use super::located::LocatedSource;
 use super::reader::Reader;
 use super::reads::Reads;
-use super::site::Site;
 use super::{Inputs, Local, Rendered, Task, directory, helm, kustomize};
 use crate::argocd::Source;
 use crate::error::Result;
@@ -14,7 +14,7 @@ pub(super) struct SourceType {
     /// Whether a file of this name gives its folder this type.
     is_marker: fn(&str) -> bool,
     /// Adds the files that a render reads, with no network and no tool.
-    pub add_inputs: fn(&Site<'_>, Local<'_>, &mut Inputs) -> Result<()>,
+    pub add_inputs: fn(&LocatedSource<'_>, Local<'_>, &mut Inputs) -> Result<()>,
     pub render: fn(&Task<'_>, &mut Rendered) -> Result<()>,
 }
 
@@ -22,8 +22,8 @@ pub(super) static HELM: SourceType = SourceType {
     name: "helm",
     has_options: |source| source.helm.is_some(),
     is_marker: |name| name.ends_with("Chart.yaml"),
-    add_inputs: |site, local, inputs| {
-        helm::add_inputs(site, local, inputs);
+    add_inputs: |located, local, inputs| {
+        helm::add_inputs(located, local, inputs);
         Ok(())
     },
     render: helm::render,
@@ -41,7 +41,7 @@ pub(super) static DIRECTORY: SourceType = SourceType {
     name: "directory",
     has_options: |source| source.directory.is_some(),
     is_marker: |_| false,
-    add_inputs: |site, _, inputs| directory::add_inputs(site, inputs),
+    add_inputs: |located, _, inputs| directory::add_inputs(located, inputs),
     render: directory::render,
 };
 
@@ -61,17 +61,17 @@ pub(super) fn with_options(source: &Source) -> impl Iterator<Item = &'static Sou
 }
 
 /// The type that the source's options or its folder's files give it.
-pub(super) fn of(site: &Site<'_>, reads: &mut Reads) -> Result<&'static SourceType> {
-    let is_enabled = |it: &&SourceType| site.is_enabled(&format!("{}.enable", it.name));
-    if let Some(explicit) = with_options(&site.source).next() {
+pub(super) fn of(located: &LocatedSource<'_>, reads: &mut Reads) -> Result<&'static SourceType> {
+    let is_enabled = |it: &&SourceType| located.is_enabled(&format!("{}.enable", it.name));
+    if let Some(explicit) = with_options(&located.source).next() {
         return Ok(Some(explicit).filter(is_enabled).unwrap_or(&DIRECTORY));
     }
-    if site.is_symlink()? {
+    if located.is_symlink()? {
         return Ok(&DIRECTORY);
     }
     let is_marker = |name: &str| !name.contains('/') && marked_by(name).is_some();
     let markers =
-        Reader::new(site.snapshot(), reads).names_below(&site.directory, false, is_marker)?;
+        Reader::new(located.snapshot(), reads).names_below(&located.directory, false, is_marker)?;
     let last_in_byte_order = markers
         .iter()
         .filter_map(|name| marked_by(name))

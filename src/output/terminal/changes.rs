@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use super::fields::origin_tag;
 use super::fields::{self, signed};
-use super::overview::origin_tag;
 use super::palette::{self, FAINT, NOTE, STRONG};
 use super::screen::{Screen, Text};
 use crate::output::view::{Block, Entry, Section, Sign, Tally, View};

@@ -2,10 +2,10 @@
 
 use owo_colors::Style;
 
-use super::overview::origin_tag;
 use super::palette::{self, FAINT, NOTE};
 use super::screen::{Screen, Text};
 use crate::output::view::{Block, Entry, Line, LineKind, Sign, View};
+use crate::report::Origin;
 
 const INDENT: usize = 3;
 /// A shorter start of a path is cheaper to repeat than to give a line.
@@ -72,6 +72,13 @@ pub fn signed(indent: usize, sign: Sign) -> Text {
     Text::indent(indent)
         .styled(sign.symbol(), palette::sign(sign).bold())
         .plain(" ")
+}
+
+pub fn origin_tag(label: Option<&str>, origin: Origin) -> Text {
+    match label {
+        Some(label) => Text::indent(2).styled(format!("[{label}]"), palette::origin(origin)),
+        None => Text::default(),
+    }
 }
 
 fn print_entry(screen: &mut Screen, view: &View, entry: &Entry, label: &str, indent: usize) {

@@ -1,6 +1,6 @@
 //! What every terminal format prints before and after the changes themselves.
 
-use super::fields::signed;
+use super::fields::{origin_tag, signed};
 use super::palette::{self, FAINT, NOTE, STRONG};
 use super::screen::{Screen, Text};
 use super::table;
@@ -228,12 +228,5 @@ fn versions(row: &Upgrade) -> Text {
         (None, new) => {
             side(new.as_deref().unwrap_or_default(), Sign::Added).styled(" (added)", FAINT)
         }
-    }
-}
-
-pub fn origin_tag(label: Option<&str>, origin: Origin) -> Text {
-    match label {
-        Some(label) => Text::indent(2).styled(format!("[{label}]"), palette::origin(origin)),
-        None => Text::default(),
     }
 }

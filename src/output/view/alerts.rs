@@ -6,7 +6,7 @@ use std::iter::zip;
 
 use super::apps::App;
 use super::groups::group_by;
-use super::naming::qualified;
+use super::ids::qualified;
 use super::spelling::{self, Names};
 use crate::manifest::ResourceId;
 use crate::report::{Finding, FindingCode, Severity};

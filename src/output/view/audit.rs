@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use super::apps::App;
 use super::sign::Sign;
 use super::table::{Cell, Table};
-use super::verdict::{Tone, tally};
+use super::tone::Tone;
 use crate::report::{AppReport, Drift, Mode, Report, UndoneBy};
 use crate::wording::list;
+use crate::wording::tally;
 
 /// `sign` reads from git to the cluster.
 pub fn phrase(drift: &Drift, sign: Sign) -> String {

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::apps::App;
 use super::groups::group_by;
 use super::sign::Sign;
-use super::verdict::counts;
 use crate::report::{Cause, ResourceDiff};
+use crate::wording::counts;
 use crate::wording::list;
 
 pub const UNKNOWN: &str = "unknown";

@@ -4,7 +4,7 @@ use super::apps::App;
 use super::groups::group_by;
 use super::spelling;
 use super::table::{Cell, Table};
-use super::verdict::Tone;
+use super::tone::Tone;
 use crate::report::{AppStatus, Environment, EnvironmentStatus, Mode, Report};
 use crate::wording::list;
 

@@ -8,8 +8,9 @@ use std::collections::{BTreeSet, HashMap};
 use super::apps::App;
 use super::entry::Entry;
 use super::groups::group_by;
+use super::ids::qualified;
 use super::item::{Heading, Item};
-use super::naming::{self, qualified};
+use super::naming;
 use super::spelling::{self, Names};
 use crate::report::ResourceDiff;
 

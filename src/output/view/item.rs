@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::causes::Causes;
 use super::entry::Entry;
+use super::ids::{app_name, is_named_in};
 use super::lines::{self, Line, LineKind};
-use super::naming::{app_name, is_named_in};
 use super::sign::{Detail, Sign};
 use super::upgrades::{self, is_crd};
 use super::verdict::Folded;

@@ -12,6 +12,7 @@ mod failures;
 mod grid;
 mod grouping;
 mod groups;
+mod ids;
 mod item;
 mod lines;
 mod naming;
@@ -20,6 +21,7 @@ mod section;
 mod sign;
 mod spelling;
 mod table;
+mod tone;
 mod upgrades;
 mod verdict;
 mod words;
@@ -30,14 +32,15 @@ pub use causes::{Edit, Effect};
 pub use entry::Entry;
 pub use failures::Failure;
 pub use grouping::Block;
+pub use ids::qualified;
 pub use lines::{Line, LineKind};
-pub use naming::qualified;
 pub use reading::{as_read, former_id};
 pub use section::Section;
 pub use sign::{Detail, Sign, Tally};
 pub use table::{Cell, Table};
+pub use tone::Tone;
 pub use upgrades::Upgrade;
-pub use verdict::{Tone, Verdict};
+pub use verdict::Verdict;
 pub use words::shorten;
 
 use super::Options;
@@ -135,7 +138,7 @@ impl<'a> View<'a> {
             let names = std::slice::from_ref(name);
             self.apps.iter().any(|app| {
                 (app.is_named_in(names) && !app.report.errors.is_empty())
-                    || app.resources().any(|it| naming::is_named_in(it, names))
+                    || app.resources().any(|it| ids::is_named_in(it, names))
             })
         };
         let unknown = self.options.unfold.iter().filter(|name| !is_found(name));
@@ -144,7 +147,7 @@ impl<'a> View<'a> {
         self.report
             .no_effect
             .iter()
-            .cloned()
+            .map(|why| format!("Why: {why}"))
             .chain(unknown)
             .collect()
     }

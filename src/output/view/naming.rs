@@ -3,9 +3,9 @@
 use std::iter::zip;
 
 use super::groups::group_by;
+use super::ids::qualified;
 use super::item::Item;
 use super::spelling;
-use crate::report::ResourceDiff;
 
 /// Up to this many resources of several apps are listed under their real names.
 const FEW_NAMES: usize = 3;
@@ -71,33 +71,6 @@ fn pattern(names: &[String]) -> Option<String> {
     let (head, tail) = (&first[..start], &first[first.len() - end..]);
     (!others.is_empty() && 3 * (start + end) >= 2 * longest)
         .then(|| format!("{}*{}", String::from_iter(head), String::from_iter(tail)))
-}
-
-pub fn qualified(namespace: &str, name: &str) -> String {
-    if namespace.is_empty() {
-        name.to_owned()
-    } else {
-        format!("{namespace}/{name}")
-    }
-}
-
-/// The name in an app's `namespace/name`.
-pub fn app_name(qualified: &str) -> &str {
-    qualified.rsplit('/').next().unwrap_or(qualified)
-}
-
-/// Whether one of the names is its `[KIND/][NAMESPACE/]NAME`, in any case.
-pub fn is_named_in(resource: &ResourceDiff, names: &[String]) -> bool {
-    names.iter().any(|wanted| {
-        let names = [
-            resource.name.clone(),
-            qualified(&resource.namespace, &resource.name),
-        ];
-        let mut spellings = names
-            .into_iter()
-            .flat_map(|name| [format!("{}/{name}", resource.kind), name]);
-        spellings.any(|spelling| spelling.eq_ignore_ascii_case(wanted))
-    })
 }
 
 #[cfg(test)]

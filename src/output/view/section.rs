@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use super::apps::App;
 use super::grouping::Block;
 use super::groups::group_by;
-use super::naming::app_name;
+use super::ids::app_name;
 use super::sign::Tally;
 use super::spelling;
 use crate::report::{AppReport, AppStatus, Mode};

@@ -1,6 +1,6 @@
 //! A table with a row for each app, which opens a report on several environments or an audit.
 
-use super::verdict::Tone;
+use super::tone::Tone;
 
 /// A table with more rows than this would push the dangers off the first screen.
 const MOST_LEADING_ROWS: usize = 10;

@@ -3,17 +3,9 @@
 use super::apps::App;
 use super::audit;
 use super::sign::{Sign, Tally};
+use super::tone::Tone;
 use crate::report::{Mode, Origin, Report, ResourceStatus, Severity};
-use crate::wording::count;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tone {
-    Clean,
-    Changed,
-    /// Nothing differs, but something weakens that answer.
-    Doubtful,
-    Failed,
-}
+use crate::wording::{count, counts, tally};
 
 pub struct Verdict {
     pub tone: Tone,
@@ -309,19 +301,4 @@ fn left_out(report: &Report, folded: Folded) -> Option<String> {
             phrases.join(", ")
         )
     })
-}
-
-/// `2 apps`, `1 gap`, without the zeros.
-pub fn counts<const N: usize>(all: [(usize, &str); N]) -> Vec<String> {
-    let present = all.into_iter().filter(|(number, _)| *number > 0);
-    present.map(|(number, noun)| count(number, noun)).collect()
-}
-
-/// `2 changed, 1 failed`, without the zeros.
-pub fn tally<const N: usize>(counts: [(usize, &str); N]) -> Option<String> {
-    let present = counts.into_iter().filter(|(number, _)| *number > 0);
-    let phrases: Vec<String> = present
-        .map(|(number, label)| format!("{number} {label}"))
-        .collect();
-    (!phrases.is_empty()).then(|| phrases.join(", "))
 }

@@ -83,7 +83,7 @@ impl Invocation {
         for (name, file) in &mut self.files {
             let given = (file.label.as_str(), &*file.content);
             if let Some(opened) =
-                plugin::open_for_helm(task.site, given, name.is_some(), &mut self.encrypted)
+                plugin::open_for_helm(task.located, given, name.is_some(), &mut self.encrypted)
             {
                 file.content = opened;
             }
@@ -230,7 +230,7 @@ fn copy_path(folder: &Path, index: usize) -> String {
 
 impl Options {
     fn new(task: &Task<'_>, options: &HelmOptions) -> Result<Self> {
-        let app = task.site.app;
+        let app = task.located.app;
         let or = |own: &str, default: &str| if own.is_empty() { default } else { own }.to_owned();
         let release = or(&options.release_name, app.name());
         check_release_name(&release)?;
@@ -289,7 +289,7 @@ pub fn parameters(task: &Task<'_>, options: &HelmOptions) -> Vec<Parameter> {
     let by_name = by_name.map(|given| ((given.force_string, &given.name), &given.value));
     let parameter = |((force_string, name), value): ((bool, &String), &String)| Parameter {
         name: name.clone(),
-        value: task.site.env.substitute(value),
+        value: task.located.env.substitute(value),
         force_string,
     };
     by_name

@@ -13,16 +13,20 @@ use crate::render::store::Keep;
 use crate::render::tools::{self, Tool};
 
 pub fn render(source: &HelmSource<'_>, helm: &Tool) -> Result<Arc<Output>> {
-    let site = source.task.site;
+    let located = source.task.located;
     let template = || {
         let build = || {
             source
                 .dependencies
-                .build(site, helm, &source.chart)
+                .build(located, helm, &source.chart)
                 .map(Arc::new)
         };
         let chart_key = source.chart_key(&helm.fingerprint)?;
-        let built = site.renderer.helm.built.get_or_compute(chart_key, build)?;
+        let built = located
+            .renderer
+            .helm
+            .built
+            .get_or_compute(chart_key, build)?;
         let mut skips_schemas = source.invocation.options.skip_schema_validation;
         if !skips_schemas {
             built.traits.check_schemas()?;
@@ -34,7 +38,7 @@ pub fn render(source: &HelmSource<'_>, helm: &Tool) -> Result<Arc<Output>> {
         }
         run_template(source, helm, &built, skips_schemas).map_err(|error| source.explain(error))
     };
-    let (store, key) = (&site.renderer.store, source.key(&helm.fingerprint)?);
+    let (store, key) = (&located.renderer.store, source.key(&helm.fingerprint)?);
     store.output(key, Keep::AcrossRuns, source.task.attempt, template)
 }
 
@@ -44,18 +48,18 @@ fn run_template(
     chart: &BuiltChart,
     skips_schemas: bool,
 ) -> Result<Output> {
-    let (site, invocation) = (source.task.site, &source.invocation);
+    let (located, invocation) = (source.task.located, &source.invocation);
     let copies = invocation.has_files().then(TempDir::new).transpose()?;
     let folder = copies
         .as_ref()
         .map_or(chart.directory.as_path(), TempDir::path);
-    let mut command = site.renderer.tools.command(&helm.path)?;
+    let mut command = located.renderer.tools.command(&helm.path)?;
     command
         .arg("template")
         .arg(&chart.directory)
         .args(invocation.write_files(folder)?)
         .args(skips_schemas.then_some("--skip-schema-validation"));
-    let name = format!("helm template of {}", site.label());
+    let name = format!("helm template of {}", located.label());
     let stdout = tools::run(&mut command, &name).map_err(|mut error| {
         error.message = chart.rewrite_paths(&invocation.rewrite_paths(&error.message, folder));
         error.or_hint("correct the chart or the values that helm names")

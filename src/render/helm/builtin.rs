@@ -15,7 +15,7 @@ use crate::render::store::{self, Attempt, Keep};
 use crate::template::{Chance, Trace};
 
 pub fn render(source: &HelmSource<'_>, version: Version) -> Result<Arc<Output>> {
-    let renderer = source.task.site.renderer;
+    let renderer = source.task.located.renderer;
     let is_real = renderer.options.has_real_chance;
     let template = |attempt| {
         let hour = store::this_hour().as_secs().cast_signed();
@@ -52,7 +52,12 @@ pub fn render_beside(
     let key = source.key(&format!("{program} beside {}", other.key("")?))?;
     let render = |_| {
         let chance = Chance::Fixed(store::this_hour().as_secs().cast_signed());
-        let chart = files::load(other.task.site, &other.chart, &other.dependencies, version)?;
+        let chart = files::load(
+            other.task.located,
+            &other.chart,
+            &other.dependencies,
+            version,
+        )?;
         let output = attempt(source, version, chance, |own, request, outside| {
             helm::render_beside(
                 (own, request),
@@ -65,7 +70,7 @@ pub fn render_beside(
             |it| Output::new(it.text, traits(source, it.trace, false)),
         ))
     };
-    let store = &source.task.site.renderer.store;
+    let store = &source.task.located.renderer.store;
     let output = store.varied_output(key, Keep::AcrossRuns, Attempt::First, render)?;
     Ok(Some(output).filter(|it| it.traits.stand_ins.is_some()))
 }
@@ -82,12 +87,12 @@ fn attempt<T>(
     chance: Chance,
     work: impl FnOnce(&Arc<helm::Chart>, &helm::Request<'_>, &dyn Outside) -> Result<T>,
 ) -> Result<T> {
-    let site = source.task.site;
+    let located = source.task.located;
     let outside = Surroundings {
-        fetcher: &site.renderer.fetcher,
+        fetcher: &located.renderer.fetcher,
         expansion: Cell::default(),
     };
-    let chart = files::load(site, &source.chart, &source.dependencies, version)?;
+    let chart = files::load(located, &source.chart, &source.dependencies, version)?;
     work(&chart, &source.invocation.request(chance), &outside)
 }
 
@@ -100,7 +105,7 @@ fn run<T>(
     attempt(source, version, chance, work).map_err(|error| {
         let error = error.context(format_args!(
             "helm template of {}",
-            source.task.site.label()
+            source.task.located.label()
         ));
         let kind = error.kind;
         source.explain(error).with_kind(kind)
@@ -110,7 +115,7 @@ fn run<T>(
 fn traits(source: &HelmSource<'_>, trace: Trace, is_real: bool) -> Traits {
     let in_repository = |file: &str| {
         let (_, inner) = file.split_once('/').unwrap_or_default();
-        format!("{}/{inner}", source.task.site.label())
+        format!("{}/{inner}", source.task.located.label())
     };
     Traits {
         lookup: trace.traced_call.as_deref().map(in_repository),

@@ -10,9 +10,9 @@ use crate::cache::Key;
 use crate::error::{Context, Error, Result};
 use crate::git::Snapshot;
 use crate::manifest::{decode_text, yaml};
+use crate::render::located::LocatedSource;
 use crate::render::reader::Reader;
 use crate::render::reads::Reads;
-use crate::render::site::Site;
 use crate::render::{Inputs, paths};
 
 pub struct Chart {
@@ -31,10 +31,10 @@ pub struct Chart {
 
 impl Chart {
     /// `directory` must be free of symlinks.
-    pub fn load(site: &Site<'_>, directory: &str) -> Arc<Self> {
-        let snapshot = site.snapshot();
+    pub fn load(located: &LocatedSource<'_>, directory: &str) -> Arc<Self> {
+        let snapshot = located.snapshot();
         let read = || Arc::new(Self::read(snapshot, directory));
-        let charts = &site.renderer.helm.charts;
+        let charts = &located.renderer.helm.charts;
         charts.get_or_compute((snapshot.id(), directory.to_owned()), read)
     }
 
@@ -89,17 +89,17 @@ impl Chart {
     /// The chart that a `file://` repository names.
     pub fn local_dependency(
         &self,
-        site: &Site<'_>,
+        located: &LocatedSource<'_>,
         repository: &str,
         reads: &mut Reads,
     ) -> Result<Arc<Self>> {
         let relative = repository.trim_start_matches("file://");
         let path = paths::join(&self.directory, relative).context(&self.dependencies_file)?;
-        let mut reader = Reader::new(site.snapshot(), reads).named_by(&self.dependencies_file);
+        let mut reader = Reader::new(located.snapshot(), reads).named_by(&self.dependencies_file);
         match reader.find(&path)? {
             Some(found) if found.entry.is_dir() => {
                 reader.watch_all(&found.path);
-                Ok(Self::load(site, &found.path))
+                Ok(Self::load(located, &found.path))
             }
             _ => {
                 reader.watch_all(&path);
@@ -113,7 +113,7 @@ impl Chart {
     }
 
     /// Adds this chart and its `file://` dependencies, to any depth.
-    pub fn add_inputs(self: Arc<Self>, site: &Site<'_>, inputs: &mut Inputs) {
+    pub fn add_inputs(self: Arc<Self>, located: &LocatedSource<'_>, inputs: &mut Inputs) {
         let mut seen = HashSet::from([self.directory.clone()]);
         let mut pending = vec![self];
         while let Some(chart) = pending.pop() {
@@ -122,7 +122,7 @@ impl Chart {
                 if !is_local(repository) {
                     inputs.reads_elsewhere |= !repository.is_empty();
                 } else if let Ok(local) =
-                    chart.local_dependency(site, repository, &mut inputs.reads)
+                    chart.local_dependency(located, repository, &mut inputs.reads)
                     && seen.insert(local.directory.clone())
                 {
                     pending.push(local);

@@ -18,9 +18,9 @@ use crate::error::{Context, Error, Result};
 use crate::fetch::ChartArchive;
 use crate::process::TempDir;
 use crate::render::Task;
+use crate::render::located::LocatedSource;
 use crate::render::reads::Reads;
 use crate::render::rendered::Traits;
-use crate::render::site::Site;
 use crate::render::tools::{self, Tool};
 
 /// What has to be added to `charts/`. Nothing, if every dependency is there already.
@@ -49,18 +49,18 @@ pub struct BuiltChart {
 impl Dependencies {
     /// Like Argo CD, builds all of them if any is missing, and otherwise trusts what is vendored.
     pub fn resolve(task: &Task<'_>, chart: &Chart) -> Result<Self> {
-        let site = task.site;
+        let located = task.located;
         if chart.dependencies.is_empty() {
             return Ok(Self::default());
         }
-        let vendored = chart.vendored(site.snapshot())?;
+        let vendored = chart.vendored(located.snapshot())?;
         let is_vendored = |entry: &Value| vendored.iter().any(|chart| entry["name"] == chart.name);
         if chart.dependencies.iter().all(is_vendored) {
             return Ok(Self::default());
         }
-        let lock = chart.lock(site.snapshot())?;
-        let local = local_dependencies(site, chart, lock.as_ref())?;
-        let fetcher = &site.renderer.fetcher;
+        let lock = chart.lock(located.snapshot())?;
+        let local = local_dependencies(located, chart, lock.as_ref())?;
+        let fetcher = &located.renderer.fetcher;
         let remote = fetcher.chart_dependencies(&chart.dependencies, lock.as_ref(), task.scope());
         let is_kept = |name: &str| {
             let mut entries = chart.dependencies.iter();
@@ -81,9 +81,14 @@ impl Dependencies {
             .finish()
     }
 
-    pub fn build(&self, site: &Site<'_>, helm: &Tool, chart: &Chart) -> Result<BuiltChart> {
+    pub fn build(
+        &self,
+        located: &LocatedSource<'_>,
+        helm: &Tool,
+        chart: &Chart,
+    ) -> Result<BuiltChart> {
         let root = TempDir::new()?;
-        chart.reads.export(site.snapshot(), root.path())?;
+        chart.reads.export(located.snapshot(), root.path())?;
         let directory = root.path().join(&chart.directory);
         let charts = directory.join("charts");
         for archive in &self.outdated {
@@ -97,7 +102,7 @@ impl Dependencies {
         for dependency in &self.local {
             archives.push(
                 dependency
-                    .package(site, helm)
+                    .package(located, helm)
                     .context(&chart.dependencies_file)?,
             );
         }
@@ -111,7 +116,7 @@ impl Dependencies {
             )?;
         }
         Ok(BuiltChart {
-            traits: scan::scan_folder(&directory, site.label())?,
+            traits: scan::scan_folder(&directory, located.label())?,
             root,
             directory,
         })
@@ -126,7 +131,7 @@ impl BuiltChart {
 }
 
 fn local_dependencies(
-    site: &Site<'_>,
+    located: &LocatedSource<'_>,
     chart: &Chart,
     lock: Option<&Value>,
 ) -> Result<Vec<LocalDependency>> {
@@ -138,7 +143,7 @@ fn local_dependencies(
         if !chart::is_local(repository) {
             continue;
         }
-        let chart = chart.local_dependency(site, repository, &mut Reads::default())?;
+        let chart = chart.local_dependency(located, repository, &mut Reads::default())?;
         let [name, constraint] = ["name", "version"].map(|field| scalar_text(&entry[field]));
         let key = Key::builder("helm-local")
             .add(chart.key()?)
@@ -166,17 +171,17 @@ fn scalar_text(value: &Value) -> String {
 
 impl LocalDependency {
     /// Many charts share one library, so its archive is made once and cached.
-    fn package(&self, site: &Site<'_>, helm: &Tool) -> Result<Arc<[u8]>> {
+    fn package(&self, located: &LocatedSource<'_>, helm: &Tool) -> Result<Arc<[u8]>> {
         let key = Key::builder("helm-package")
             .add(&helm.fingerprint)
             .add(self.key)
             .finish();
-        let cache = &site.renderer.store.cache;
-        site.renderer.helm.packaged.get_or_compute(key, || {
+        let cache = &located.renderer.store.cache;
+        located.renderer.helm.packaged.get_or_compute(key, || {
             if let Some(archive) = cache.get(&key) {
                 return Ok(archive.into());
             }
-            let archive = self.run_helm(site, helm)?;
+            let archive = self.run_helm(located, helm)?;
             cache.put(&key, &archive);
             Ok(archive.into())
         })
@@ -184,10 +189,10 @@ impl LocalDependency {
 
     /// Has helm build a stand-in chart with this one dependency, which checks its version and
     /// applies its `.helmignore`. `helm package` would also demand its own dependencies.
-    fn run_helm(&self, site: &Site<'_>, helm: &Tool) -> Result<Vec<u8>> {
+    fn run_helm(&self, located: &LocatedSource<'_>, helm: &Tool) -> Result<Vec<u8>> {
         let scratch = TempDir::new()?;
         let (files, parent) = (scratch.path().join("repo"), scratch.path().join("parent"));
-        self.chart.reads.export(site.snapshot(), &files)?;
+        self.chart.reads.export(located.snapshot(), &files)?;
         let repository = format!("file://../repo/{}", self.chart.directory);
         let dependency =
             json!({"name": self.name, "version": self.constraint, "repository": repository});
@@ -199,7 +204,7 @@ impl LocalDependency {
         });
         fs::create_dir(&parent)?;
         fs::write(parent.join("Chart.yaml"), metadata.to_string())?;
-        let mut command = site.renderer.tools.command(&helm.path)?;
+        let mut command = located.renderer.tools.command(&helm.path)?;
         command
             .args(["dependency", "build", "--skip-refresh"])
             .arg(&parent);

@@ -16,7 +16,7 @@ use crate::render::{HelmEngine, Rendered, Task};
 use crate::report::FindingCode;
 
 pub fn render(source: &HelmSource<'_>, rendered: &mut Rendered) -> Result<Arc<Output>> {
-    let (task, renderer) = (source.task, source.task.site.renderer);
+    let (task, renderer) = (source.task, source.task.located.renderer);
     let real = || renderer.tools.helm(task.job.side);
     if renderer.options.helm_engine == HelmEngine::Binary {
         return run_real(source, &*real()?, rendered);
@@ -60,8 +60,11 @@ fn hand_over(
     error: &Error,
     rendered: &mut Rendered,
 ) -> Result<Arc<Output>> {
-    let (task, renderer) = (source.task, source.task.site.renderer);
-    log::info!("{}: handed to the real helm: {error}", task.site.app.name());
+    let (task, renderer) = (source.task, source.task.located.renderer);
+    log::info!(
+        "{}: handed to the real helm: {error}",
+        task.located.app.name()
+    );
     if renderer.settings.version.is_none()
         && !is_alike(wanted, helm)
         && release_of(wanted) != release_of(&helm.version)
@@ -109,7 +112,7 @@ fn with_next_step(error: Error, engine: HelmEngine) -> Error {
 }
 
 fn wanted_version(task: &Task<'_>) -> String {
-    let renderer = task.site.renderer;
+    let renderer = task.located.renderer;
     let bundled = || {
         Some(
             Bundled::by(renderer.settings.version.as_deref()?)?

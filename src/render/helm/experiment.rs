@@ -70,13 +70,13 @@ impl Renderer {
             return Ok(None);
         };
         self.with_helm_task(job, source, |task| {
-            let chart = Chart::load(task.site, &task.site.directory);
+            let chart = Chart::load(task.located, &task.located.directory);
             work(&HelmSource {
                 task,
                 dependencies: Dependencies::resolve(task, &chart)?,
                 invocation: Invocation::new(
                     task,
-                    &task.site.source.helm.clone().unwrap_or_default(),
+                    &task.located.source.helm.clone().unwrap_or_default(),
                 )?,
                 chart,
             })

@@ -8,8 +8,8 @@ use crate::cache::Key;
 use crate::error::{Context, Error, ErrorKind, Result};
 use crate::git::{Entry, EntryKind, Snapshot};
 use crate::helm::{self, File, IgnoreRules, Loader, Version};
+use crate::render::located::LocatedSource;
 use crate::render::paths;
-use crate::render::site::Site;
 use crate::template::unsupported;
 
 /// Symlinked folders can multiply a walk without end.
@@ -17,37 +17,37 @@ const MAX_ENTRIES: usize = 100_000;
 const MAX_DEPTH: usize = 40;
 
 pub fn load(
-    site: &Site<'_>,
+    located: &LocatedSource<'_>,
     chart: &Chart,
     dependencies: &Dependencies,
     version: Version,
 ) -> Result<Arc<helm::Chart>> {
-    let memo = &site.renderer.helm;
+    let memo = &located.renderer.helm;
     let loader = memo
         .loaders
         .get_or_compute(version, || Arc::new(Loader::new(version)));
     let mut key = Key::builder("with-dependencies");
     let key = (
         version,
-        key.add(site.label())
+        key.add(located.label())
             .add(chart.key()?)
             .add(dependencies.key())
             .finish(),
     );
     memo.loaded.get_or_compute(key, || {
-        load_with_dependencies(site, chart, dependencies, &loader)
+        load_with_dependencies(located, chart, dependencies, &loader)
     })
 }
 
 fn load_with_dependencies(
-    site: &Site<'_>,
+    located: &LocatedSource<'_>,
     chart: &Chart,
     dependencies: &Dependencies,
     loader: &Loader,
 ) -> Result<Arc<helm::Chart>> {
     let Folder {
         rules, mut files, ..
-    } = Folder::read(site.snapshot(), &chart.directory)?;
+    } = Folder::read(located.snapshot(), &chart.directory)?;
     let is_outdated = |name: &str| dependencies.outdated.iter().any(|archive| archive == name);
     files.retain(|(path, _)| !path.strip_prefix("charts/").is_some_and(is_outdated));
     let remote = dependencies
@@ -57,7 +57,7 @@ fn load_with_dependencies(
     let local = dependencies
         .local
         .iter()
-        .map(|it| load_local(site, it, loader));
+        .map(|it| load_local(located, it, loader));
     let built = remote.chain(local).collect::<Result<Vec<_>>>();
     let mut built = built.context(&chart.dependencies_file)?;
     // The archives that a build writes are under the rules too.
@@ -69,16 +69,16 @@ fn load_with_dependencies(
 }
 
 fn load_local(
-    site: &Site<'_>,
+    located: &LocatedSource<'_>,
     dependency: &LocalDependency,
     loader: &Loader,
 ) -> Result<Arc<helm::Chart>> {
     let load = || {
-        let folder = Folder::read(site.snapshot(), &dependency.chart.directory)?;
+        let folder = Folder::read(located.snapshot(), &dependency.chart.directory)?;
         loader.load(folder.files, Vec::new())
     };
     let key = (loader.version(), dependency.chart.key()?);
-    let chart = site.renderer.helm.loaded.get_or_compute(key, load);
+    let chart = located.renderer.helm.loaded.get_or_compute(key, load);
     let chart = chart.context(&dependency.chart.directory)?;
     let (found, wanted) = (chart.own_version(), &dependency.constraint);
     if loader.version().is_in_range(found, wanted) {

@@ -14,8 +14,8 @@ use crate::error::Result;
 use crate::explain::layers::Layer;
 use crate::helm::{self, Version};
 use crate::manifest::{decode_text, yaml};
+use crate::render::located::LocatedSource;
 use crate::render::reads::Reads;
-use crate::render::site::Site;
 use crate::render::source_types::{self, HELM};
 use crate::render::store::Attempt;
 use crate::render::{Job, Rendered, Renderer, Task, paths, plugin};
@@ -61,13 +61,13 @@ impl Renderer {
         work: impl FnOnce(&Task<'_>) -> Result<Option<T>>,
     ) -> Result<Option<T>> {
         let (checkout, mut reads) = ((job.locate)(source)?, Reads::default());
-        let site = Site::open(self, job.app, source, &checkout, &mut reads)?;
+        let located = LocatedSource::open(self, job.app, source, &checkout, &mut reads)?;
         let task = Task {
-            site: &site,
+            located: &located,
             job,
             attempt: Attempt::First,
         };
-        if source_types::of(&site, &mut reads)?.name != HELM.name
+        if source_types::of(&located, &mut reads)?.name != HELM.name
             || plugin::choose(&task, &mut Rendered::default())?.is_some()
         {
             return Ok(None);
@@ -77,32 +77,32 @@ impl Renderer {
 }
 
 fn chart_in_use(task: &Task<'_>, detail: Detail) -> Result<ChartInUse> {
-    let (site, source) = (task.site, &task.site.source);
-    let chart = Chart::load(site, &site.directory);
+    let (located, source) = (task.located, &task.located.source);
+    let chart = Chart::load(located, &located.directory);
     let dependencies = Dependencies::resolve(task, &chart)?;
     let mut layers = Vec::new();
     if detail >= Detail::Layers {
         if source.origin() == SourceOrigin::Git && (task.job.local)(source).is_some() {
-            layers.extend(defaults(site, &chart, &dependencies));
+            layers.extend(defaults(located, &chart, &dependencies));
         }
         layers.extend(given(task, &source.helm.clone().unwrap_or_default())?);
     }
     let with_templates = layers.iter().filter(|_| detail == Detail::Templates);
     let texts = Vec::from_iter(with_templates.flat_map(Layer::templates));
     Ok(ChartInUse {
-        label: site.label().to_owned(),
-        keys: keys(site, &chart, &dependencies, &texts)?,
+        label: located.label().to_owned(),
+        keys: keys(located, &chart, &dependencies, &texts)?,
         layers,
     })
 }
 
 fn keys(
-    site: &Site<'_>,
+    located: &LocatedSource<'_>,
     chart: &Chart,
     dependencies: &Dependencies,
     texts: &[&str],
 ) -> Result<Option<Arc<Keys>>> {
-    let (memo, cache) = (&site.renderer.helm, &site.renderer.store.cache);
+    let (memo, cache) = (&located.renderer.helm, &located.renderer.store.cache);
     let mut key = Key::builder("helm-keys");
     key.add(env!("CARGO_PKG_VERSION"))
         .add(chart.key()?)
@@ -116,14 +116,14 @@ fn keys(
             return known;
         }
         let version = Version::nearest(memo.wanted.get().map_or("", String::as_str));
-        let loaded = files::load(site, chart, dependencies, version).ok()?;
+        let loaded = files::load(located, chart, dependencies, version).ok()?;
         let keys = helm::readable_keys(&loaded, texts).map(Arc::new);
         cache.put(&key, &serde_json::to_vec(&keys).ok()?);
         keys
     }))
 }
 
-fn parsed(site: &Site<'_>, name: String, text: Arc<[u8]>) -> Layer {
+fn parsed(located: &LocatedSource<'_>, name: String, text: Arc<[u8]>) -> Layer {
     let parse = || {
         let documents = decode_text(&text).and_then(|text| yaml::parse_first(&text));
         let mut values = documents.unwrap_or_default();
@@ -136,7 +136,7 @@ fn parsed(site: &Site<'_>, name: String, text: Arc<[u8]>) -> Layer {
         Arc::new(values)
     };
     Layer {
-        values: site
+        values: located
             .renderer
             .helm
             .values
@@ -147,24 +147,24 @@ fn parsed(site: &Site<'_>, name: String, text: Arc<[u8]>) -> Layer {
 }
 
 /// The `values.yaml` of each subchart that is a folder, then the chart's.
-fn defaults(site: &Site<'_>, chart: &Chart, dependencies: &Dependencies) -> Vec<Layer> {
+fn defaults(located: &LocatedSource<'_>, chart: &Chart, dependencies: &Dependencies) -> Vec<Layer> {
     let read = |folder: &str| {
         let path = paths::child(folder, "values.yaml");
-        let text = site.snapshot().read(&path).ok()?;
+        let text = located.snapshot().read(&path).ok()?;
         Some(Layer {
-            repository: Some(site.source.repo_url.clone()),
-            ..parsed(site, path, text.into())
+            repository: Some(located.source.repo_url.clone()),
+            ..parsed(located, path, text.into())
         })
     };
     let charts = paths::child(&chart.directory, "charts");
-    let vendored = site
+    let vendored = located
         .snapshot()
         .list(&charts)
         .unwrap_or_default()
         .into_iter();
     let vendored = vendored
         .filter(|it| it.1.is_dir())
-        .map(|it| Chart::load(site, &paths::child(&charts, &it.0)));
+        .map(|it| Chart::load(located, &paths::child(&charts, &it.0)));
     let mut layers = Vec::new();
     for sub in vendored.chain(dependencies.local.iter().map(|it| Arc::clone(&it.chart))) {
         let declared = chart
@@ -193,12 +193,12 @@ fn given(task: &Task<'_>, options: &HelmOptions) -> Result<Vec<Layer>> {
     let files = values::located_files(task, options)?.into_iter();
     let mut layers = Vec::from_iter(files.map(|(repository, file)| Layer {
         repository: Some(repository).filter(|it| !it.is_empty()),
-        ..parsed(task.site, file.label, file.content)
+        ..parsed(task.located, file.label, file.content)
     }));
     layers.extend((!options.values.is_empty()).then(|| Layer {
         replaced_by: options.values_object.as_ref().map(|_| OBJECT),
         ..parsed(
-            task.site,
+            task.located,
             "helm.values".to_owned(),
             options.values.as_bytes().into(),
         )

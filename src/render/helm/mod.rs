@@ -16,8 +16,8 @@ mod source;
 mod values;
 mod vendored;
 
+use super::located::LocatedSource;
 use super::rendered::Syntax;
-use super::site::Site;
 use super::{Inputs, Local, Rendered, Task};
 use crate::argocd::HelmOptions;
 use crate::error::{Error, Result};
@@ -32,21 +32,21 @@ pub use memo::Memo;
 pub use scan::scan_folder;
 pub use values::{add_own_inputs, add_ref_inputs, check_refs};
 
-pub fn add_inputs(site: &Site<'_>, local: Local<'_>, inputs: &mut Inputs) {
-    Chart::load(site, &site.directory).add_inputs(site, inputs);
-    values::add_own_inputs(site, inputs);
-    values::add_ref_inputs(site, local, inputs);
+pub fn add_inputs(located: &LocatedSource<'_>, local: Local<'_>, inputs: &mut Inputs) {
+    Chart::load(located, &located.directory).add_inputs(located, inputs);
+    values::add_own_inputs(located, inputs);
+    values::add_ref_inputs(located, local, inputs);
     // Done for its effect alone: it notes whether the revision is used.
-    for parameter in site.source.helm.iter().flat_map(|helm| &helm.parameters) {
-        site.env.substitute(&parameter.value);
+    for parameter in located.source.helm.iter().flat_map(|helm| &helm.parameters) {
+        located.env.substitute(&parameter.value);
     }
 }
 
 pub fn render(task: &Task<'_>, rendered: &mut Rendered) -> Result<()> {
-    let site = task.site;
-    let options = site.source.helm.clone().unwrap_or_default();
+    let located = task.located;
+    let options = located.source.helm.clone().unwrap_or_default();
     check_version(&options)?;
-    let chart = Chart::load(site, &site.directory);
+    let chart = Chart::load(located, &located.directory);
     let invocation = Invocation::new(task, &options)?;
     let source = HelmSource {
         task,
@@ -55,7 +55,7 @@ pub fn render(task: &Task<'_>, rendered: &mut Rendered) -> Result<()> {
         invocation,
     };
     let output = engine::render(&source, rendered)?;
-    let origin = format!("helm's output for {}", site.label());
+    let origin = format!("helm's output for {}", located.label());
     rendered.push(origin, Syntax::Stream, output)?;
     rendered.add_encrypted(source.invocation.encrypted);
     Ok(())

@@ -22,7 +22,7 @@ impl HelmSource<'_> {
     /// Covers the chart and its dependencies, as the Helm with this fingerprint takes them.
     pub fn chart_key(&self, helm: &str) -> Result<Key> {
         let mut key = Key::builder("helm-chart");
-        key.add(helm).add(self.task.site.label());
+        key.add(helm).add(self.task.located.label());
         Ok(key
             .add(self.chart.key()?)
             .add(self.dependencies.key())
@@ -50,17 +50,17 @@ impl HelmSource<'_> {
         let Ok(by_name) = Regex::new(&format!(r#"([\s("]){name}/(templates|charts)/"#)) else {
             return message.to_owned();
         };
-        let label = self.task.site.label();
+        let label = self.task.located.label();
         let by_path = |found: &regex::Captures<'_>| format!("{}{label}/{}/", &found[1], &found[2]);
         by_name.replace_all(message, by_path).into_owned()
     }
 
     fn hide_secrets(&self, error: Error) -> Error {
-        let site = self.task.site;
+        let located = self.task.located;
         let mut secrets = redact::Secrets::default();
         // A remote chart's files do not carry its name, which helm's errors start with.
-        secrets.keep_readable(site.label());
-        secrets.find_in_files(site.snapshot(), &self.chart.reads);
+        secrets.keep_readable(located.label());
+        secrets.find_in_files(located.snapshot(), &self.chart.reads);
         for (label, content) in self.invocation.contents() {
             secrets.find_in(label, content);
         }

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use crate::argocd::{Application, HelmOptions, Source, SourceOrigin, repo_url};
 use crate::error::{Context, Error, ErrorKind, Result};
 use crate::git::Snapshot;
+use crate::render::located::{self, LocatedSource};
 use crate::render::reader::Reader;
 use crate::render::reads::Reads;
-use crate::render::site::{self, Site};
 use crate::render::{Inputs, Local, Task, paths};
 use crate::sops;
 
@@ -30,13 +30,13 @@ enum Location<'a> {
     Path(Option<&'a Source>, String),
 }
 
-fn locate<'a>(site: &Site<'a>, entry: &str) -> Result<Location<'a>> {
-    if let Some(lender) = lender(site.app, entry) {
+fn locate<'a>(located: &LocatedSource<'a>, entry: &str) -> Result<Location<'a>> {
+    if let Some(lender) = lender(located.app, entry) {
         let rest = entry.split_once('/').map_or("", |(_, rest)| rest);
-        let path = paths::join_rooted("", &site.env.substitute(rest))?;
+        let path = paths::join_rooted("", &located.env.substitute(rest))?;
         return Ok(Location::Path(Some(lender), path));
     }
-    let entry = site.env.substitute(entry);
+    let entry = located.env.substitute(entry);
     let file = match SecretsUrl::parse(&entry) {
         Some(url) if url.is_literal => return Ok(Location::Literal(entry)),
         Some(url) => url.file,
@@ -44,7 +44,7 @@ fn locate<'a>(site: &Site<'a>, entry: &str) -> Result<Location<'a>> {
     };
     Ok(match url_scheme(file) {
         Some(_) => Location::Url(file.to_owned()),
-        None => Location::Path(None, paths::join_rooted(&site.path, file)?),
+        None => Location::Path(None, paths::join_rooted(&located.path, file)?),
     })
 }
 
@@ -102,17 +102,19 @@ fn entries(source: &Source) -> impl Iterator<Item = (&str, bool)> {
 }
 
 /// Adds the files in the source's own checkout.
-pub fn add_own_inputs(site: &Site<'_>, inputs: &mut Inputs) {
-    for (entry, may_be_glob) in entries(&site.source) {
-        match locate(site, entry) {
-            Ok(Location::Path(None, path)) => record(site.snapshot(), &path, may_be_glob, inputs),
+pub fn add_own_inputs(located: &LocatedSource<'_>, inputs: &mut Inputs) {
+    for (entry, may_be_glob) in entries(&located.source) {
+        match locate(located, entry) {
+            Ok(Location::Path(None, path)) => {
+                record(located.snapshot(), &path, may_be_glob, inputs)
+            }
             Ok(Location::Url(url)) => {
                 inputs.reads_elsewhere = true;
                 // Such as `sops://prod.yaml`, where a helm plugin reads a local file.
                 let file = url.rsplit('?').next().unwrap_or_default();
                 let file = file.split_once("://").map_or(file, |(_, file)| file);
-                if let Ok(path) = paths::join_rooted(&site.path, file) {
-                    record(site.snapshot(), &path, false, inputs);
+                if let Ok(path) = paths::join_rooted(&located.path, file) {
+                    record(located.snapshot(), &path, false, inputs);
                 }
             }
             _ => {}
@@ -121,9 +123,9 @@ pub fn add_own_inputs(site: &Site<'_>, inputs: &mut Inputs) {
 }
 
 /// Adds the files that `$ref` entries name in the repository under review.
-pub fn add_ref_inputs(site: &Site<'_>, local: Local<'_>, inputs: &mut Inputs) {
-    for (entry, may_be_glob) in entries(&site.source) {
-        if let Ok(Location::Path(Some(lender), path)) = locate(site, entry) {
+pub fn add_ref_inputs(located: &LocatedSource<'_>, local: Local<'_>, inputs: &mut Inputs) {
+    for (entry, may_be_glob) in entries(&located.source) {
+        if let Ok(Location::Path(Some(lender), path)) = locate(located, entry) {
             match local(lender) {
                 Some(snapshot) => record(&snapshot, &path, may_be_glob, inputs),
                 None => inputs.reads_elsewhere = true,
@@ -253,7 +255,7 @@ pub fn parameter_file(task: &Task<'_>, entry: &str) -> Result<ValuesFile> {
 }
 
 fn describe(task: &Task<'_>, entry: &str) -> String {
-    match locate(task.site, entry) {
+    match locate(task.located, entry) {
         Ok(Location::Path(None, path)) => path,
         _ => entry.to_owned(),
     }
@@ -263,23 +265,23 @@ fn describe(task: &Task<'_>, entry: &str) -> String {
 fn resolve(task: &Task<'_>, entry: &str, may_be_glob: bool) -> Result<(Vec<Resolved>, bool)> {
     let is_for_plugin = SecretsUrl::parse(entry).is_some();
     // Where the setting is absent, it is more likely out of our sight than helm-secrets unusable.
-    if is_for_plugin && task.site.renderer.settings.config.contains_key(SCHEMES) {
-        check_scheme(task.site, entry)?;
+    if is_for_plugin && task.located.renderer.settings.config.contains_key(SCHEMES) {
+        check_scheme(task.located, entry)?;
     }
-    let (lender, path) = match locate(task.site, entry)? {
+    let (lender, path) = match locate(task.located, entry)? {
         Location::Literal(reference) => return Ok((vec![stand_in(reference)], false)),
         Location::Url(url) if !is_for_plugin => {
-            check_scheme(task.site, &url)?;
-            return Ok((vec![download(task.site, url)?], false));
+            check_scheme(task.located, &url)?;
+            return Ok((vec![download(task.located, url)?], false));
         }
-        Location::Url(url) => return Ok((vec![download(task.site, url)?], false)),
+        Location::Url(url) => return Ok((vec![download(task.located, url)?], false)),
         Location::Path(lender, path) => (lender, path),
     };
     let snapshot = match lender {
         Some(lender) => borrow(task, entry, lender)?,
-        None => task.site.snapshot().clone(),
+        None => task.located.snapshot().clone(),
     };
-    let repository = repo_url::normalize(&lender.unwrap_or(&task.site.source).repo_url);
+    let repository = repo_url::normalize(&lender.unwrap_or(&task.located.source).repo_url);
     let mut reads = Reads::default();
     let mut reader = Reader::new(&snapshot, &mut reads);
     let is_glob = may_be_glob && paths::has_wildcard(&path);
@@ -310,15 +312,15 @@ fn resolve(task: &Task<'_>, entry: &str, may_be_glob: bool) -> Result<(Vec<Resol
 }
 
 fn borrow(task: &Task<'_>, entry: &str, lender: &Source) -> Result<Snapshot> {
-    let site = task.site;
+    let located = task.located;
     let lent = (task.job.locate)(lender)?;
     let is_same_repository =
-        repo_url::normalize(&lender.repo_url) == repo_url::normalize(&site.source.repo_url);
-    if is_same_repository && lent.revision != site.checkout.revision {
-        let own = &site.source.target_revision;
+        repo_url::normalize(&lender.repo_url) == repo_url::normalize(&located.source.repo_url);
+    if is_same_repository && lent.revision != located.checkout.revision {
+        let own = &located.source.target_revision;
         return Err(different_revisions(entry, &lender.target_revision, own));
     }
-    site::check_symlinks(&lent.snapshot, &site.renderer.settings)?;
+    located::check_symlinks(&lent.snapshot, &located.renderer.settings)?;
     Ok(lent.snapshot)
 }
 
@@ -333,9 +335,9 @@ fn stand_in(reference: String) -> Resolved {
     }
 }
 
-fn check_scheme(site: &Site<'_>, url: &str) -> Result<()> {
+fn check_scheme(located: &LocatedSource<'_>, url: &str) -> Result<()> {
     let scheme = url_scheme(url).unwrap_or_default().to_ascii_lowercase();
-    let allowed = site.renderer.settings.config.get(SCHEMES);
+    let allowed = located.renderer.settings.config.get(SCHEMES);
     let mut allowed = allowed.map_or("http,https", String::as_str).split(',');
     if !allowed.any(|allowed| allowed.trim().eq_ignore_ascii_case(&scheme)) {
         return Err(
@@ -347,7 +349,7 @@ fn check_scheme(site: &Site<'_>, url: &str) -> Result<()> {
     Ok(())
 }
 
-fn download(site: &Site<'_>, url: String) -> Result<Resolved> {
+fn download(located: &LocatedSource<'_>, url: String) -> Result<Resolved> {
     let scheme = url_scheme(&url).unwrap_or_default().to_ascii_lowercase();
     if scheme != "http" && scheme != "https" {
         return Err(Error::new(format!(
@@ -358,7 +360,7 @@ fn download(site: &Site<'_>, url: String) -> Result<Resolved> {
     }
     let file = ValuesFile {
         label: repo_url::without_credentials(url.split('?').next().unwrap_or_default()),
-        content: site.renderer.fetcher.remote_file(&url)?,
+        content: located.renderer.fetcher.remote_file(&url)?,
     };
     Ok(Resolved {
         identity: (String::new(), url),

@@ -19,10 +19,10 @@ use rsjsonnet_lang::span::SpanManager;
 use rsjsonnet_lang::token::{STokenKind, TokenKind};
 use serde::{Deserialize, Serialize};
 
+use super::located::LocatedSource;
 use super::reader::Reader;
 use super::reads::Reads;
 use super::rendered::{Output, Traits};
-use super::site::Site;
 use super::store::Keep;
 use super::{Task, paths, redact};
 use crate::argocd::JsonnetVariable;
@@ -69,8 +69,8 @@ struct Request {
 }
 
 impl Program {
-    pub fn load(site: &Site<'_>, entry: &str, reads: &mut Reads) -> Result<Self> {
-        let options = site.source.directory.clone().unwrap_or_default().jsonnet;
+    pub fn load(located: &LocatedSource<'_>, entry: &str, reads: &mut Reads) -> Result<Self> {
+        let options = located.source.directory.clone().unwrap_or_default().jsonnet;
         let libraries = options
             .libs
             .iter()
@@ -79,9 +79,9 @@ impl Program {
         let mut search = libraries
             .collect::<Result<Vec<_>>>()
             .context("jsonnet.libs")?;
-        search.push(site.directory.clone());
+        search.push(located.directory.clone());
         let substitute = |variable: JsonnetVariable| JsonnetVariable {
-            value: site.env.substitute(&variable.value),
+            value: located.env.substitute(&variable.value),
             ..variable
         };
         let mut program = Self {
@@ -90,7 +90,7 @@ impl Program {
             ext_vars: options.ext_vars.into_iter().map(substitute).collect(),
             tlas: options.tlas.into_iter().map(substitute).collect(),
         };
-        Reader::new(site.snapshot(), reads).file(entry)?;
+        Reader::new(located.snapshot(), reads).file(entry)?;
         let mut pending = vec![String::new(), entry.to_owned()];
         while let Some(file) = pending.pop() {
             if program.links.len() > FILE_LIMIT {
@@ -99,7 +99,7 @@ impl Program {
                 )));
             }
             if !program.links.contains_key(&file) {
-                let links = program.link(site, &file, &search, reads, &mut pending)?;
+                let links = program.link(located, &file, &search, reads, &mut pending)?;
                 program.links.insert(file, links);
             }
         }
@@ -109,7 +109,7 @@ impl Program {
     /// Resolves the imports of one file, and queues those that are code.
     fn link(
         &self,
-        site: &Site<'_>,
+        located: &LocatedSource<'_>,
         file: &str,
         search: &[String],
         reads: &mut Reads,
@@ -118,12 +118,12 @@ impl Program {
         let (imports, beside, named_by) = match file {
             "" => (self.imports_of_variables(), None, self.entry.as_str()),
             _ => (
-                imports_of_file(site, file)?,
+                imports_of_file(located, file)?,
                 Some(paths::parent(file)),
                 file,
             ),
         };
-        let mut reader = Reader::new(site.snapshot(), reads).named_by(named_by);
+        let mut reader = Reader::new(located.snapshot(), reads).named_by(named_by);
         let mut links = Links::new();
         for import in imports.iter() {
             let folders = beside.into_iter().chain(search.iter().map(String::as_str));
@@ -149,13 +149,13 @@ impl Program {
     }
 }
 
-fn imports_of_file(site: &Site<'_>, file: &str) -> Result<Arc<[Import]>> {
-    let snapshot = site.snapshot();
+fn imports_of_file(located: &LocatedSource<'_>, file: &str) -> Result<Arc<[Import]>> {
+    let snapshot = located.snapshot();
     let Some(entry) = snapshot.resolve(file)?.entry else {
         return Ok(Arc::default());
     };
     let scan = || Ok(imports_in(&snapshot.read(file)?).into());
-    site.renderer.jsonnet.0.get_or_compute(entry.id, scan)
+    located.renderer.jsonnet.0.get_or_compute(entry.id, scan)
 }
 
 /// Stops at a syntax error, which the evaluator will report before it imports anything.
@@ -185,18 +185,18 @@ fn imports_in(code: &[u8]) -> Vec<Import> {
 }
 
 pub fn evaluate(task: &Task<'_>, entry: &str) -> Result<Arc<Output>> {
-    let site = task.site;
+    let located = task.located;
     let mut reads = Reads::default();
-    let program = Program::load(site, entry, &mut reads)?;
+    let program = Program::load(located, entry, &mut reads)?;
     let description = serde_json::to_vec(&program)?;
     let key = Key::builder("jsonnet")
         .add(&description)
         .add(reads.key())
         .finish();
     let run = || {
-        let json = call_worker(site, &program).map_err(|error| {
+        let json = call_worker(located, &program).map_err(|error| {
             let mut secrets = redact::Secrets::default();
-            secrets.find_in_files(site.snapshot(), &reads);
+            secrets.find_in_files(located.snapshot(), &reads);
             for variable in program.ext_vars.iter().chain(&program.tlas) {
                 secrets.add_if_sensitive(&variable.name, &variable.value);
             }
@@ -210,17 +210,21 @@ pub fn evaluate(task: &Task<'_>, entry: &str) -> Result<Arc<Output>> {
         })?;
         Output::from_stdout(json, Traits::default())
     };
-    site.renderer
+    located
+        .renderer
         .store
         .output(key, Keep::AcrossRuns, task.attempt, run)
 }
 
-fn call_worker(site: &Site<'_>, program: &Program) -> Result<Vec<u8>> {
+fn call_worker(located: &LocatedSource<'_>, program: &Program) -> Result<Vec<u8>> {
     let mut files = BTreeMap::new();
     let imported = program.links.values().flat_map(Links::values);
     for path in imported.chain([&program.entry]) {
         if !files.contains_key(path) {
-            files.insert(path.clone(), STANDARD.encode(site.snapshot().read(path)?));
+            files.insert(
+                path.clone(),
+                STANDARD.encode(located.snapshot().read(path)?),
+            );
         }
     }
     let program = program.clone();

@@ -90,7 +90,7 @@ impl<'a> Build<'a> {
         if !commands.is_empty() {
             self.ask(commands)?;
         }
-        let permissions = &self.task.site.renderer.permissions;
+        let permissions = &self.task.located.renderer.permissions;
         if has_plugins || (self.is_open_ended && permissions.allows_everything()) {
             self.arguments.extend(options.for_plugins.iter().cloned());
         }
@@ -99,11 +99,11 @@ impl<'a> Build<'a> {
 
     fn ask(&mut self, commands: Vec<String>) -> Result<()> {
         let request = ConsentRequest {
-            subject: format!("the kustomization in {}", self.task.site.label()),
+            subject: format!("the kustomization in {}", self.task.located.label()),
             commands,
         };
         self.is_open_ended = true;
-        if self.task.site.renderer.permissions.allows(&request) {
+        if self.task.located.renderer.permissions.allows(&request) {
             return Ok(());
         }
         let ConsentRequest { subject, commands } = request;
@@ -127,7 +127,7 @@ impl<'a> Build<'a> {
             self.ask(vec![option.clone()])?;
             self.arguments.push(option);
         } else {
-            let helm = self.task.site.renderer.tools.helm(job.side)?;
+            let helm = self.task.located.renderer.tools.helm(job.side)?;
             self.task.check_version(&helm, rendered);
             self.helm = Some(helm);
         }
@@ -150,16 +150,16 @@ impl<'a> Build<'a> {
     }
 
     pub fn output(&self, extent: Extent) -> Result<Arc<Output>> {
-        let site = self.task.site;
+        let located = self.task.located;
         let mut key = Key::builder("kustomize");
         key.add(&self.kustomize.fingerprint)
             .add_all(self.helm.iter().map(|helm| &helm.fingerprint))
             .add_all(&self.arguments)
             .add(serde_json::to_vec(self.edits)?)
-            .add(&site.directory)
+            .add(&located.directory)
             .add(self.layout.key(extent));
         if self.sees_environment() {
-            key.add(serde_json::to_vec(site.env.variables())?);
+            key.add(serde_json::to_vec(located.env.variables())?);
         }
         let keep = if self.is_open_ended {
             Keep::ThisRun
@@ -171,7 +171,8 @@ impl<'a> Build<'a> {
             self.run(root.path(), extent)
                 .map_err(|error| self.clean_up(error, root.path()))
         };
-        site.renderer
+        located
+            .renderer
             .store
             .output(key.finish(), keep, self.task.attempt, render)
     }
@@ -182,10 +183,10 @@ impl<'a> Build<'a> {
     }
 
     fn run(&self, root: &Path, extent: Extent) -> Result<Output> {
-        let site = self.task.site;
-        self.layout.write(root, extent, &site.renderer.fetcher)?;
+        let located = self.task.located;
+        self.layout.write(root, extent, &located.renderer.fetcher)?;
         let repository = root.join(OWN_FOLDER);
-        let directory = repository.join(&site.directory);
+        let directory = repository.join(&located.directory);
         self.edit(root, &directory)?;
 
         let verb = if self.kustomize.kind == ToolKind::Kubectl {
@@ -214,7 +215,7 @@ impl<'a> Build<'a> {
             .args(helm);
         let stdout = tools::run(
             &mut command,
-            &format!("kustomize build of {}", site.label()),
+            &format!("kustomize build of {}", located.label()),
         )?;
         traits.may_vary |= self.is_open_ended;
         Output::from_stdout(stdout, traits)
@@ -238,8 +239,8 @@ impl<'a> Build<'a> {
     }
 
     fn command(&self) -> Result<Command> {
-        let site = self.task.site;
-        let mut command = site.renderer.tools.command(&self.kustomize.path)?;
+        let located = self.task.located;
+        let mut command = located.renderer.tools.command(&self.kustomize.path)?;
         if self.sees_environment() && !self.is_open_ended {
             let others = std::env::vars_os().map(|(name, _)| name);
             for name in others.filter(|name| !["PATH", "HOME", "TZ"].iter().any(|it| name == it)) {
@@ -251,7 +252,7 @@ impl<'a> Build<'a> {
             command.env("GIT_ALLOW_PROTOCOL", "none");
         }
         if self.sees_environment() {
-            command.envs(site.env.variables().iter().cloned());
+            command.envs(located.env.variables().iter().cloned());
         }
         Ok(command)
     }
@@ -273,7 +274,7 @@ impl<'a> Build<'a> {
 
 /// A binary's path is never taken from `argocd-cm`; it only says which versions exist.
 fn choose_binary(task: &Task<'_>, version: &str, rendered: &mut Rendered) -> Result<Arc<Tool>> {
-    let renderer = task.site.renderer;
+    let renderer = task.located.renderer;
     if version.is_empty() {
         let kustomize = renderer.tools.kustomize(task.job.side)?;
         task.check_version(&kustomize, rendered);

@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 use super::layout;
 use crate::argocd::{KustomizeOptions, KustomizeReplicas};
 use crate::error::{Error, Result};
+use crate::render::located::LocatedSource;
 use crate::render::paths;
 use crate::render::reader::Reader;
 use crate::render::reads::Reads;
-use crate::render::site::Site;
 
 /// In the order in which they are made.
 #[derive(Serialize)]
@@ -24,13 +24,17 @@ pub struct Edits {
 
 impl Edits {
     /// Records the components that were looked for.
-    pub fn new(site: &Site<'_>, options: &KustomizeOptions, reads: &mut Reads) -> Result<Self> {
-        let components = components(site, options, reads)?;
+    pub fn new(
+        located: &LocatedSource<'_>,
+        options: &KustomizeOptions,
+        reads: &mut Reads,
+    ) -> Result<Self> {
+        let components = components(located, options, reads)?;
         let one = |value: &String| Vec::from_iter((!value.is_empty()).then(|| value.clone()));
         let images = options
             .images
             .iter()
-            .map(|image| site.env.substitute(image));
+            .map(|image| located.env.substitute(image));
         let replicas = options
             .replicas
             .iter()
@@ -41,10 +45,10 @@ impl Edits {
             (options.label_without_selector, "--without-selector"),
             (options.label_include_templates, "--include-templates"),
         ];
-        let labels = pairs(site, &options.common_labels, true);
+        let labels = pairs(located, &options.common_labels, true);
         let annotation_flags = [(options.force_common_annotations, "--force")];
         let annotations = pairs(
-            site,
+            located,
             &options.common_annotations,
             options.common_annotations_envsubst,
         );
@@ -115,9 +119,13 @@ fn command(words: &str, flags: &[(bool, &str)], values: Vec<String>) -> Option<V
     (!values.is_empty()).then(|| start.map(str::to_owned).chain(values).collect())
 }
 
-fn pairs(site: &Site<'_>, entries: &BTreeMap<String, String>, substitute: bool) -> Vec<String> {
+fn pairs(
+    located: &LocatedSource<'_>,
+    entries: &BTreeMap<String, String>,
+    substitute: bool,
+) -> Vec<String> {
     let pair = |(name, value): (&String, &String)| match substitute {
-        true => format!("{name}:{}", site.env.substitute(value)),
+        true => format!("{name}:{}", located.env.substitute(value)),
         false => format!("{name}:{value}"),
     };
     entries.iter().map(pair).collect()
@@ -139,14 +147,14 @@ fn replica_count(KustomizeReplicas { name, count }: &KustomizeReplicas) -> Resul
 
 /// `kustomize edit` would expand a glob itself, but then its matches would not be checked.
 fn components(
-    site: &Site<'_>,
+    located: &LocatedSource<'_>,
     options: &KustomizeOptions,
     reads: &mut Reads,
 ) -> Result<Vec<String>> {
-    let mut reader = Reader::new(site.snapshot(), reads);
+    let mut reader = Reader::new(located.snapshot(), reads);
     let mut components = Vec::new();
     for component in &options.components {
-        let path = paths::join(&site.directory, component);
+        let path = paths::join(&located.directory, component);
         if options.ignore_missing_components {
             let found = path.ok().and_then(|path| reader.find(&path).ok().flatten());
             components.extend(found.map(|_| component.clone()));
@@ -155,7 +163,8 @@ fn components(
             && !component.contains(':')
         {
             let up = "../".repeat(
-                site.directory
+                located
+                    .directory
                     .split('/')
                     .filter(|name| !name.is_empty())
                     .count(),

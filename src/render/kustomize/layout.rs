@@ -139,7 +139,7 @@ impl Layout {
             replacements.insert(url.clone(), replacement);
         }
         for (path, chart) in &node.pulled_charts {
-            let fetcher = &task.site.renderer.fetcher;
+            let fetcher = &task.located.renderer.fetcher;
             let archive = fetcher.pull_chart(
                 &chart.repo,
                 &chart.name,
@@ -161,7 +161,7 @@ impl Layout {
         url: &str,
         remote: &Remote,
     ) -> Result<String> {
-        let download = || task.site.renderer.fetcher.remote_file(url);
+        let download = || task.located.renderer.fetcher.remote_file(url);
         let content = match &remote.base {
             None => download()?,
             Some(base) => {
@@ -198,7 +198,7 @@ impl Layout {
                 "there are more than {REMOTE_BASE_LIMIT} remote bases"
             )));
         }
-        let renderer = task.site.renderer;
+        let renderer = task.located.renderer;
         let snapshot = match (task.job.local)(&source_of(base)) {
             Some(snapshot) => snapshot,
             None => {

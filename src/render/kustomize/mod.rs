@@ -15,10 +15,10 @@ mod remote;
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use super::located::LocatedSource;
 use super::reader::Reader;
 use super::reads::Reads;
 use super::rendered::{Output, Syntax};
-use super::site::Site;
 use super::source_types::HELM;
 use super::{Inputs, Local, Rendered, Task, paths};
 use crate::error::{Error, Result};
@@ -36,21 +36,25 @@ pub use build_options::without_new_programs;
 pub use fields::FILE_NAMES;
 pub use graph::Memo;
 
-pub fn add_inputs(site: &Site<'_>, local: Local<'_>, inputs: &mut Inputs) -> Result<()> {
-    let memo = &site.renderer.kustomize;
-    let options = site.source.kustomize.clone().unwrap_or_default();
-    let edits = Edits::new(site, &options, &mut inputs.reads)?;
+pub fn add_inputs(
+    located: &LocatedSource<'_>,
+    local: Local<'_>,
+    inputs: &mut Inputs,
+) -> Result<()> {
+    let memo = &located.renderer.kustomize;
+    let options = located.source.kustomize.clone().unwrap_or_default();
+    let edits = Edits::new(located, &options, &mut inputs.reads)?;
     let mut pending = vec![Graph::explore(
         memo,
-        site.snapshot(),
-        &site.directory,
+        located.snapshot(),
+        &located.directory,
         edits.additions(),
     )];
     let mut seen = HashSet::new();
     while let Some(graph) = pending.pop() {
         graph.add_reads(&mut inputs.reads);
         for node in &graph.nodes {
-            add_node(site, node, &options.version, inputs);
+            add_node(located, node, &options.version, inputs);
             // A remote base may be this repository, on a branch that follows the change.
             for base in node
                 .remotes
@@ -73,8 +77,8 @@ pub fn add_inputs(site: &Site<'_>, local: Local<'_>, inputs: &mut Inputs) -> Res
     Ok(())
 }
 
-fn add_node(site: &Site<'_>, node: &Node, version: &str, inputs: &mut Inputs) {
-    let renderer = site.renderer;
+fn add_node(located: &LocatedSource<'_>, node: &Node, version: &str, inputs: &mut Inputs) {
+    let renderer = located.renderer;
     inputs.reads_elsewhere |= !node.remotes.is_empty() || !node.pulled_charts.is_empty();
     if node.uses_helm() {
         inputs.note_use_of(renderer, Some(&HELM));
@@ -86,22 +90,23 @@ fn add_node(site: &Site<'_>, node: &Node, version: &str, inputs: &mut Inputs) {
         return;
     }
     // Whatever a plugin reads is most likely beside the kustomization that names it.
-    Reader::new(site.snapshot(), &mut inputs.reads).watch_all(&node.directory);
+    Reader::new(located.snapshot(), &mut inputs.reads).watch_all(&node.directory);
     let is_allowed = renderer.permissions.allows_everything();
-    let may_run = build_options(site, version).is_ok_and(|options| match node.plugins.is_empty() {
-        true => is_allowed || options.restricts_loading(),
-        false => is_allowed && !options.for_plugins.is_empty(),
-    });
+    let may_run =
+        build_options(located, version).is_ok_and(|options| match node.plugins.is_empty() {
+            true => is_allowed || options.restricts_loading(),
+            false => is_allowed && !options.for_plugins.is_empty(),
+        });
     if !may_run {
         let directory = paths::display(&node.directory);
         inputs.blocked = Some(format!("a Kustomize plugin in {directory}"));
     }
 }
 
-fn build_options(site: &Site<'_>, version: &str) -> Result<BuildOptions> {
-    let renderer = site.renderer;
+fn build_options(located: &LocatedSource<'_>, version: &str) -> Result<BuildOptions> {
+    let renderer = located.renderer;
     let options = BuildOptions::new(&renderer.options.kustomize, &renderer.settings, version)?;
-    Ok(match site.source.plugin {
+    Ok(match located.source.plugin {
         Some(_) => options.for_wrapper(),
         None => options,
     })
@@ -115,7 +120,7 @@ pub fn render(task: &Task<'_>, rendered: &mut Rendered) -> Result<()> {
 pub fn render_after(task: &Task<'_>, first: Rendered, rendered: &mut Rendered) -> Result<()> {
     let objects = Vec::from_iter(first.resources()?.into_iter().map(Resource::into_value));
     let piped = Piped {
-        directory: task.site.directory.clone(),
+        directory: task.located.directory.clone(),
         manifests: sops::yaml_stream(&objects),
         may_vary: first.may_vary,
     };
@@ -127,12 +132,17 @@ pub fn render_after(task: &Task<'_>, first: Rendered, rendered: &mut Rendered) -
 }
 
 fn render_with(task: &Task<'_>, piped: Option<Piped>, rendered: &mut Rendered) -> Result<()> {
-    let site = task.site;
-    let options = site.source.kustomize.clone().unwrap_or_default();
-    let build_options = build_options(site, &options.version)?;
-    let mut edits = Edits::new(site, &options, &mut Reads::default())?;
-    let memo = &site.renderer.kustomize;
-    let graph = Graph::explore(memo, site.snapshot(), &site.directory, edits.additions());
+    let located = task.located;
+    let options = located.source.kustomize.clone().unwrap_or_default();
+    let build_options = build_options(located, &options.version)?;
+    let mut edits = Edits::new(located, &options, &mut Reads::default())?;
+    let memo = &located.renderer.kustomize;
+    let graph = Graph::explore(
+        memo,
+        located.snapshot(),
+        &located.directory,
+        edits.additions(),
+    );
     check_helm_is_enabled(&graph, &build_options)?;
     let mut layout = Layout::gather(task, graph)?;
     layout.piped = piped;
@@ -143,7 +153,7 @@ fn render_with(task: &Task<'_>, piped: Option<Piped>, rendered: &mut Rendered) -
     };
 
     let may_decrypt =
-        site.renderer.permissions.allows_everything() && !build_options.for_plugins.is_empty();
+        located.renderer.permissions.allows_everything() && !build_options.for_plugins.is_empty();
     let decrypted = may_decrypt && layout.real_ksops().next().is_some();
     let (output, encrypted) = match decrypted.then(|| build(&layout, rendered)) {
         Some(Ok(output)) => (Arc::clone(&output), layout.decrypted_in(&output.text())),
@@ -154,7 +164,7 @@ fn render_with(task: &Task<'_>, piped: Option<Piped>, rendered: &mut Rendered) -
             (build(&layout, rendered)?, encrypted)
         }
     };
-    let origin = format!("kustomize's output for {}", site.label());
+    let origin = format!("kustomize's output for {}", located.label());
     rendered.push(origin, Syntax::Stream, output)?;
     rendered.add_encrypted(encrypted);
     Ok(())

@@ -7,15 +7,15 @@ use crate::cache::Key;
 use crate::error::Result;
 use crate::manifest::{decode_lossy, yaml};
 use crate::process::{self, Command, TempDir};
+use crate::render::located::LocatedSource;
 use crate::render::paths;
-use crate::render::site::Site;
 use crate::sops::{self, Encrypted};
 
 /// What helm gets in place of a file that SOPS has encrypted. Nothing for any other file.
 ///
 /// A file parameter `is_one_value`, while a value file has many.
 pub fn open_for_helm(
-    site: &Site<'_>,
+    located: &LocatedSource<'_>,
     (file, content): (&str, &[u8]),
     is_one_value: bool,
     encrypted: &mut Encrypted,
@@ -26,7 +26,7 @@ pub fn open_for_helm(
     };
     let mut own = Encrypted::default();
     let opened = open(file, &decode_lossy(content), &mut own)?;
-    let Some(decrypted) = decrypt(site, file, content) else {
+    let Some(decrypted) = decrypt(located, file, content) else {
         encrypted.merge(own);
         return Some(opened.into_bytes().into());
     };
@@ -39,8 +39,8 @@ pub fn open_for_helm(
 }
 
 /// The file says which key service sops is to call with the user's login, so this needs permission.
-fn decrypt(site: &Site<'_>, file: &str, content: &[u8]) -> Option<Arc<[u8]>> {
-    let renderer = site.renderer;
+fn decrypt(located: &LocatedSource<'_>, file: &str, content: &[u8]) -> Option<Arc<[u8]>> {
+    let renderer = located.renderer;
     if !renderer.permissions.allows_everything() {
         return None;
     }

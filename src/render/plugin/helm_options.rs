@@ -5,19 +5,19 @@ use serde_json::Value;
 use super::definition::Plugin;
 use crate::argocd::{HelmOptions, HelmParameter};
 use crate::manifest::yaml;
-use crate::render::site::Site;
+use crate::render::located::LocatedSource;
 
 /// `definition` is the plugin's own, if it is known. Its commands may name value files too.
-pub fn of(site: &Site<'_>, definition: Option<&Plugin>) -> HelmOptions {
+pub fn of(located: &LocatedSource<'_>, definition: Option<&Plugin>) -> HelmOptions {
     let mut options = HelmOptions {
         ignore_missing_value_files: true,
         ..HelmOptions::default()
     };
-    let given = site.source.plugin.clone().unwrap_or_default();
-    let mut env = site.env.clone();
+    let given = located.source.plugin.clone().unwrap_or_default();
+    let mut env = located.env.clone();
     for variable in &given.env {
         let name = format!("ARGOCD_ENV_{}", variable.name);
-        env.add(&name, site.env.substitute(&variable.value));
+        env.add(&name, located.env.substitute(&variable.value));
     }
     if let Some(script) = definition.map(Plugin::generate_script) {
         let words = script
@@ -36,7 +36,7 @@ pub fn of(site: &Site<'_>, definition: Option<&Plugin>) -> HelmOptions {
         add(
             &mut options,
             &variable.name,
-            &site.env.substitute(&variable.value),
+            &located.env.substitute(&variable.value),
         );
     }
     for parameter in &given.parameters {

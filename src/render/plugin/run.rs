@@ -25,9 +25,9 @@ type Variables = Vec<(String, String)>;
 
 /// Whether a discovery command claims the app: it succeeds, and prints something.
 pub fn discover(task: &Task<'_>, plugin: &Plugin, step: &Step) -> Result<bool> {
-    let snapshot = task.site.snapshot();
+    let snapshot = task.located.snapshot();
     // Every app of no fixed type is looked at, so they share one copy.
-    let copies = &task.site.renderer.plugins.copies;
+    let copies = &task.located.renderer.plugins.copies;
     let keeps_modes = plugin.spec.preserve_file_mode;
     let copy = || copy_repository(snapshot, keeps_modes).map(Arc::new);
     let root = copies.get_or_compute((snapshot.id(), keeps_modes), copy)?;
@@ -42,22 +42,26 @@ pub fn discover(task: &Task<'_>, plugin: &Plugin, step: &Step) -> Result<bool> {
 }
 
 pub fn generate(task: &Task<'_>, plugin: &Plugin) -> Result<Arc<Output>> {
-    let site = task.site;
+    let located = task.located;
     let variables = variables(task)?;
     let key = Key::builder("plugin")
         .add(&plugin.name)
-        .add(site.snapshot().id())
-        .add(&site.directory)
+        .add(located.snapshot().id())
+        .add(&located.directory)
         .add(serde_json::to_vec(&variables)?)
         .finish();
     let render = || {
-        let root = copy_repository(site.snapshot(), plugin.spec.preserve_file_mode)?;
+        let root = copy_repository(located.snapshot(), plugin.spec.preserve_file_mode)?;
         let mut stdout = Vec::new();
         for (step, phase) in [
             (&plugin.spec.init, "init"),
             (&plugin.spec.generate, "generate"),
         ] {
-            let name = format!("{phase} of the plugin {} in {}", plugin.name, site.label());
+            let name = format!(
+                "{phase} of the plugin {} in {}",
+                plugin.name,
+                located.label()
+            );
             match run(task, step, root.path(), &variables, &name)? {
                 Some(output) if output.status.success() => stdout = output.stdout,
                 Some(output) => {
@@ -77,7 +81,8 @@ pub fn generate(task: &Task<'_>, plugin: &Plugin) -> Result<Arc<Output>> {
         };
         Output::from_stdout(stdout, traits)
     };
-    site.renderer
+    located
+        .renderer
         .store
         .output(key, Keep::ThisRun, task.attempt, render)
 }
@@ -94,7 +99,7 @@ fn run(
     let Some((program, arguments)) = step.split() else {
         return Ok(None);
     };
-    let directory = root.join(&task.site.directory);
+    let directory = root.join(&task.located.directory);
     let program = match program.contains('/') {
         true => directory.join(program),
         false => program.into(),
@@ -123,14 +128,14 @@ fn copy_repository(snapshot: &Snapshot, keeps_modes: bool) -> Result<TempDir> {
 
 fn variables(task: &Task<'_>) -> Result<Variables> {
     let cluster = ClusterFacts::new(task.job.capabilities, "", &[])?;
-    let mut env = task.site.env.clone();
+    let mut env = task.located.env.clone();
     env.add(
         "KUBE_VERSION",
         cluster.kube_version.unwrap_or_default().to_owned(),
     );
     env.add("KUBE_API_VERSIONS", cluster.api_versions.join(","));
     let mut variables = env.variables().to_vec();
-    if let Some(options) = &task.site.source.plugin {
+    if let Some(options) = &task.located.source.plugin {
         let own = options.env.iter();
         variables.extend(own.map(|entry| {
             (
@@ -171,11 +176,11 @@ fn clean_up(task: &Task<'_>, mut error: Error, root: &Path, variables: &Variable
     error.message = error.message.replace(&format!("{}/", root.display()), "");
     let mut secrets = redact::Secrets::default();
     let mut reads = Reads::default();
-    if Reader::new(task.site.snapshot(), &mut reads)
-        .tree(&task.site.directory)
+    if Reader::new(task.located.snapshot(), &mut reads)
+        .tree(&task.located.directory)
         .is_ok()
     {
-        secrets.find_in_files(task.site.snapshot(), &reads);
+        secrets.find_in_files(task.located.snapshot(), &reads);
     }
     for (name, value) in variables {
         secrets.add_if_sensitive(name, value);

@@ -13,7 +13,7 @@ use super::helm_options;
 use crate::argocd::DirectoryOptions;
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::Entry;
-use crate::render::site::Site;
+use crate::render::located::LocatedSource;
 use crate::render::source_types::{self, DIRECTORY, HELM, KUSTOMIZE, SourceType};
 use crate::render::{Inputs, Local, Rendered, Task, kustomize, paths};
 use crate::report::{FindingCode, Hides, Warning, WarningCode};
@@ -38,22 +38,26 @@ pub struct StandIn<'a> {
 /// One folder, as the source that its tool would be given.
 struct Part<'a> {
     tool: &'static SourceType,
-    site: Site<'a>,
+    located: LocatedSource<'a>,
     /// A chart in the same folder, whose output the kustomization takes.
-    chart: Option<Site<'a>>,
+    chart: Option<LocatedSource<'a>>,
 }
 
 impl<'a> StandIn<'a> {
     /// Gives nothing where the folder shows no tool, as with helmfile or cdk8s.
-    pub fn find(site: &Site<'a>, name: &str, plugin: Option<&Plugin>) -> Result<Option<Self>> {
-        let stated = site.renderer.options.plugin_as.get(name);
+    pub fn find(
+        located: &LocatedSource<'a>,
+        name: &str,
+        plugin: Option<&Plugin>,
+    ) -> Result<Option<Self>> {
+        let stated = located.renderer.options.plugin_as.get(name);
         let stated = stated.and_then(|tool| source_types::named(tool));
-        let planner = Planner { site, plugin };
+        let planner = Planner { located, plugin };
         let parts = match stated {
             Some(tool) if tool.name == DIRECTORY.name => {
                 vec![planner.directory(&planner.manifests()?)]
             }
-            Some(tool) => vec![planner.part(tool, &site.directory)],
+            Some(tool) => vec![planner.part(tool, &located.directory)],
             None => planner.guess()?,
         };
         Ok((!parts.is_empty()).then(|| Self {
@@ -68,10 +72,10 @@ impl<'a> StandIn<'a> {
     pub fn inputs(&self, local: Local<'_>) -> Inputs {
         let mut inputs = Inputs::default();
         for part in &self.parts {
-            let chart = part.chart.iter().map(|site| (&HELM, site));
-            for (tool, site) in chart.chain([(part.tool, &part.site)]) {
-                inputs.note_use_of(site.renderer, Some(tool));
-                let _ = (tool.add_inputs)(site, local, &mut inputs);
+            let chart = part.chart.iter().map(|located| (&HELM, located));
+            for (tool, located) in chart.chain([(part.tool, &part.located)]) {
+                inputs.note_use_of(located.renderer, Some(tool));
+                let _ = (tool.add_inputs)(located, local, &mut inputs);
             }
         }
         inputs
@@ -83,10 +87,10 @@ impl<'a> StandIn<'a> {
         let mut unused = BTreeSet::new();
         for part in &self.parts {
             if part.tool.name == HELM.name {
-                unused.extend(unused_by_chart(&part.site)?);
+                unused.extend(unused_by_chart(&part.located)?);
             } else if let Some(chart) = &part.chart {
                 let mut inputs = Inputs::default();
-                let _ = (part.tool.add_inputs)(&part.site, &|_| None, &mut inputs);
+                let _ = (part.tool.add_inputs)(&part.located, &|_| None, &mut inputs);
                 let files = unused_by_chart(chart)?.into_iter();
                 unused.extend(files.filter(|file| !inputs.reads.holds(file)));
             }
@@ -146,31 +150,31 @@ impl<'a> StandIn<'a> {
 
 impl Part<'_> {
     fn render(&self, task: &Task<'_>, rendered: &mut Rendered) -> Result<()> {
-        let at = |site| Task {
-            site,
+        let at = |located| Task {
+            located,
             job: task.job,
             attempt: task.attempt,
         };
         let Some(chart) = &self.chart else {
-            return (self.tool.render)(&at(&self.site), rendered);
+            return (self.tool.render)(&at(&self.located), rendered);
         };
         let mut from_helm = Rendered::default();
         (HELM.render)(&at(chart), &mut from_helm)?;
-        kustomize::render_after(&at(&self.site), from_helm, rendered)
+        kustomize::render_after(&at(&self.located), from_helm, rendered)
     }
 }
 
 struct Planner<'s, 'a> {
-    site: &'s Site<'a>,
+    located: &'s LocatedSource<'a>,
     plugin: Option<&'s Plugin>,
 }
 
 impl<'a> Planner<'_, 'a> {
     fn guess(&self) -> Result<Vec<Part<'a>>> {
-        if let Some(part) = self.marked(&self.site.directory)? {
+        if let Some(part) = self.marked(&self.located.directory)? {
             return Ok(vec![part]);
         }
-        let names = self.site.snapshot().list(&self.site.directory)?;
+        let names = self.located.snapshot().list(&self.located.directory)?;
         let manifests = self.manifests()?;
         let mut parts = Vec::from_iter((!manifests.is_empty()).then(|| self.directory(&manifests)));
         if !names
@@ -178,7 +182,7 @@ impl<'a> Planner<'_, 'a> {
             .any(|(name, _)| VARIANTS.contains(&name.as_str()))
         {
             for (name, _) in names.iter().filter(|(_, entry)| entry.is_dir()) {
-                parts.extend(self.marked(&paths::child(&self.site.directory, name))?);
+                parts.extend(self.marked(&paths::child(&self.located.directory, name))?);
             }
         }
         Ok(parts)
@@ -186,7 +190,7 @@ impl<'a> Planner<'_, 'a> {
 
     /// The part for a folder with a kustomization, a chart or both.
     fn marked(&self, directory: &str) -> Result<Option<Part<'a>>> {
-        let names = self.site.snapshot().list(directory)?;
+        let names = self.located.snapshot().list(directory)?;
         let has = |wanted: &[&str]| {
             names
                 .iter()
@@ -194,7 +198,7 @@ impl<'a> Planner<'_, 'a> {
         };
         Ok(match (has(&kustomize::FILE_NAMES), has(&[CHART_FILE])) {
             (true, has_chart) => Some(Part {
-                chart: has_chart.then(|| self.part(&HELM, directory).site),
+                chart: has_chart.then(|| self.part(&HELM, directory).located),
                 ..self.part(&KUSTOMIZE, directory)
             }),
             (false, true) => Some(self.part(&HELM, directory)),
@@ -203,14 +207,14 @@ impl<'a> Planner<'_, 'a> {
     }
 
     fn part(&self, tool: &'static SourceType, directory: &str) -> Part<'a> {
-        let own = self.site;
+        let own = self.located;
         let mut source = own.source.clone();
         // It stays a plugin's source, which Argo CD's build options do not apply to.
         source.plugin.get_or_insert_default();
         if tool.name == HELM.name {
             source.helm = Some(helm_options::of(own, self.plugin).into());
         }
-        let site = Site {
+        let located = LocatedSource {
             source,
             path: directory.to_owned(),
             directory: directory.to_owned(),
@@ -219,20 +223,20 @@ impl<'a> Planner<'_, 'a> {
         };
         Part {
             tool,
-            site,
+            located,
             chart: None,
         }
     }
 
     /// The files below the app's folder, but for those of charts and kustomizations in it.
     fn files(&self) -> Result<Vec<(String, Entry)>> {
-        let mut files = self.site.snapshot().walk(&self.site.directory)?;
+        let mut files = self.located.snapshot().walk(&self.located.directory)?;
         let is_marker = |name: &str| name == CHART_FILE || kustomize::FILE_NAMES.contains(&name);
         let markers = files
             .iter()
             .filter(|(path, _)| is_marker(paths::file_name(path)));
         let mut marked = Vec::from_iter(markers.map(|(path, _)| paths::parent(path).to_owned()));
-        marked.retain(|folder| *folder != self.site.directory);
+        marked.retain(|folder| *folder != self.located.directory);
         files.retain(|(path, entry)| {
             !entry.is_dir() && !marked.iter().any(|it| paths::below(it, path).is_some())
         });
@@ -243,7 +247,7 @@ impl<'a> Planner<'_, 'a> {
     fn manifests(&self) -> Result<Vec<String>> {
         let mut names = Vec::new();
         for (path, _) in &self.files()? {
-            let name = paths::below(&self.site.directory, path).unwrap_or_default();
+            let name = paths::below(&self.located.directory, path).unwrap_or_default();
             let is_data = [".yaml", ".yml", ".json"]
                 .iter()
                 .any(|it| name.ends_with(it));
@@ -251,7 +255,8 @@ impl<'a> Planner<'_, 'a> {
             let holds_manifest = |text: Vec<u8>| {
                 KIND.is_match(&text) && memchr::memmem::find(&text, b"apiVersion").is_some()
             };
-            if is_data && !is_hidden && self.site.snapshot().read(path).is_ok_and(holds_manifest) {
+            if is_data && !is_hidden && self.located.snapshot().read(path).is_ok_and(holds_manifest)
+            {
                 names.push(name.to_owned());
             }
         }
@@ -261,19 +266,19 @@ impl<'a> Planner<'_, 'a> {
     fn directory(&self, files: &[String]) -> Part<'a> {
         let pattern = |file: &String| file.replace(['{', '}', '[', ']', ',', '*', '\\'], "?");
         let names = Vec::from_iter(files.iter().map(pattern));
-        let mut part = self.part(&DIRECTORY, &self.site.directory);
+        let mut part = self.part(&DIRECTORY, &self.located.directory);
         let options = DirectoryOptions {
             recurse: true,
             // No file is called `/`, and it keeps the list from being empty.
             include: format!("{{/,{}}}", names.join(",")),
             ..DirectoryOptions::default()
         };
-        part.site.source.directory = Some(options.into());
+        part.located.source.directory = Some(options.into());
         part
     }
 }
 
-fn unused_by_chart(chart: &Site<'_>) -> Result<Vec<String>> {
+fn unused_by_chart(chart: &LocatedSource<'_>) -> Result<Vec<String>> {
     const OWN: [&str; 10] = [
         CHART_FILE,
         "Chart.lock",

@@ -8,7 +8,7 @@ use crate::argocd::{Application, Settings, Source, SourceOrigin};
 use crate::error::{Error, Result};
 use crate::git::{EntryKind, Snapshot};
 
-pub struct Site<'a> {
+pub struct LocatedSource<'a> {
     pub renderer: &'a Renderer,
     pub app: &'a Application,
     pub checkout: &'a Checkout,
@@ -20,7 +20,7 @@ pub struct Site<'a> {
     pub env: BuildEnv,
 }
 
-impl<'a> Site<'a> {
+impl<'a> LocatedSource<'a> {
     /// A source of which only the spec is known.
     pub fn unopened(
         renderer: &'a Renderer,
@@ -47,16 +47,21 @@ impl<'a> Site<'a> {
         checkout: &'a Checkout,
         reads: &mut Reads,
     ) -> Result<Self> {
-        let mut site = Self::unopened(renderer, app, source, checkout);
+        let mut located = Self::unopened(renderer, app, source, checkout);
         let mut reader = Reader::new(&checkout.snapshot, reads);
         if source.origin() != SourceOrigin::Chart {
-            site.path = paths::join("", &source.path)?;
-            site.directory = find_directory(&mut reader, &site.path)?;
+            located.path = paths::join("", &source.path)?;
+            located.directory = find_directory(&mut reader, &located.path)?;
         }
         let instance = app.instance_name(&renderer.settings.namespace);
-        overrides::apply(&mut reader, &site.directory, &instance, &mut site.source)?;
-        check_one_type(&site.source)?;
-        Ok(site)
+        overrides::apply(
+            &mut reader,
+            &located.directory,
+            &instance,
+            &mut located.source,
+        )?;
+        check_one_type(&located.source)?;
+        Ok(located)
     }
 
     pub fn snapshot(&self) -> &'a Snapshot {
