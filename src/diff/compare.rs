@@ -222,6 +222,7 @@ fn resource_diff(
         name: id.name,
         status,
         renamed_from: renamed.map(|(old, _)| old.first.name().to_owned()),
+        replaces: None,
         moved_from: None,
         moved_to: None,
         causes: None,

@@ -79,7 +79,7 @@ impl<'a> DryRuns<'a> {
                 &outcome.merged,
             )))
         };
-        let is_invalid = matches!(outcome.refusal, Some(diff::Refusal::Invalid { .. }));
+        let is_invalid = matches!(outcome.refusal, Some(diff::Refusal::Invalid));
         match outcome.action {
             Action::ApplyThenMigrate if !is_invalid => {
                 let applied = apply()?;

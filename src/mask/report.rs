@@ -237,6 +237,7 @@ impl Maskable for ResourceDiff {
             namespace,
             name,
             renamed_from,
+            replaces,
             moved_from,
             moved_to,
             causes,
@@ -252,7 +253,7 @@ impl Maskable for ResourceDiff {
         for text in [group, version, kind, namespace, name] {
             text.mask(scrubber);
         }
-        for text in [renamed_from, moved_from, moved_to] {
+        for text in [renamed_from, replaces, moved_from, moved_to] {
             text.mask(scrubber);
         }
         causes.mask(scrubber);

@@ -155,7 +155,7 @@ impl Inputs {
         self.whole_tree.get_or_insert_with(|| cause.into());
     }
 
-    /// Takes on the inputs of the tools that render `located` in place of its plugin.
+    /// Takes on the inputs of the tools that render the source in place of its plugin.
     pub(super) fn add_stand_in(
         &mut self,
         located: &LocatedSource<'_>,

@@ -17,8 +17,11 @@ pub struct ResourceDiff {
     pub namespace: String,
     pub name: String,
     pub status: ResourceStatus,
-    /// The old name of a paired rename.
+    /// The old name of a rename that counts as one modification.
     pub renamed_from: Option<String>,
+    /// For an addition: the name of the removal that it is a renamed copy of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replaces: Option<String>,
     /// For a resource that only changes app: the other app, as `namespace/name`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub moved_from: Option<String>,

@@ -5,7 +5,7 @@ use super::palette::{self, FAINT, NOTE, STRONG};
 use super::screen::{Screen, Text};
 use super::table;
 use crate::output::view::{Failure, Notice, Sign, Upgrade, View};
-use crate::report::{Gap, Origin, Severity};
+use crate::report::{Gap, Severity};
 
 /// The width of `warning` and a space.
 const SEVERITY_COLUMNS: usize = 8;

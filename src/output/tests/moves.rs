@@ -81,7 +81,7 @@ fn a_renamed_resource_is_one_with_the_fields_that_differ() {
     let job = |name, hour| object("CronJob", name, &format!("hour: {hour}, image: same"));
     let mut web = app("web", &job("daily", 1), &job("nightly", 2));
     let edit = app("", &job("a", 1), &job("a", 2)).resources.remove(0);
-    web.resources[1].renamed_from = Some("daily".to_owned());
+    web.resources[1].replaces = Some("daily".to_owned());
     web.resources[1].changes = edit.changes;
     assert_snapshot!(fields(vec![web]), @r"
     main → topic

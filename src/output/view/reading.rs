@@ -77,14 +77,18 @@ fn trade_masks(old: &mut Value, new: &mut Value) {
 
 fn has_predecessor(resource: &ResourceDiff) -> bool {
     resource.status == ResourceStatus::Added
-        && (resource.moved_from.is_some() || resource.renamed_from.is_some())
+        && (resource.moved_from.is_some() || resource.replaces.is_some())
 }
 
 /// What the resource was called on the old side.
 pub fn former_id(resource: &ResourceDiff) -> ResourceId {
     let id = resource.id();
+    let former = resource
+        .renamed_from
+        .as_ref()
+        .or(resource.replaces.as_ref());
     ResourceId {
-        name: resource.renamed_from.clone().unwrap_or(id.name),
+        name: former.cloned().unwrap_or(id.name),
         ..id
     }
 }
@@ -109,6 +113,7 @@ fn join_successors(original: &[AppReport], apps: &mut [AppReport]) {
                 replaced.insert(removal.id());
             }
             resource.status = ResourceStatus::Modified;
+            resource.renamed_from = resource.replaces.take();
             resource.old = removal
                 .and_then(|it| it.old.clone())
                 .filter(|old| shows_all(old, resource));

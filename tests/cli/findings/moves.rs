@@ -30,7 +30,7 @@ fn lines(report: &Report) -> Vec<String> {
             let [status, name] = ["status", "name"].map(|key| text(&resource[key]));
             let mut line = format!("{}: {status} {name}", text(&app["name"]));
             for (key, word) in [
-                ("renamedFrom", "was"),
+                ("replaces", "was"),
                 ("movedFrom", "from"),
                 ("movedTo", "to"),
             ] {

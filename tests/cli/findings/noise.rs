@@ -40,7 +40,7 @@ fn what_varies_on_every_render_is_counted_but_is_no_difference() {
     let sandbox = random_chart();
     sandbox
         .repo
-        .write("web/values.yaml", "host: db1\nunused: true");
+        .write("web/values.yaml", "host: db1 # the same");
     let report = sandbox.report(&["--no-cluster"]);
     assert_eq!(report.assert_code(0).findings(), ["volatile", "volatile"]);
     assert_eq!(report.json["summary"]["hiddenChanges"], 6);

@@ -277,7 +277,7 @@ fn record(apps: &mut [Compared<'_>], pair: Pair<&Loose>, options: &CompareOption
     let comparison = &mut apps[new.app].comparison;
     let addition = &mut comparison.resources[new.diff];
     addition.moved_from = from;
-    addition.renamed_from = (old.name != new.name).then(|| old.name.clone());
+    addition.replaces = (old.name != new.name).then(|| old.name.clone());
     if addition.status != ResourceStatus::Added {
         return;
     }
