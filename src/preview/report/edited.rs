@@ -26,7 +26,7 @@ pub fn edits(change: &Change, label: &str) -> Option<FileEdits> {
 }
 
 pub fn text(files: &Snapshot, path: &str) -> Option<String> {
-    let bytes = files.read(path).ok().filter(|it| it.len() <= MOST_BYTES)?;
+    let bytes = files.peek(path).ok().filter(|it| it.len() <= MOST_BYTES)?;
     String::from_utf8(bytes)
         .ok()
         .filter(|it| !it.contains('\0'))

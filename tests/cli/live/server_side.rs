@@ -41,7 +41,10 @@ fn a_refusal_is_a_finding_in_the_servers_words_beside_the_diff() {
 
     app.edit(&deployment("web:1", "replica: 2"));
     let report = app.report(&["--server-side"]);
-    assert_contains(report.finding("sync-differs"), "will drop spec.replica,");
+    assert_contains(
+        report.finding("invalid-manifest"),
+        "spec.replica is an unknown field",
+    );
 
     app.configure("spec: {syncPolicy: {syncOptions: [ServerSideApply=true]}}");
     let report = app.report(&["--server-side"]);
