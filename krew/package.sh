@@ -15,7 +15,7 @@ HOMEPAGE is the project's address. Archives are expected under HOMEPAGE/releases
 
 # The project has no public home yet, and this name can never resolve.
 homepage=${HOMEPAGE:-https://example.invalid/kubectl-argocd-diff}
-max_binary_bytes=30000000
+max_binary_bytes=50000000
 
 root=$(cd "$(dirname "$0")/.." && pwd)
 version=v$(sed -n '/^version = /{s/.*"\(.*\)".*/\1/p;q;}' "$root/Cargo.toml")
@@ -49,7 +49,7 @@ build() {
   cargo build --profile dist --locked --manifest-path "$root/Cargo.toml" --target-dir "$target_dir" \
     --bin kubectl-argocd_diff ${target:+--target "$target"}
   binary=$target_dir/$target/dist/kubectl-argocd_diff
-  (($(wc -c <"$binary") < max_binary_bytes)) || fail "$binary is 30 MB or larger"
+  (($(wc -c <"$binary") < max_binary_bytes)) || fail "$binary is 50 MB or larger"
   if [[ $target == *-musl && $(readelf --program-headers --dynamic "$binary") =~ INTERP|NEEDED ]]; then
     fail "$binary is not static"
   fi

@@ -159,3 +159,22 @@ fn a_project_that_asks_for_signatures_is_named() {
     let warnings = report.assert_code(1).json["warnings"].to_string();
     assert_contains(&warnings, "signatures were not verified");
 }
+
+#[test]
+fn a_workload_that_the_sync_refuses_is_not_said_to_stop() {
+    let sandbox = two_apps(PRUNES, &application("web", "web"));
+    let stopped = WEB.replace("\nspec:\n", "\nspec:\n  replicas: 0\n");
+    sandbox.repo.write("web/web.yaml", &stopped);
+    assert_eq!(
+        sandbox.report(&["--no-cluster"]).findings(),
+        ["pod-restart"]
+    );
+
+    sandbox
+        .repo
+        .write("web/web.yaml", stopped.replace("app: web", "app: shop"));
+    assert_eq!(
+        sandbox.report(&["--no-cluster"]).findings(),
+        ["immutable-field"]
+    );
+}

@@ -46,10 +46,14 @@ pub fn drop_restarts(findings: &mut Vec<Finding>) {
             (findings.iter()).filter(|it| it.code == code && it.severity == Severity::Error);
         HashSet::<_>::from_iter(errors.filter_map(|it| it.resource.clone()))
     };
-    let [invalid, rejected] =
-        [FindingCode::InvalidManifest, FindingCode::DryRunRejected].map(refused);
+    let [invalid, immutable, rejected] = [
+        FindingCode::InvalidManifest,
+        FindingCode::ImmutableField,
+        FindingCode::DryRunRejected,
+    ]
+    .map(refused);
     findings.retain(|it| match (it.code, &it.resource) {
-        (FindingCode::PodRestart, Some(id)) => !invalid.contains(id),
+        (FindingCode::PodRestart, Some(id)) => !invalid.contains(id) && !immutable.contains(id),
         (FindingCode::InvalidManifest, Some(id)) => {
             it.severity != Severity::Error || !rejected.contains(id)
         }
