@@ -13,6 +13,8 @@ pub mod argocd {
     pub mod repo_url;
 
     pub const GROUP: &str = "argoproj.io";
+    pub const IN_CLUSTER_NAME: &str = "in-cluster";
+    pub const IN_CLUSTER_SERVER: &str = "https://kubernetes.default.svc";
 }
 
 #[path = "../../src/diff"]
@@ -34,11 +36,20 @@ pub mod fetch {
 #[path = "../../src/manifest/mod.rs"]
 pub mod manifest;
 
+#[path = "../../src/once.rs"]
+pub mod once;
+
+#[path = "../../src/parallel.rs"]
+pub mod parallel;
+
 #[path = "../../src/report/mod.rs"]
 pub mod report;
 
 #[path = "../../src/side.rs"]
 pub mod side;
+
+#[path = "../../src/spelling.rs"]
+pub mod spelling;
 
 #[path = "../../src/template/mod.rs"]
 pub mod template;
