@@ -74,10 +74,10 @@ impl<'a> DryRuns<'a> {
             };
         };
         let patch = || {
-            send(Write::MergePatch(&sync::merge_patch(
-                &live.object,
-                &outcome.merged,
-            )))
+            // A null that the server would store as an empty value would delete it in a patch.
+            let mut merged = outcome.merged.clone();
+            sync::canonicalize(&mut merged, synced.ty);
+            send(Write::MergePatch(&sync::merge_patch(&live.object, &merged)))
         };
         let is_invalid = matches!(outcome.refusal, Some(diff::Refusal::Invalid));
         match outcome.action {

@@ -21,6 +21,9 @@ pub enum Refusal {
 
 const RBAC_GROUP: &str = "rbac.authorization.k8s.io";
 
+/// The server's words for an unknown or mistyped field, a broken webhook and a repeated node port.
+const REFUSED_WITH_500: [&str; 3] = ["failed to create typed", "webhook", "duplicate nodePort"];
+
 const ESCALATION: &str = "it may grant rights that you do not hold yourself";
 const RECREATED: &str = "Force=true deletes it and creates it anew";
 const REBOUND: &str = "the sync deletes it and creates it anew";
@@ -72,8 +75,7 @@ impl Refusal {
             ApiErrorKind::Forbidden | ApiErrorKind::NotFound | ApiErrorKind::Rejected => {
                 Prerequisite::definition_of(&id)
             }
-            // The server answers an unknown or mistyped field, and a broken webhook, with a 500.
-            ApiErrorKind::ServerFault if says("failed to create typed") || says("webhook") => {
+            ApiErrorKind::ServerFault if REFUSED_WITH_500.into_iter().any(says) => {
                 Prerequisite::definition_of(&id)
             }
             _ => return Err(failure(resource, error)),

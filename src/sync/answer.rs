@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::field_set::FieldSet;
+use super::merge::json::without_nulls;
 use super::schema::Type;
 use super::server::{assigned, canonical, service};
 use super::stored::without_bookkeeping;
@@ -91,6 +92,10 @@ impl Answer<'_> {
                 nulls.chain(resolved).collect()
             }
             Value::Array(items) if self.ty.is_associative() => self.resolve_items(items),
+            // Nor can it send one in a list, or tell one from a field that is not there.
+            _ if without_nulls(self.predicted.unwrap_or(&Value::Null)) == *self.answered => {
+                return self.predicted.cloned();
+            }
             _ => self.answered.clone(),
         })
     }

@@ -11,6 +11,7 @@ use super::ignoring::{Existing, Ignoring};
 use super::model::{options_for, sync};
 use super::options::{Method, Options};
 use super::schema::Type;
+use super::server::service;
 use super::stored::Stored;
 use super::surprise::Synced;
 use super::unsendable;
@@ -164,13 +165,13 @@ fn outline(manifest: &Value) -> Cow<'_, Value> {
 
 fn stored(base: &Value, options: Options, next: Method, ty: Type) -> Stored {
     let mut stored = sync(None, base, options, ty).stored;
-    // A claim in use is bound, and a replacement that does not name its volume is refused.
-    if next == Method::Replace
-        && ty.go_name() == Some("PersistentVolumeClaim")
-        && let Some(Value::Object(spec)) = stored.object.get_mut("spec")
-    {
-        spec.entry("volumeName")
-            .or_insert_with(|| "(its volume)".into());
+    match (ty.go_name(), stored.object.get_mut("spec")) {
+        // A claim in use is bound, and a replacement that does not name its volume is refused.
+        (Some("PersistentVolumeClaim"), Some(Value::Object(spec))) if next == Method::Replace => {
+            spec.entry("volumeName").or_insert("(its volume)".into());
+        }
+        (Some("Service"), Some(Value::Object(spec))) => service::assume_node_ports(spec),
+        _ => {}
     }
     stored
 }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::outcome::Action;
-use super::schema::Schemas;
+use super::schema::{Schemas, Type};
 use super::server::{canonical, defaults};
 use super::surprise::Synced;
 use crate::diff::{Effect, Refusal};
@@ -24,7 +24,8 @@ pub fn of(id: &ResourceId, synced: &Synced, is_reported: bool) -> Option<Effect>
     let succeeds = outcome.refusal.is_none() && !is_reported;
     let is_recreated = succeeds && outcome.action == Action::Recreate;
     let restarts = |old: &Value| {
-        old["replicas"] != 0 && (is_recreated || rolls_out(old, &outcome.stored.object["spec"]))
+        old["replicas"] != 0
+            && (is_recreated || rolls_out(old, &outcome.stored.object["spec"], synced.ty))
     };
     let restarts_pods = succeeds
         && WORKLOADS.contains(&(id.group.as_str(), id.kind.as_str()))
@@ -40,12 +41,12 @@ pub fn of(id: &ResourceId, synced: &Synced, is_reported: bool) -> Option<Effect>
     })
 }
 
-fn rolls_out(old: &Value, new: &Value) -> bool {
+fn rolls_out(old: &Value, new: &Value, ty: Type) -> bool {
     let is_held = new["paused"] == true || new["updateStrategy"]["type"] == "OnDelete";
     new["replicas"] != 0
         && !is_held
         && old["template"] != new["template"]
-        && pod_template(old) != pod_template(new)
+        && (ty.go_name().is_some() || pod_template(old) != pod_template(new))
 }
 
 /// A custom workload stores its template as it is written, but its pods are made of this.

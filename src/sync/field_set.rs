@@ -1,8 +1,8 @@
 //! Who owns which fields, as `metadata.managedFields` records it.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use foldhash::HashMap;
 use serde_json::Value;
 
 use super::schema::Type;

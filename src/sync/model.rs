@@ -5,11 +5,12 @@
 use serde_json::Value;
 
 use super::field_set::FieldSet;
-use super::merge::{json, strategic, structured};
+use super::merge::strategic::{self, Faults};
+use super::merge::{json, structured};
 use super::options::{Method, Options};
 use super::outcome::{Action, Outcome};
 use super::schema::Type;
-use super::server::{self, Previous, clashes, immutable};
+use super::server::{self, Previous, clashes, immutable, service};
 use super::stored::{ARGOCD_MANAGER, Manager, Operation, Stored, without_bookkeeping};
 use super::{admitted, rbac, unsendable};
 use crate::argocd::{Application, sync_options};
@@ -104,21 +105,24 @@ impl Request<'_> {
         };
         // kubectl always sends annotations, so dropping the last of them leaves other people's.
         let [applied, sent] = [live.last_applied.as_ref(), Some(manifest)].map(with_annotations);
-        let mut merged = match ty.go_name() {
+        let (mut merged, faults) = match ty.go_name() {
             Some(_) => strategic::apply(&applied, &sent, &reconciled, ty),
-            None => strategic::Merged::of(json::apply(&applied, &sent, &reconciled)),
+            None => (json::apply(&applied, &sent, &reconciled), Faults::default()),
         };
-        admitted::keep(&mut merged.object, &applied, live, ty);
+        admitted::keep(&mut merged, &applied, live, ty);
 
-        let mut outcome = self.update(live, merged.object, Operation::ClientSideApply);
-        outcome.has_repeated_keys = merged.has_repeated_keys;
+        let mut outcome = self.update(live, merged, Operation::ClientSideApply);
+        outcome.has_repeated_keys = faults.has_repeated_keys;
         outcome.stored.last_applied = Some(manifest.clone());
-        if let Some(reason) = merged.failure {
+        // The server calls this an error of its own, and only what is invalid gets forced.
+        let is_forced =
+            || self.options.force && !service::repeats_node_port(&outcome.stored.object["spec"]);
+        if let Some(reason) = faults.failure {
             outcome.refusal = Some(Refusal::Unsendable {
                 reason: format!("a client-side apply cannot merge it: {reason}"),
                 remedy: "mend the list, or sync it once with Replace=true",
             });
-        } else if self.options.force && outcome.refusal.is_some() {
+        } else if outcome.refusal.is_some() && is_forced() {
             return recreate();
         }
         outcome

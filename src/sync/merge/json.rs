@@ -6,7 +6,12 @@ use serde_json::{Map, Value};
 /// and keeps whatever else is live.
 pub fn apply(applied: &Value, manifest: &Value, live: &Value) -> Value {
     let Value::Object(wanted) = manifest else {
-        return without_nulls(manifest);
+        // What is as it should be is not sent, and so keeps the nulls in it.
+        return if manifest == live {
+            live.clone()
+        } else {
+            without_nulls(manifest)
+        };
     };
     let mut merged = live.as_object().cloned().unwrap_or_default();
     merged.retain(|name, _| applied.get(name).is_none() || wanted.contains_key(name));

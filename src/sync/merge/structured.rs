@@ -46,29 +46,20 @@ impl Place<'_> {
     }
 
     fn merge(self, desired: &Value, live: &Value) -> Value {
+        let is_granular = !self.ty.is_atomic_map();
         match (desired, live) {
-            (Value::Object(desired), Value::Object(live)) if !self.ty.is_atomic_map() => {
-                self.merge_fields(desired, live).into()
+            (Value::Object(desired), Value::Object(held)) if is_granular => {
+                or_null(self.merge_fields(desired, held).into(), live)
             }
-            (Value::Array(desired), Value::Array(live)) if self.ty.is_associative() => {
-                self.merge_items(desired, live).into()
+            (Value::Array(desired), Value::Array(held)) if self.ty.is_associative() => {
+                or_null(self.merge_items(desired, held).into(), live)
             }
             // A null gives up what is below it, and takes nothing from others.
-            (Value::Null, Value::Object(live)) if !self.ty.is_atomic_map() => {
-                let left = self.merge_fields(&Map::new(), live);
-                if left.is_empty() {
-                    Value::Null
-                } else {
-                    left.into()
-                }
+            (Value::Null, Value::Object(held)) if is_granular && !held.is_empty() => {
+                self.merge(&Map::new().into(), live)
             }
-            (Value::Null, Value::Array(live)) if self.ty.is_associative() => {
-                let left = self.merge_items(&[], live);
-                if left.is_empty() {
-                    Value::Null
-                } else {
-                    left.into()
-                }
+            (Value::Null, Value::Array(held)) if self.ty.is_associative() && !held.is_empty() => {
+                self.merge(&Value::Array(Vec::new()), live)
             }
             _ => desired.clone(),
         }
@@ -83,8 +74,10 @@ impl Place<'_> {
         }
         Some(match live {
             _ if self.argocd.is_empty() => live.clone(),
-            Value::Object(live) => self.merge_fields(&Map::new(), live).into(),
-            Value::Array(live) if self.ty.is_associative() => self.merge_items(&[], live).into(),
+            Value::Object(held) => or_null(self.merge_fields(&Map::new(), held).into(), live),
+            Value::Array(held) if self.ty.is_associative() => {
+                or_null(self.merge_items(&[], held).into(), live)
+            }
             _ => live.clone(),
         })
     }
@@ -100,8 +93,14 @@ impl Place<'_> {
             merged.extend(leftover.map(|value| (name.clone(), value)));
         }
         for (name, wanted) in desired {
-            let live = live.get(name).unwrap_or(&Value::Null);
-            merged.insert(name.clone(), self.field(name).merge(wanted, live));
+            let (field, live) = (self.field(name), live.get(name).unwrap_or(&Value::Null));
+            let is_given_up = !field.argocd.is_empty()
+                && field.others.is_empty()
+                && self.ty.declares(name)
+                && claims_nothing(wanted, field.ty);
+            if !is_given_up {
+                merged.insert(name.clone(), field.merge(wanted, live));
+            }
         }
         merged
     }
@@ -141,5 +140,27 @@ impl Place<'_> {
         }
         merged.extend(pending);
         merged
+    }
+}
+
+/// A map or a list that loses its last entry becomes null, even where an empty one is desired.
+fn or_null(merged: Value, live: &Value) -> Value {
+    let is_empty = |it: &Value| match it {
+        Value::Object(fields) => fields.is_empty(),
+        _ => it.as_array().is_some_and(Vec::is_empty),
+    };
+    match is_empty(&merged) && !is_empty(live) {
+        true => Value::Null,
+        false => merged,
+    }
+}
+
+/// An empty list of keyed items is owned by nobody, and neither is a struct of only such lists.
+fn claims_nothing(desired: &Value, ty: Type) -> bool {
+    match desired {
+        Value::Array(items) => items.is_empty() && ty.is_associative(),
+        Value::Object(fields) if !fields.is_empty() && !ty.is_atomic_map() => (fields.iter())
+            .all(|(name, it)| ty.declares(name) && claims_nothing(it, ty.field(name))),
+        _ => false,
     }
 }

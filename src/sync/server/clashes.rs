@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
+use super::service::repeats_node_port;
 use crate::sync::schema::Type;
 use crate::sync::walk::{Next, Place};
 
@@ -74,6 +75,7 @@ fn service(spec: &Value) -> Option<String> {
         _ if !(ports.iter()).all(|port| numbers.insert([&port["port"], &port["protocol"]])) => {
             "one port twice"
         }
+        _ if repeats_node_port(spec) => "one node port twice",
         _ => return repeated_port_name(spec),
     };
     Some(clash.to_owned())

@@ -14,19 +14,6 @@ const SCHEDULE: [(u32, u32); 5] = [(0, 59), (0, 23), (1, 31), (1, 12), (0, 6)];
 
 pub fn check(go_name: &str, at: &At, faults: &mut Faults) {
     match go_name {
-        "CronJob"
-        | "DaemonSet"
-        | "Deployment"
-        | "HorizontalPodAutoscaler"
-        | "Ingress"
-        | "Job"
-        | "PersistentVolume"
-        | "PersistentVolumeClaim"
-        | "Pod"
-        | "Service"
-        | "StatefulSet" => {
-            faults.require(&at.field("spec"));
-        }
         "LabelSelector" => metadata::check_labels(&at.field("matchLabels"), faults),
         "LabelSelectorRequirement" => requirement(at, faults),
         "ConfigMap" => config_map(at, faults),

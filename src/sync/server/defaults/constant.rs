@@ -46,6 +46,8 @@ fn workload_defaults(go_name: &str) -> Option<Value> {
             "replicas": 1, "revisionHistoryLimit": 10, "progressDeadlineSeconds": 600, "strategy": {},
         }),
         "DaemonSetSpec" => json!({"revisionHistoryLimit": 10, "updateStrategy": {}}),
+        // The server holds these by value, so they are stored even where the strategy is another.
+        "RollingUpdateDaemonSet" => json!({"maxSurge": 0, "maxUnavailable": 0}),
         "StatefulSetSpec" => json!({
             "replicas": 1,
             "revisionHistoryLimit": 10,

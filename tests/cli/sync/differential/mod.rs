@@ -10,6 +10,7 @@ mod writer;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::live::deployed::Deployed;
@@ -18,6 +19,7 @@ use crate::support::manifests::documents;
 use writer::Writer;
 
 const PAIRS_PER_ROUND: u64 = 250;
+const DEFINITION: &str = include_str!("route.yaml");
 
 /// How the base was written, and how the target will be.
 const HISTORIES: [[Writer; 2]; 11] = {
@@ -37,8 +39,11 @@ const HISTORIES: [[Writer; 2]; 11] = {
     ]
 };
 
+#[derive(Deserialize)]
 struct Pair {
+    #[serde(skip)]
     name: String,
+    #[serde(skip)]
     path: String,
     writers: [Writer; 2],
     manifests: [Value; 2],
@@ -57,31 +62,49 @@ struct Truth {
 fn random_syncs_are_predicted() {
     let number = |name, default| std::env::var(name).map_or(default, |it| it.parse().unwrap());
     let (first, rounds) = (number("SYNC_SEED", 0), number("SYNC_ROUNDS", 1));
-    let differences = Vec::from_iter((first..first + rounds).flat_map(round));
-    let count = differences.len();
-    assert!(
-        count == 0,
-        "{}\n{count} differences",
-        differences.join("\n")
-    );
+    assert_none(Vec::from_iter((first..first + rounds).flat_map(round)));
+}
+
+#[test]
+fn rare_syncs_are_predicted() {
+    let app = deployed();
+    let pairs = documents(include_str!("rare.yaml")).remove(0);
+    let pairs = Vec::<Pair>::deserialize(pairs).unwrap().into_iter();
+    let pairs = Vec::from_iter(pairs.zip(0..).map(|(pair, index)| pair.named(&app, index)));
+    assert_none(compare(&app, &pairs));
+}
+
+#[track_caller]
+fn assert_none(differences: Vec<String>) {
+    let (count, all) = (differences.len(), differences.join("\n"));
+    assert!(count == 0, "{all}\n{count} differences");
+}
+
+fn deployed() -> Deployed {
+    let app = Deployed::new();
+    app.server().store("", DEFINITION);
+    app
 }
 
 fn round(round: u64) -> Vec<String> {
-    let app = Deployed::new();
-    let definition = include_str!("route.yaml");
-    app.server().store("", definition);
+    let app = deployed();
     let templates = documents(&include_str!("kinds.yaml").replace("$NS", &app.name)).remove(0);
     let seeds = round * PAIRS_PER_ROUND..(round + 1) * PAIRS_PER_ROUND;
-    let pairs = Vec::from_iter(seeds.map(|seed| Pair::new(&app, &templates, seed)));
+    let pairs = seeds.map(|seed| Pair::random(&templates, seed).named(&app, seed));
+    compare(&app, &Vec::from_iter(pairs))
+}
+
+/// Predicts the pairs, syncs them, and describes each that came out otherwise.
+fn compare(app: &Deployed, pairs: &[Pair]) -> Vec<String> {
     let [base, target] = [0, 1].map(|side| {
         let manifests = pairs
             .iter()
             .map(|pair| format!("---\n{}\n", pair.manifests[side]));
-        String::from_iter(manifests) + "---\n" + definition
+        String::from_iter(manifests) + "---\n" + DEFINITION
     });
     app.commit(&base).edit(&target);
 
-    let existing = sync(&app, &pairs, 0, &BTreeSet::new());
+    let existing = sync(app, pairs, 0, &BTreeSet::new());
     for (pair, drift) in pairs.iter().filter_map(|it| Some((it, it.drift.as_ref()?))) {
         app.server().send(
             "PATCH",
@@ -96,7 +119,7 @@ fn round(round: u64) -> Vec<String> {
     let before = Vec::from_iter(pairs.iter().map(read));
     let reports = [&["--live"][..], &["--server-side"], &[]]
         .map(|mode| app.report(&[mode, &["--show-secrets"]].concat()));
-    let accepted = sync(&app, &pairs, 1, &existing);
+    let accepted = sync(app, pairs, 1, &existing);
 
     let mut differences = Vec::new();
     let [live, server_side, branches] = reports.each_ref().map(Predictions::of);
@@ -156,7 +179,7 @@ fn sync(
 }
 
 impl Pair {
-    fn new(app: &Deployed, templates: &Value, seed: u64) -> Self {
+    fn random(templates: &Value, seed: u64) -> Self {
         let mut random = fastrand::Rng::with_seed(seed);
         // Pod templates have the most lists, so the first kind comes up more often.
         let templates = templates.as_array().unwrap();
@@ -166,27 +189,31 @@ impl Pair {
             .contains(&template["kind"].as_str().unwrap());
         let histories = HISTORIES.iter().filter(|it| !(lingers && it[1].deletes()));
         let writers = *random.choice(Vec::from_iter(histories)).unwrap();
-        let name = format!("{}-{seed}", app.name);
-        let [mut base, mut target, drifted] =
-            [0, 1, 2].map(|it| generate::expand(template, seed, it));
+        let [base, mut target, drifted] = [0, 1, 2].map(|it| generate::expand(template, seed, it));
         let drift = random.bool().then(|| generate::edit(&base, &drifted));
         if random.u32(..8) == 0 {
             target = base.clone();
         }
-        for (manifest, writer) in [&mut base, &mut target].into_iter().zip(writers) {
-            manifest["metadata"]["name"] = name.as_str().into();
+        Self {
+            name: String::new(),
+            path: String::new(),
+            writers,
+            manifests: [base, target],
+            drift,
+        }
+    }
+
+    fn named(mut self, app: &Deployed, number: u64) -> Self {
+        self.name = format!("{}-{number}", app.name);
+        for (manifest, writer) in self.manifests.iter_mut().zip(self.writers) {
+            manifest["metadata"]["name"] = self.name.as_str().into();
             if let Some(options) = writer.options() {
                 manifest["metadata"]["annotations"]["argocd.argoproj.io/sync-options"] =
                     options.into();
             }
         }
-        Self {
-            path: app.server().path_of(&app.name, &base),
-            name,
-            writers,
-            manifests: [base, target],
-            drift,
-        }
+        self.path = app.server().path_of(&app.name, &self.manifests[0]);
+        self
     }
 
     fn sent(&self, app: &Deployed, side: usize) -> Value {
