@@ -41,3 +41,7 @@ mod versions;
 mod wording;
 
 pub use cli::main;
+
+/// A run makes millions of small values on every core, which musl's allocator does one at a time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

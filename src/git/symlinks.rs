@@ -1,5 +1,7 @@
 //! Following symlinks.
 
+use std::borrow::Cow;
+
 use super::entry::{Entry, EntryKind};
 use super::snapshot::{Snapshot, outside_root};
 use super::{names, paths};
@@ -24,9 +26,9 @@ impl Snapshot {
     /// loops are errors.
     pub fn resolve(&self, path: &str) -> Result<Resolved> {
         let root = Entry::directory(self.root);
-        let mut pending: Vec<String> = paths::components(path).rev().map(Into::into).collect();
+        let mut pending = Vec::from_iter(paths::components(path).rev().map(Cow::from));
         let mut links = Vec::new();
-        let mut reached = String::new();
+        let mut reached = String::with_capacity(path.len());
         let mut ancestors = Vec::new();
         let mut current = Some(root);
         while let Some(dir) = current.filter(Entry::is_dir)
@@ -38,15 +40,20 @@ impl Snapshot {
                 continue;
             }
             let child = self.tree_at(&reached, dir)?.get(&name);
-            let child_path = paths::join(&reached, &name);
             if let Some(link) = child.filter(|entry| entry.kind == EntryKind::Symlink) {
+                let child_path = paths::join(&reached, &name);
                 let target = self.link_target(&child_path, link)?;
                 links.push(child_path);
                 check_link(path, &links, &target)?;
-                pending.extend(paths::components(&target).rev().map(Into::into));
+                pending.extend(
+                    paths::components(&target)
+                        .rev()
+                        .map(|it| it.to_owned().into()),
+                );
             } else {
                 ancestors.push(dir);
-                (reached, current) = (child_path, child);
+                reached.extend([if reached.is_empty() { "" } else { "/" }, &name]);
+                current = child;
             }
         }
         if current.is_some_and(|entry| entry.kind == EntryKind::Submodule) {

@@ -25,7 +25,7 @@ const QUOTED_START: usize = 7;
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 
 /// The values among a tool's inputs that may be secret.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Suspects {
     values: BTreeSet<String>,
     /// What is in a file's path is no secret, and the message needs it.

@@ -57,7 +57,7 @@ pub fn findings(apps: &[App]) -> Vec<Vec<Finding>> {
         if !edits.any(|edit| touches_links(&edit)) {
             continue;
         }
-        let sides = Pair::from_fn(|side| Inventory::new(members.iter().copied(), side));
+        let sides = Pair::in_parallel(|side| Inventory::new(members.iter().copied(), side));
         let found = (broken::findings(apps, &sides).into_iter())
             .chain(order::needed_too_early(apps, &sides))
             .chain(restarts::of_changed_config(apps, &sides));

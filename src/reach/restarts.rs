@@ -1,6 +1,6 @@
 //! `pod-restart` and `stale-config`: who restarts though their template stays, and who does not.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde_json::Value;
 
@@ -106,8 +106,20 @@ pub fn of_changed_config<'a>(
         }
     }
     let mut findings = Vec::new();
+    let mut running = HashMap::<_, Vec<_>>::new();
+    for &entry in sides
+        .target
+        .applied
+        .iter()
+        .filter(|it| objects::is_long_running(it.resource))
+    {
+        running
+            .entry(entry.resource.namespace())
+            .or_default()
+            .push(entry);
+    }
     for (namespace, configs) in by_namespace {
-        let workloads = workloads(namespace, apps, sides);
+        let workloads = workloads(running.remove(namespace).unwrap_or_default(), apps, sides);
         for config in configs {
             let user = |it: &Workload<'a>| Some((it.uptake(&config)?, it.entry));
             let users = Vec::from_iter(workloads.iter().filter_map(user));
@@ -121,11 +133,12 @@ pub fn of_changed_config<'a>(
     findings
 }
 
-fn workloads<'a>(namespace: &str, apps: &[App], sides: &Pair<Inventory<'a>>) -> Vec<Workload<'a>> {
-    let all = sides.target.applied.iter().copied();
-    let all = Vec::from_iter(all.filter(|it| {
-        it.resource.namespace() == namespace && objects::is_long_running(it.resource)
-    }));
+/// `all` are those of one namespace.
+fn workloads<'a>(
+    all: Vec<Entry<'a>>,
+    apps: &[App],
+    sides: &Pair<Inventory<'a>>,
+) -> Vec<Workload<'a>> {
     let borrowed = all
         .iter()
         .map(|it| objects::borrowed_deployment(it.resource));

@@ -67,17 +67,14 @@ impl Maskable for Affected {
 
 /// Renders only the apps that may yield others.
 pub fn affected(engine: &Engine, show_secrets: bool) -> Result<Masked<Affected>> {
-    let masking = masking(engine, show_secrets);
+    let masking = masking(show_secrets).with_settings(engine.settings());
     let affected = list(engine, &settle(engine, Goal::Select), &masking)?;
     Ok(masking.masker().finish(affected))
 }
 
 impl Environments {
     pub fn affected(&mut self, show_secrets: bool) -> Result<Masked<Affected>> {
-        let common = diff::Options {
-            show_secrets,
-            ..diff::Options::default()
-        };
+        let common = masking(show_secrets);
         let results = self.map(Goal::Select, |_, engine, settled| {
             list(
                 engine,

@@ -47,13 +47,7 @@ pub fn against(engine: &Engine, other: &str, options: CompareOptions) -> Result<
                 .with_hint("give --against another app"),
         );
     }
-    let pass = Pass {
-        engine,
-        goal: Goal::Compare,
-        setups: &settled.setups,
-        unread: &[],
-        probes_remotes: false,
-    };
+    let pass = settled.pass(engine);
     let options = options.diff.with_settings(engine.settings());
     let options = options.with_settings(settled.setups.target.settings());
     let sides = Pair::in_parallel(|side| Environment::render(pass, apps[side]));

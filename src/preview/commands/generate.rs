@@ -34,7 +34,10 @@ pub fn generate(
         Some(content) => expand_file(engine, &content).context(name)?,
         None => expand_known(engine, name)?,
     };
-    let (masking, mut warnings) = (masking(engine, show_secrets), starting_warnings(engine));
+    let (masking, mut warnings) = (
+        masking(show_secrets).with_settings(engine.settings()),
+        starting_warnings(engine),
+    );
     // The sets were found, so no app that is out of sight matters.
     warnings.downgrade(|it| it.hides == Hides::Apps);
     let mut apps = Vec::new();

@@ -72,12 +72,11 @@ impl AppManifests {
     }
 }
 
-pub(super) fn masking(engine: &Engine, show_secrets: bool) -> diff::Options {
-    let options = diff::Options {
+pub(super) fn masking(show_secrets: bool) -> diff::Options {
+    diff::Options {
         show_secrets,
         ..diff::Options::default()
-    };
-    options.with_settings(engine.settings())
+    }
 }
 
 /// Tells the masker what the real sops or ksops has decrypted for these apps.
@@ -92,17 +91,14 @@ pub(super) fn learn_decrypted(outcomes: &[Outcome], options: &diff::Options) {
 }
 
 pub fn render(engine: &Engine, show_secrets: bool) -> Result<Masked<Manifests>> {
-    let masking = masking(engine, show_secrets);
+    let masking = masking(show_secrets).with_settings(engine.settings());
     let manifests = manifests(engine, &settle(engine, Goal::Target), &masking)?;
     Ok(masking.masker().finish(manifests))
 }
 
 impl Environments {
     pub fn render(&mut self, show_secrets: bool) -> Result<Masked<Manifests>> {
-        let common = diff::Options {
-            show_secrets,
-            ..diff::Options::default()
-        };
+        let common = masking(show_secrets);
         let results = self.map(Goal::Target, |_, engine, settled| {
             manifests(
                 engine,

@@ -114,6 +114,17 @@ fn evaluate(pass: Pass<'_>, plan: &Plan) -> Outcome {
 }
 
 impl Settled {
+    /// For the renders that a report asks for afterwards.
+    pub fn pass<'a>(&'a self, engine: &'a Engine) -> Pass<'a> {
+        Pass {
+            engine,
+            goal: Goal::Compare,
+            setups: &self.setups,
+            unread: &[],
+            probes_remotes: false,
+        }
+    }
+
     /// The changed files that an app could read, but that none is known to.
     pub fn unread_files(&self, engine: &Engine) -> Vec<String> {
         let mut read = BTreeSet::from_iter(engine.setup.changed.iter().map(String::as_str));

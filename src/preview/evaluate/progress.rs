@@ -6,9 +6,9 @@ pub trait Progress: Send + Sync {
     fn started(&self, app: &AppId);
     fn finished(&self, app: &AppId);
     /// This many more apps are about to be looked at.
-    fn planned(&self, _apps: usize) {}
+    fn planned(&self, apps: usize);
     /// One of them has been, whether or not it was rendered.
-    fn evaluated(&self) {}
+    fn evaluated(&self);
 }
 
 /// Reports the end of the work when it is dropped.

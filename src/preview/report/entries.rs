@@ -14,8 +14,7 @@ use crate::live::Provided;
 use crate::parallel;
 use crate::preview::catalog::{Manager, Manifest};
 use crate::preview::evaluate::{Engine, Notes, Outcome, Pass, Settled};
-use crate::preview::select::Goal;
-use crate::report::{AppReport, AppStatus, Finding, FindingCode, Mode};
+use crate::report::{AppReport, AppStatus, Finding, FindingCode, Mode, Severity};
 use crate::side::{Pair, Side};
 
 pub fn entries<'a>(
@@ -24,13 +23,7 @@ pub fn entries<'a>(
     shown: &mut Shown<'a>,
     options: &CompareOptions,
 ) -> Vec<AppReport> {
-    let pass = Pass {
-        engine,
-        goal: Goal::Compare,
-        setups: &settled.setups,
-        unread: &[],
-        probes_remotes: false,
-    };
+    let pass = settled.pass(engine);
     let differ = live::differ(engine, &settled.outcomes, options.mode);
     let comparer = Comparer {
         pass,
@@ -159,10 +152,32 @@ fn entry(
         notes.findings.extend(assessment.findings);
         notes.add(remarks::encrypted(engine, outcome));
     }
-    validity::drop_restarts(&mut notes.findings);
+    drop_superseded(&mut notes.findings);
     notes.findings.sort_by_key(|finding| finding.code);
     notes.findings.dedup();
     (entry, notes)
+}
+
+/// A refused object restarts no pods, and the server's own words make ours needless.
+fn drop_superseded(findings: &mut Vec<Finding>) {
+    let refused = |code| {
+        let errors =
+            (findings.iter()).filter(|it| it.code == code && it.severity == Severity::Error);
+        HashSet::<_>::from_iter(errors.filter_map(|it| it.resource.clone()))
+    };
+    let [invalid, immutable, rejected] = [
+        FindingCode::InvalidManifest,
+        FindingCode::ImmutableField,
+        FindingCode::DryRunRejected,
+    ]
+    .map(refused);
+    findings.retain(|it| match (it.code, &it.resource) {
+        (FindingCode::PodRestart, Some(id)) => !invalid.contains(id) && !immutable.contains(id),
+        (FindingCode::InvalidManifest, Some(id)) => {
+            it.severity != Severity::Error || !rejected.contains(id)
+        }
+        _ => true,
+    });
 }
 
 /// The changes to the app itself. A parent's diff shows the rest of a child's, and counts what is hidden.

@@ -13,6 +13,7 @@ use crate::manifest::{decode_text, yaml};
 use crate::render::located::LocatedSource;
 use crate::render::reader::Reader;
 use crate::render::reads::Reads;
+use crate::render::redact::Secrets;
 use crate::render::{Inputs, paths};
 
 pub struct Chart {
@@ -27,6 +28,7 @@ pub struct Chart {
     pub dependencies_file: String,
     problem: Option<Error>,
     vendored: OnceLock<Result<Vec<Vendored>>>,
+    secrets: OnceLock<Secrets>,
 }
 
 impl Chart {
@@ -64,6 +66,7 @@ impl Chart {
             dependencies_file,
             problem,
             vendored: OnceLock::new(),
+            secrets: OnceLock::new(),
         }
     }
 
@@ -79,6 +82,15 @@ impl Chart {
             .vendored
             .get_or_init(|| vendored_charts(snapshot, &self.directory));
         vendored.as_deref().map_err(Error::clone)
+    }
+
+    /// What its files may hold of secrets. A broken chart fails every app that shares it.
+    pub fn secrets(&self, snapshot: &Snapshot) -> &Secrets {
+        self.secrets.get_or_init(|| {
+            let mut secrets = Secrets::default();
+            secrets.find_in_files(snapshot, &self.reads);
+            secrets
+        })
     }
 
     pub fn lock(&self, snapshot: &Snapshot) -> Result<Option<Value>> {

@@ -9,7 +9,7 @@ use super::chart::Chart;
 use super::dependencies::Dependencies;
 use crate::cache::Key;
 use crate::error::{Error, Result};
-use crate::render::{Task, redact};
+use crate::render::Task;
 
 pub struct HelmSource<'a> {
     pub task: &'a Task<'a>,
@@ -57,10 +57,9 @@ impl HelmSource<'_> {
 
     fn hide_secrets(&self, error: Error) -> Error {
         let located = self.task.located;
-        let mut secrets = redact::Secrets::default();
+        let mut secrets = self.chart.secrets(located.snapshot()).clone();
         // A remote chart's files do not carry its name, which helm's errors start with.
         secrets.keep_readable(located.label());
-        secrets.find_in_files(located.snapshot(), &self.chart.reads);
         for (label, content) in self.invocation.contents() {
             secrets.find_in(label, content);
         }

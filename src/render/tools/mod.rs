@@ -4,9 +4,12 @@ mod run;
 mod tool;
 
 use std::fs;
+use std::io::Read;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, OnceLock};
+
+use aho_corasick::AhoCorasick;
 
 use regex::Regex;
 
@@ -148,10 +151,13 @@ fn for_side<'a>(
 /// Whether the file is a compiled program that holds the release number that it printed.
 fn is_the_tool_itself(path: &Path, version: &str) -> bool {
     let release = version.split('+').next().unwrap_or_default();
-    let holds_release = |program: Vec<u8>| {
-        !program.starts_with(b"#!") && memchr::memmem::find(&program, release.as_bytes()).is_some()
+    let holds_release = || -> Option<bool> {
+        let (mut program, mut start) = (fs::File::open(path).ok()?, [0; 2]);
+        program.read_exact(&mut start).ok()?;
+        let release = AhoCorasick::new([release]).ok()?;
+        Some(start != *b"#!" && release.stream_find_iter(program).next()?.is_ok())
     };
-    series_of(release).is_some() && fs::read(path).is_ok_and(holds_release)
+    series_of(release).is_some() && holds_release() == Some(true)
 }
 
 /// Changes whenever the file does.

@@ -2,7 +2,7 @@
 
 mod types;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use super::compare::{CompareOptions, Compared};
@@ -37,28 +37,6 @@ pub fn check(pass: Pass<'_>, differ: &Differ, apps: &mut [Compared<'_>], options
     for (app, notes) in std::iter::zip(apps, found) {
         app.notes.add(notes);
     }
-}
-
-/// A refused object restarts no pods, and the server's own words make ours needless.
-pub fn drop_restarts(findings: &mut Vec<Finding>) {
-    let refused = |code| {
-        let errors =
-            (findings.iter()).filter(|it| it.code == code && it.severity == Severity::Error);
-        HashSet::<_>::from_iter(errors.filter_map(|it| it.resource.clone()))
-    };
-    let [invalid, immutable, rejected] = [
-        FindingCode::InvalidManifest,
-        FindingCode::ImmutableField,
-        FindingCode::DryRunRejected,
-    ]
-    .map(refused);
-    findings.retain(|it| match (it.code, &it.resource) {
-        (FindingCode::PodRestart, Some(id)) => !invalid.contains(id) && !immutable.contains(id),
-        (FindingCode::InvalidManifest, Some(id)) => {
-            it.severity != Severity::Error || !rejected.contains(id)
-        }
-        _ => true,
-    });
 }
 
 struct Checker<'a> {
