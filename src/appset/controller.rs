@@ -6,8 +6,7 @@ use serde_json::Value;
 
 use super::expansion::Expansion;
 use super::set::{ApplicationSet, Policy};
-use crate::argocd::schema;
-use crate::argocd::{Settings, decode};
+use crate::argocd::{Settings, decode, schema};
 use crate::diff::argocd_ignore::{Jq, remove_fields};
 use crate::error::{Context, Result};
 use crate::manifest::Resource;

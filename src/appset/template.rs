@@ -7,11 +7,9 @@ use super::params::Params;
 use super::patch;
 use super::render::{Text, Tree};
 use super::scope::Scope;
-use crate::argocd::schema;
+use crate::argocd::{RESOURCES_FINALIZER, schema};
 use crate::error::{Context, Result};
 use crate::manifest::Resource;
-
-const DEFAULT_FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
 
 /// One Application for each set of parameters. `own` is the generator's own `template`, or null.
 pub fn instantiate(scope: &Scope, own: &Value, sets: &[Params]) -> Result<Vec<Resource>> {
@@ -89,7 +87,7 @@ impl Template {
         schema::conform(&mut app)?;
         let preserves = scope.set.spec.sync_policy.preserve_resources_on_deletion;
         if !preserves && app["metadata"]["finalizers"].is_null() {
-            app["metadata"]["finalizers"] = json!([DEFAULT_FINALIZER]);
+            app["metadata"]["finalizers"] = json!([RESOURCES_FINALIZER]);
         }
         Ok(app)
     }

@@ -8,6 +8,7 @@ use super::settings::comma_list;
 use super::{Destination, Settings, secret_field, string_map};
 use crate::error::{Error, Result};
 use crate::manifest::Resource;
+use crate::manifest::well_known::LAST_APPLIED;
 
 pub const IN_CLUSTER_NAME: &str = "in-cluster";
 pub const IN_CLUSTER_SERVER: &str = "https://kubernetes.default.svc";
@@ -35,7 +36,7 @@ impl RegisteredCluster {
         let metadata = &secret.value()["metadata"];
         let mut annotations = string_map(&metadata["annotations"]);
         // It holds a copy of the credentials, and annotations become template parameters.
-        annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
+        annotations.remove(LAST_APPLIED);
         Self {
             secret_name: Some(secret.name().to_owned()),
             name: field("name"),

@@ -34,3 +34,12 @@ pub const GROUP: &str = "argoproj.io";
 
 /// The label whose value says what an Argo CD Secret holds.
 pub const SECRET_TYPE_LABEL: &str = "argocd.argoproj.io/secret-type";
+
+pub const CONFIG_MAP: &str = "argocd-cm";
+pub const PARAMS_CONFIG_MAP: &str = "argocd-cmd-params-cm";
+
+/// Installers put a release name in front of a component's name.
+pub const REPO_SERVER: &str = "repo-server";
+
+/// The finalizer by which an app's deletion takes its resources along.
+pub const RESOURCES_FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";

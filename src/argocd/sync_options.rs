@@ -3,6 +3,15 @@
 use serde_json::Value;
 
 use super::Application;
+use crate::manifest::Resource;
+use crate::manifest::well_known::is_true;
+
+pub const SKIP_RECONCILE: &str = "argocd.argoproj.io/skip-reconcile";
+
+/// Whether the controller leaves this Application alone.
+pub fn is_paused(app: &Resource) -> bool {
+    app.annotation(SKIP_RECONCILE).is_some_and(is_true)
+}
 
 pub(super) const ANNOTATION: &str = "argocd.argoproj.io/sync-options";
 

@@ -7,11 +7,8 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::argocd::string_map;
+use crate::argocd::{REPO_SERVER, string_map};
 use crate::manifest::Resource;
-
-/// Installers put a release name in front of a component's name.
-const REPO_SERVER: &str = "repo-server";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Takes {

@@ -12,15 +12,13 @@ use super::components::{self, Components};
 use super::error::{ApiError, ApiResult};
 use super::list::ListOptions;
 use super::resource::ApiResource;
-use crate::argocd::{Capabilities, Settings, bundled, string_map};
+use crate::argocd::{CONFIG_MAP, Capabilities, PARAMS_CONFIG_MAP, Settings, bundled, string_map};
 use crate::error::{Context, Error, ErrorKind, Result};
 use crate::manifest::Resource;
 use crate::parallel::spawn;
 use crate::report::{Hides, Warning, WarningCode};
 
 pub const USUAL_NAMESPACE: &str = "argocd";
-const CONFIG: &str = "argocd-cm";
-const PARAMS: &str = "argocd-cmd-params-cm";
 
 #[derive(Clone, Debug, Default)]
 pub struct InstallationOptions {
@@ -78,7 +76,7 @@ impl Installation {
 }
 
 fn namespaces_with_config(cluster: &Cluster) -> Result<Vec<String>> {
-    let selector = format!("metadata.name={CONFIG}");
+    let selector = format!("metadata.name={CONFIG_MAP}");
     let search = ListOptions {
         field_selector: Some(&selector),
         metadata_only: true,
@@ -86,7 +84,7 @@ fn namespaces_with_config(cluster: &Cluster) -> Result<Vec<String>> {
     };
     let found: Vec<Resource> = match cluster.list(&ApiResource::config_maps(), &search) {
         Err(error) if error.is_forbidden() => {
-            let in_context = cluster.config_map(cluster.default_namespace(), CONFIG);
+            let in_context = cluster.config_map(cluster.default_namespace(), CONFIG_MAP);
             Vec::from_iter(in_context.ok().flatten())
         }
         outcome => {
@@ -136,8 +134,8 @@ impl Replies {
             let applications = spawn(scope, || list_apps(Kind::Application));
             let application_sets = spawn(scope, || list_apps(Kind::ApplicationSet));
             let projects = spawn(scope, list_projects);
-            let config = spawn(scope, || cluster.config_map(namespace, CONFIG));
-            let params = spawn(scope, || cluster.config_map(namespace, PARAMS));
+            let config = spawn(scope, || cluster.config_map(namespace, CONFIG_MAP));
+            let params = spawn(scope, || cluster.config_map(namespace, PARAMS_CONFIG_MAP));
             let config_maps = spawn(scope, || cluster.config_maps(namespace));
             let deployments = spawn(scope, || workloads("Deployment", "deployments"));
             let stateful_sets = spawn(scope, || workloads("StatefulSet", "statefulsets"));
@@ -273,7 +271,7 @@ impl Reader<'_> {
     }
 
     fn config(&mut self, reply: ApiResult<Option<Resource>>) -> Result<BTreeMap<String, String>> {
-        let what = format!("{CONFIG} in {}", self.namespace);
+        let what = format!("{CONFIG_MAP} in {}", self.namespace);
         let assumed = "Argo CD's default settings are assumed";
         let config = self.or_assume(reply, &what, assumed, Hides::Nothing)?;
         if let Some(None) = config {
@@ -286,7 +284,7 @@ impl Reader<'_> {
     }
 
     fn params(&mut self, reply: ApiResult<Option<Resource>>) -> Result<BTreeMap<String, String>> {
-        let what = format!("{PARAMS} in {}", self.namespace);
+        let what = format!("{PARAMS_CONFIG_MAP} in {}", self.namespace);
         let assumed = "its defaults are assumed, under which no other namespace holds apps; \
                        name any that do with --application-namespaces";
         Ok(data(

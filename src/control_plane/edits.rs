@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::objects::{self, CONFIG_MAP, PARAMS_CONFIG_MAP};
+use super::objects;
 use crate::argocd::bundled::{Bundled, release_of};
-use crate::argocd::{Settings, string_map};
+use crate::argocd::{CONFIG_MAP, PARAMS_CONFIG_MAP, Settings, string_map};
 use crate::manifest::Resource;
 use crate::render::without_new_programs;
 use crate::report::{Hides, Warning, WarningCode};

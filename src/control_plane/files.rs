@@ -3,9 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::objects::{self, CONFIG_MAP, PARAMS_CONFIG_MAP};
+use super::objects;
 use super::plane::{Access, ControlPlane, ListedApps, Listing};
-use crate::argocd::{self, Capabilities, Destination, RegisteredCluster, Settings, string_map};
+use crate::argocd::{
+    self, CONFIG_MAP, Capabilities, Destination, PARAMS_CONFIG_MAP, RegisteredCluster, Settings,
+    string_map,
+};
 use crate::cluster::{Cluster, USUAL_NAMESPACE};
 use crate::fetch::CredentialStore;
 use crate::manifest::Resource;

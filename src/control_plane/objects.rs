@@ -2,14 +2,9 @@
 
 use serde_json::Value;
 
-use crate::argocd::{self, SECRET_TYPE_LABEL};
+use crate::argocd::{self, CONFIG_MAP, PARAMS_CONFIG_MAP, REPO_SERVER, SECRET_TYPE_LABEL};
 use crate::cluster::Components;
 use crate::manifest::Resource;
-
-pub const CONFIG_MAP: &str = "argocd-cm";
-pub const PARAMS_CONFIG_MAP: &str = "argocd-cmd-params-cm";
-
-pub const REPO_SERVER: &str = "repo-server";
 
 /// The text of an app, a set, a project, a cluster Secret, an operator's ArgoCD or the repo server's
 /// Deployment holds one of these.

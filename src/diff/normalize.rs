@@ -4,9 +4,8 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Map, Value};
 
+use crate::manifest::well_known::LAST_APPLIED;
 use crate::manifest::{Resource, yaml};
-
-pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 const SERVER_FIELDS: [&str; 5] = [
     "resourceVersion",

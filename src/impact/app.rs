@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::subject::{Listed, State, Subject, Surroundings};
-use super::timing::{self, Timing};
+use super::timing::Timing;
 use crate::argocd::tracking::Tracking;
 use crate::argocd::{Application, Clusters, Destination, IN_CLUSTER_SERVER, hooks, sync_options};
 use crate::diff::{self, Effect};
@@ -80,7 +80,7 @@ impl<'a> App<'a> {
         let listed = listed.filter(|_| {
             !subject
                 .base
-                .is_some_and(|base| timing::is_paused(base.object))
+                .is_some_and(|base| sync_options::is_paused(base.object))
         });
         let timing = target.as_ref().and_then(|target| {
             Some(Timing::of(

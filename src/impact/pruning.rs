@@ -4,12 +4,11 @@ use serde_json::Value;
 
 use super::app::{App, AppState, Apps, is_kept_in_sync};
 use super::timing::Timing;
-use crate::argocd::{Application, sync_options};
+use crate::argocd::{Application, RESOURCES_FINALIZER, sync_options};
 use crate::manifest::Resource;
 use crate::report::{AppId, Prune, ResourceDiff};
 use crate::sync::prune;
 
-const RESOURCES_FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
 /// Apps can be each other's parents.
 const MAX_ANCESTORS: usize = 100;
 
@@ -83,7 +82,7 @@ fn untracked(resource: &Resource, app: &App, apps: &Apps) -> Option<&'static str
         .application
         .as_ref()?
         .instance_name(apps.argocd_namespace);
-    if resource.is("apiextensions.k8s.io", "CustomResourceDefinition")
+    if resource.is_crd()
         && !app
             .marked_definitions
             .iter()

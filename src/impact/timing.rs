@@ -2,9 +2,9 @@
 
 use super::subject::State;
 use crate::argocd::Application;
+use crate::argocd::sync_options::{SKIP_RECONCILE, is_paused};
 use crate::manifest::Resource;
-
-const SKIP_RECONCILE: &str = "argocd.argoproj.io/skip-reconcile";
+use crate::manifest::well_known::is_true;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Timing {
@@ -23,7 +23,7 @@ impl Timing {
         let on_cluster = cluster.and_then(|it| it.annotations.get(SKIP_RECONCILE));
         if is_paused(&app.object)
             || listed.is_some_and(is_paused)
-            || is_true(on_cluster.map(String::as_str))
+            || on_cluster.is_some_and(|it| is_true(it))
         {
             Self::Paused
         } else if app.automated_sync().is_none() {
@@ -50,13 +50,4 @@ impl Timing {
             Self::Paused => "at the first sync after skip-reconcile is lifted",
         }
     }
-}
-
-pub fn is_paused(app: &Resource) -> bool {
-    is_true(app.annotation(SKIP_RECONCILE))
-}
-
-/// As Go reads a boolean.
-fn is_true(text: Option<&str>) -> bool {
-    matches!(text, Some("1" | "t" | "T" | "true" | "TRUE" | "True"))
 }

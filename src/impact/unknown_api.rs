@@ -32,7 +32,7 @@ impl<'a> AddedApis<'a> {
             for resource in target.state.resources.unwrap_or_default() {
                 let spec = &resource.value()["spec"];
                 let (cluster, group) = (target.cluster.as_str(), text(&spec["group"]));
-                if resource.is("apiextensions.k8s.io", "CustomResourceDefinition") {
+                if resource.is_crd() {
                     let versions = spec["versions"].as_array().map_or(&[][..], Vec::as_slice);
                     added
                         .custom

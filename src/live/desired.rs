@@ -57,7 +57,7 @@ impl Stamper<'_> {
     /// object has to tell.
     pub fn stamped(&self, resource: &Resource, live: Option<&Resource>) -> Resource {
         let mut stamped = resource.clone();
-        let is_crd = resource.is("apiextensions.k8s.io", "CustomResourceDefinition");
+        let is_crd = resource.is_crd();
         let is_unmarked = (self.unmarked.as_ref()).is_some_and(|it| it.id() == resource.id());
         if !is_unmarked && (!is_crd || live.is_some_and(|live| self.owns(live))) {
             self.tracking.stamp(

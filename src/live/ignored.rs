@@ -82,8 +82,8 @@ pub fn changed_hooks(base: &[Resource], target: &[Resource], options: &Options) 
             .collect()
     };
     let changed = diff::compare(&hooks(base), &hooks(target), options).resources;
-    let message = "this change touches a hook, which is not compared with the cluster; \
-                   leave out --live to see how";
+    let message = "a hook is not compared with the cluster, so an edit to one starts no sync; \
+                   leave out --live to see this change";
     let changed = changed.iter().filter(|diff| !diff.hook_phases.is_empty());
     changed
         .map(|diff| Finding::new(FindingCode::IgnoredByArgocd, message).about(&diff.id()))

@@ -4,6 +4,7 @@ use super::prerequisites::Prerequisite;
 use crate::cluster::{ApiError, ApiErrorKind};
 use crate::diff;
 use crate::error::{Error, Result};
+use crate::manifest::well_known::RBAC_GROUP;
 use crate::manifest::{Resource, ResourceId};
 use crate::report::{Finding, FindingCode};
 use crate::sync::{Action, Options, Outcome};
@@ -18,8 +19,6 @@ pub enum Refusal {
     /// It says nothing about the sync, for this reason.
     Inconclusive(&'static str),
 }
-
-const RBAC_GROUP: &str = "rbac.authorization.k8s.io";
 
 /// The server's words for an unknown or mistyped field, a broken webhook and a repeated node port.
 const REFUSED_WITH_500: [&str; 3] = ["failed to create typed", "webhook", "duplicate nodePort"];

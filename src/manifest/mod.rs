@@ -5,6 +5,7 @@ pub mod names;
 mod parse;
 mod resource;
 mod text;
+pub mod well_known;
 pub mod yaml;
 
 pub use parse::{parse_resources, resources_in};

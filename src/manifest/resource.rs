@@ -132,6 +132,10 @@ impl Resource {
         self.kind() == kind && self.group() == group
     }
 
+    pub fn is_crd(&self) -> bool {
+        self.is("apiextensions.k8s.io", "CustomResourceDefinition")
+    }
+
     pub fn name(&self) -> &str {
         self.head(3)
     }

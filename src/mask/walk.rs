@@ -8,9 +8,9 @@ use super::masks::{self, Masks, Span};
 use super::names::{self, KEYWORD};
 use super::{assignments, credentials, embedded, shapes};
 use crate::argocd::repo_url;
+use crate::manifest::well_known::LAST_APPLIED;
 use crate::manifest::yaml;
 
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 const DATA_FIELDS: [&str; 3] = ["data", "stringData", "binaryData"];
 /// Any other field of a Secret is a mistake, such as misspelt or wrongly indented data.
 const PUBLIC_FIELDS: &str = "apiVersion kind metadata type immutable data stringData binaryData";

@@ -5,9 +5,8 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use crate::manifest::Resource;
+use crate::manifest::well_known::RBAC_GROUP;
 use crate::report::ResourceDiff;
-
-const RBAC: &str = "rbac.authorization.k8s.io";
 
 /// The kinds that a link can lead to, beside those that run pods.
 const NAMEABLE: [(&str, &str); 7] = [
@@ -16,8 +15,8 @@ const NAMEABLE: [(&str, &str); 7] = [
     ("", "PersistentVolumeClaim"),
     ("", "ServiceAccount"),
     ("", "Service"),
-    (RBAC, "Role"),
-    (RBAC, "ClusterRole"),
+    (RBAC_GROUP, "Role"),
+    (RBAC_GROUP, "ClusterRole"),
 ];
 
 /// The kinds whose pods run until they are replaced.

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::objects::text;
 use crate::manifest::Resource;
+use crate::manifest::well_known::is_true;
 
 const RELOADER: &str = "reloader.stakater.com";
 const WAVE: &str = "wave.pusher.com/update-on-config-change";
@@ -39,7 +40,8 @@ pub fn reloader_restarts(
         false => on_pods,
     };
     let [auto, typed_auto, search, named] = keys.map(|key| &annotations[key]);
-    let is_watched = is_true(auto) || is_true(typed_auto) || search == "true" && is_marked("match");
+    let is_watched =
+        is_true(text(auto)) || is_true(text(typed_auto)) || search == "true" && is_marked("match");
     is_loaded && is_watched || entries(named).any(|it| matches(it, config.name()))
 }
 
@@ -57,9 +59,4 @@ fn matches(pattern: &str, name: &str) -> bool {
         true => pattern == name,
         false => Regex::new(&format!("^{pattern}$")).is_ok_and(|it| it.is_match(name)),
     }
-}
-
-/// As Go reads a boolean.
-fn is_true(value: &Value) -> bool {
-    matches!(text(value), "1" | "t" | "T" | "true" | "TRUE" | "True")
 }

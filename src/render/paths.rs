@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::git::paths::normalize;
-pub use crate::git::paths::{join as child, parent};
+pub use crate::git::paths::{file_name, join as child, parent};
 
 /// Joins and cleans without looking at any file. Fails for a path that is absolute or climbs out.
 pub fn join(directory: &str, relative: &str) -> Result<String> {
@@ -23,10 +23,6 @@ pub fn join_rooted(directory: &str, path: &str) -> Result<String> {
 fn outside(path: &str) -> Error {
     Error::new(format!("{path} is outside the repository"))
         .with_hint("a source may only read files in its own repository")
-}
-
-pub fn file_name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
 /// The rest of `path` below `directory`: empty if they are equal, nothing if it lies elsewhere.

@@ -6,6 +6,7 @@ use super::reads::Reads;
 use super::{Inputs, Local, Rendered, Task, directory, helm, kustomize};
 use crate::argocd::Source;
 use crate::error::Result;
+use crate::manifest::well_known::KUSTOMIZATIONS;
 
 pub(super) struct SourceType {
     /// Also the key of its options in a source.
@@ -32,7 +33,7 @@ pub(super) static HELM: SourceType = SourceType {
 pub(super) static KUSTOMIZE: SourceType = SourceType {
     name: "kustomize",
     has_options: |source| source.kustomize.is_some(),
-    is_marker: |name| kustomize::FILE_NAMES.contains(&name),
+    is_marker: |name| KUSTOMIZATIONS.contains(&name),
     add_inputs: kustomize::add_inputs,
     render: kustomize::render,
 };

@@ -12,8 +12,7 @@ pub struct Definitions(HashMap<[String; 2], (Resource, OnceLock<Schemas>)>);
 
 impl Definitions {
     pub fn extend<'a>(&mut self, resources: impl IntoIterator<Item = &'a Resource>) {
-        let is_definition =
-            |it: &&Resource| it.is("apiextensions.k8s.io", "CustomResourceDefinition");
+        let is_definition = |it: &&Resource| it.is_crd();
         for definition in resources.into_iter().filter(is_definition) {
             let spec = &definition.value()["spec"];
             let key = [&spec["group"], &spec["names"]["kind"]];

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use super::field_set::FieldSet;
 use super::schema::Type;
 use super::server::canonical;
-use crate::diff::normalize::LAST_APPLIED;
+use crate::manifest::well_known::LAST_APPLIED;
 use crate::manifest::yaml;
 
 /// The manager name under which Argo CD writes.

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::diff::changes;
-use crate::diff::normalize::LAST_APPLIED;
+use crate::manifest::well_known::LAST_APPLIED;
 use crate::manifest::yaml;
 
 static ROUTE: LazyLock<Schemas> = LazyLock::new(|| {

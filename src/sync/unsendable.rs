@@ -7,7 +7,7 @@ use super::schema::Type;
 use super::validation;
 use crate::argocd::hooks;
 use crate::diff::Refusal;
-use crate::diff::normalize::LAST_APPLIED;
+use crate::manifest::well_known::LAST_APPLIED;
 
 /// The server's limit for the names and values of all of an object's annotations.
 const MAX_ANNOTATION_BYTES: usize = 256 << 10;

@@ -7,9 +7,8 @@ use serde_json::{Value, json};
 
 use super::client::Client;
 use crate::argocd::overrides::ALL_KINDS;
-use crate::argocd::{Settings, string_map};
+use crate::argocd::{CONFIG_MAP, PARAMS_CONFIG_MAP, Settings, string_map};
 use crate::cluster::USUAL_NAMESPACE;
-use crate::control_plane::objects::{CONFIG_MAP, PARAMS_CONFIG_MAP};
 use crate::error::Result;
 use crate::manifest::{Resource, yaml};
 use crate::report::{Warning, WarningCode};

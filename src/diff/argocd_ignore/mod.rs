@@ -13,8 +13,7 @@ use crate::argocd::glob::Glob;
 use crate::argocd::overrides::{ALL_KINDS, IgnoredStatus, Overrides, group_and_kind};
 use crate::error::{Context, Result};
 use crate::manifest::ResourceId;
-
-const RBAC_GROUP: &str = "rbac.authorization.k8s.io";
+use crate::manifest::well_known::RBAC_GROUP;
 
 /// The rules that apply to one app's resources.
 pub struct Rules<'a> {

@@ -6,6 +6,7 @@ use super::access::{Access, Login, Secrets};
 use super::github_app::GitHubApp;
 use crate::argocd::{SECRET_TYPE_LABEL, secret_field};
 use crate::manifest::Resource;
+use crate::manifest::well_known::is_true;
 
 /// Argo CD takes a repository with any of these to have credentials, and tries no template.
 const CREDENTIAL_FIELDS: [&str; 7] = [
@@ -70,10 +71,8 @@ impl RepositorySecret {
         secret_field(&self.object, key).filter(|value| !value.is_empty())
     }
 
-    /// Reads what Go's `strconv.ParseBool` does.
     pub fn flag(&self, key: &str) -> bool {
-        let value = self.field(key).unwrap_or_default();
-        matches!(value.as_str(), "1" | "t" | "T" | "true" | "True" | "TRUE")
+        self.field(key).is_some_and(|value| is_true(&value))
     }
 
     pub fn has_credentials(&self) -> bool {

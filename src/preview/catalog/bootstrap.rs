@@ -12,14 +12,15 @@ use super::scan::{self, text_of};
 use crate::argocd::IN_CLUSTER_SERVER;
 use crate::cache::{Cache, Key};
 use crate::error::Result;
+use crate::git::paths::file_name;
 use crate::git::{Snapshot, paths};
+use crate::manifest::well_known::KUSTOMIZATIONS;
 use crate::manifest::{Resource, yaml};
 use crate::parallel;
 use crate::report::AppId;
 use crate::side::{Pair, Side};
 
 const CHART: &str = "Chart.yaml";
-const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 /// A template that makes a project, a cluster Secret or the settings holds one of these.
 const SETUP_KEYWORDS: [&str; 3] = [
     "kind: AppProject",
@@ -121,10 +122,6 @@ impl Bootstrap {
             Definition::new(Manager::Installer(self.0.clone()), Pair::from_fn(manifest)),
         ))
     }
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 /// Whether values name a repository and a destination, as those of a chart of apps do.

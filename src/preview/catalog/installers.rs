@@ -3,9 +3,8 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::argocd::SECRET_TYPE_LABEL;
 use crate::argocd::bundled::release_of;
-use crate::control_plane::objects::{CONFIG_MAP, PARAMS_CONFIG_MAP, REPO_SERVER};
+use crate::argocd::{CONFIG_MAP, PARAMS_CONFIG_MAP, REPO_SERVER, SECRET_TYPE_LABEL};
 use crate::manifest::{Resource, yaml};
 
 /// The chart's values hold this, wherever they stand.

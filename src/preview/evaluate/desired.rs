@@ -96,7 +96,7 @@ pub fn resources(engine: &Engine, app: &RenderedApp, rendered: &Rendered) -> Res
         if is_base && own.filter.excludes(group, kind, server) {
             continue;
         }
-        if shows_label && !is_definition(&resource) {
+        if shows_label && !resource.is_crd() {
             let instance = app.app.instance_name(&own.settings.namespace);
             own.tracking.stamp(&mut resource, &instance, "");
             tracking::remove_annotations(resource.value_mut());
@@ -139,13 +139,9 @@ fn is_namespaced(
     app.destination.capabilities.is_namespaced(group, kind) && !(is_custom && is_cluster_scoped())
 }
 
-fn is_definition(resource: &Resource) -> bool {
-    resource.is("apiextensions.k8s.io", "CustomResourceDefinition")
-}
-
 /// Argo CD fails the whole app when a map that it adds its tracking mark to is not all strings.
 fn check_markable(resource: &Resource, tracking: &Tracking) -> Result<()> {
-    if is_definition(resource) {
+    if resource.is_crd() {
         return Ok(());
     }
     for map in tracking.marked_maps() {

@@ -8,6 +8,7 @@ use super::engine::{Engine, Pass};
 use super::outcome::{BlindSpot, Outcome};
 use super::{application, application_set};
 use crate::control_plane::Setup;
+use crate::manifest::well_known::KUSTOMIZATIONS;
 use crate::parallel;
 use crate::preview::graph::{Graph, Plan};
 use crate::preview::select::{Goal, Reason, files};
@@ -145,12 +146,7 @@ impl Settled {
 
     /// Those of them that could be manifests or value files, or belong to a kustomization or a chart.
     pub fn unread_manifests(&self, engine: &Engine) -> Vec<String> {
-        let markers = [
-            "kustomization.yaml",
-            "kustomization.yml",
-            "Kustomization",
-            "Chart.yaml",
-        ];
+        let markers = [&KUSTOMIZATIONS[..], &["Chart.yaml"]].concat();
         let mut unread = self.unread_files(engine);
         unread.retain(|path| {
             files::could_be_manifest(path) || engine.change().is_below_any(path, &markers)

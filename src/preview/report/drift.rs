@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::compare::CompareOptions;
 use super::live;
 use super::shown::Shown;
+use crate::argocd::sync_options::is_paused;
 use crate::diff::Comparison;
 use crate::live::audit::{self, Upkeep};
 use crate::manifest::{Resource, ResourceId};
@@ -88,12 +89,7 @@ fn say_what_undoes(engine: &Engine, app: &mut AppReport) {
 fn self_heals(engine: &Engine, app: &AppReport) -> bool {
     engine.catalog.listed.get(&app.id).is_some_and(|listed| {
         let automated = &listed.object.value()["spec"]["syncPolicy"]["automated"];
-        automated["selfHeal"] == true
-            && automated["enabled"] != false
-            && listed
-                .object
-                .annotation("argocd.argoproj.io/skip-reconcile")
-                != Some("true")
+        automated["selfHeal"] == true && automated["enabled"] != false && !is_paused(&listed.object)
     })
 }
 

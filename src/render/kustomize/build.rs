@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use super::build_options::BuildOptions;
 use super::edits::Edits;
-use super::fields::FILE_NAMES;
 use super::layout::{Extent, Layout, OWN_FOLDER};
 use super::on_disk;
 use crate::argocd::KustomizeOptions;
 use crate::cache::Key;
 use crate::error::{Error, ErrorKind, Result};
+use crate::manifest::well_known::KUSTOMIZATIONS;
 use crate::process::{Command, TempDir};
 use crate::render::build_env::ClusterFacts;
 use crate::render::rendered::Output;
@@ -228,7 +228,7 @@ impl<'a> Build<'a> {
                 arguments,
                 root,
                 directory,
-                &FILE_NAMES,
+                &KUSTOMIZATIONS,
             )
         };
         self.edits.commands.iter().try_for_each(edit)?;

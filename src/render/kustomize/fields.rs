@@ -7,8 +7,6 @@ use serde_json::Value;
 use crate::error::{Error, Result};
 use crate::render::helm;
 
-pub const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
-
 /// What a named path is used as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {

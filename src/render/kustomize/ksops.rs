@@ -13,6 +13,7 @@ use serde_json::{Map, Value, json};
 use super::{fields, on_disk, plugin_config};
 use crate::error::{Context, Error, Result};
 use crate::git::Snapshot;
+use crate::manifest::well_known::{self, KUSTOMIZATIONS};
 use crate::manifest::{decode_lossy, decode_text, yaml};
 use crate::render::paths;
 use crate::sops::{self, Encrypted};
@@ -121,7 +122,7 @@ impl Generator {
         let resources = Vec::from_iter(plain.into_iter().map(as_resource));
         fs::write(directory.join(&name), sops::yaml_stream(&resources))?;
 
-        let is_inline = fields::FILE_NAMES.contains(&paths::file_name(&self.file));
+        let is_inline = KUSTOMIZATIONS.contains(&paths::file_name(&self.file));
         if !is_inline {
             let file = repository.join(&self.file);
             let others = without_ksops(yaml::parse_documents(&decode_text(&fs::read(&file)?)?)?);
@@ -229,11 +230,7 @@ fn merges(object: &Value) -> bool {
 
 fn needs_hash(object: &Value) -> bool {
     let value = annotation(object, NEEDS_HASH);
-    value == true
-        || matches!(
-            value.as_str(),
-            Some("true" | "True" | "TRUE" | "t" | "T" | "1")
-        )
+    value == true || value.as_str().is_some_and(well_known::is_true)
 }
 
 /// Those that are not instructions to kustomize.

@@ -33,7 +33,6 @@ use layout::{Extent, Layout, Piped};
 use node::Node;
 
 pub use build_options::without_new_programs;
-pub use fields::FILE_NAMES;
 pub use graph::Memo;
 
 pub fn add_inputs(

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::fields::{self, FILE_NAMES, HelmChart, Role};
+use super::fields::{self, HelmChart, Role};
 use super::remote::{self, Remote};
 use super::{ksops, plugin_config};
 use crate::error::{Context, Error, Result};
 use crate::git::Snapshot;
+use crate::manifest::well_known::KUSTOMIZATIONS;
 use crate::manifest::{decode_text, yaml};
 use crate::render::paths;
 use crate::render::reader::Reader;
@@ -349,7 +350,7 @@ impl<'a> Builder<'a> {
 /// The real path of a folder's kustomization file. All of its possible names are recorded.
 pub fn find_kustomization(reader: &mut Reader<'_>, directory: &str) -> Result<String> {
     let mut found = None;
-    for name in FILE_NAMES {
+    for name in KUSTOMIZATIONS {
         let file = reader.file(&paths::child(directory, name))?;
         found = found.or(file);
     }

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::fields::FILE_NAMES;
 use crate::error::Result;
+use crate::manifest::well_known::KUSTOMIZATIONS;
 use crate::manifest::{decode_text, yaml};
 
 /// Kustomize too converts the file to JSON first, so nothing is lost.
@@ -18,7 +18,7 @@ pub fn rewrite(file: &Path, edit: impl FnOnce(&mut Value) -> Result<()>) -> Resu
 
 /// Rewrites a folder's kustomization. Where there is none, kustomize will say so.
 pub fn rewrite_in(directory: &Path, edit: impl FnOnce(&mut Value) -> Result<()>) -> Result<()> {
-    let mut files = FILE_NAMES.iter().map(|name| directory.join(name));
+    let mut files = KUSTOMIZATIONS.iter().map(|name| directory.join(name));
     let file = files.find(|file| file.exists());
     file.map_or(Ok(()), |file| rewrite(&file, edit))
 }

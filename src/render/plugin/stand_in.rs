@@ -13,6 +13,7 @@ use super::helm_options;
 use crate::argocd::DirectoryOptions;
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::Entry;
+use crate::manifest::well_known::KUSTOMIZATIONS;
 use crate::render::located::LocatedSource;
 use crate::render::source_types::{self, DIRECTORY, HELM, KUSTOMIZE, SourceType};
 use crate::render::{Inputs, Local, Rendered, Task, kustomize, paths};
@@ -196,7 +197,7 @@ impl<'a> Planner<'_, 'a> {
                 .iter()
                 .any(|(name, _)| wanted.contains(&name.as_str()))
         };
-        Ok(match (has(&kustomize::FILE_NAMES), has(&[CHART_FILE])) {
+        Ok(match (has(&KUSTOMIZATIONS), has(&[CHART_FILE])) {
             (true, has_chart) => Some(Part {
                 chart: has_chart.then(|| self.part(&HELM, directory).located),
                 ..self.part(&KUSTOMIZE, directory)
@@ -231,7 +232,7 @@ impl<'a> Planner<'_, 'a> {
     /// The files below the app's folder, but for those of charts and kustomizations in it.
     fn files(&self) -> Result<Vec<(String, Entry)>> {
         let mut files = self.located.snapshot().walk(&self.located.directory)?;
-        let is_marker = |name: &str| name == CHART_FILE || kustomize::FILE_NAMES.contains(&name);
+        let is_marker = |name: &str| name == CHART_FILE || KUSTOMIZATIONS.contains(&name);
         let markers = files
             .iter()
             .filter(|(path, _)| is_marker(paths::file_name(path)));

@@ -32,6 +32,13 @@ fn check(branch: &Branch, app: &str, expected: &[&str]) -> Report {
     report
 }
 
+#[track_caller]
+fn check_with_both_helms(branch: &Branch, expected: &[&str]) {
+    check(branch, "web", expected);
+    let real = branch.preview(&["--explain", "--helm-engine=binary"]);
+    assert_eq!(causes(&real, "web"), expected);
+}
+
 fn set(generator: &str, value: &str) -> String {
     format!(
         "apiVersion: argoproj.io/v1alpha1
@@ -99,14 +106,7 @@ fn adjacent_values_are_told_apart_and_an_overridden_one_is_no_cause() {
         "data.level <- web/prod.yaml:3 log.level",
         "data.replicas <- web/prod.yaml:5 replicas",
     ];
-    check(&branch, "web", &expected);
-    assert_eq!(
-        causes(
-            &branch.preview(&["--explain", "--helm-engine=binary"]),
-            "web"
-        ),
-        expected
-    );
+    check_with_both_helms(&branch, &expected);
     assert_lacks(&branch.preview(&[]).output.stdout, "causes");
 }
 
@@ -216,14 +216,7 @@ fn a_large_chart_has_the_causes_that_the_real_helm_gives() {
         "data.value <- web/values.yaml:3 log.level",
         "data.level <- web/values.yaml:3 log.level",
     ];
-    check(&branch, "web", &expected);
-    assert_eq!(
-        causes(
-            &branch.preview(&["--explain", "--helm-engine=binary"]),
-            "web"
-        ),
-        expected
-    );
+    check_with_both_helms(&branch, &expected);
 }
 
 #[test]

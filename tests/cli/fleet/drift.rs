@@ -73,6 +73,8 @@ fn each_field_says_who_set_it_and_what_undoes_it() {
     assert_eq!(report.findings(), [""; 0]);
     app.configure(SELF_HEAL);
     assert_eq!(drifts(audit(&app).fields()), expected("self-heal"));
+    app.configure("metadata: {annotations: {argocd.argoproj.io/skip-reconcile: 'True'}}");
+    assert_eq!(drifts(audit(&app).fields()), expected("next-sync"));
 }
 
 #[test]

@@ -8,6 +8,7 @@ use crate::argocd::Application;
 use crate::argocd::glob::Glob;
 use crate::explain::is_near_miss;
 use crate::git::paths;
+use crate::manifest::well_known::KUSTOMIZATIONS;
 use crate::manifest::yaml;
 use crate::preview::catalog::{Change, Manager, sources};
 use crate::preview::evaluate::{Outcome, Pass, Settled, replay};
@@ -17,7 +18,6 @@ use crate::report::{AppKind, Finding, FindingCode};
 use crate::side::Side;
 use crate::wording::some_of;
 
-const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 /// What is in these folders, or has one of these words in its name, is not meant to be deployed.
 const ASIDES: [&str; 22] = [
     "archive", "archived", "bak", "ci", "disabled", "doc", "docs", "example", "examples",

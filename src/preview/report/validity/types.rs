@@ -76,8 +76,7 @@ impl<'a> Types<'a> {
             let of_app = |app: &'a Compared<'a>| {
                 let cluster = cluster_of(app.outcome.render(side)?);
                 let resources = app.managed()[side].iter();
-                let definitions = resources
-                    .filter(|it| it.is("apiextensions.k8s.io", "CustomResourceDefinition"));
+                let definitions = resources.filter(|it| it.is_crd());
                 Some(definitions.map(move |it| {
                     let spec = &it.value()["spec"];
                     let [group, kind] = [&spec["group"], &spec["names"]["kind"]]

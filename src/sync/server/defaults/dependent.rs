@@ -2,9 +2,9 @@
 
 use serde_json::{Map, Value, json};
 
-type Fields = Map<String, Value>;
+use crate::manifest::well_known::RBAC_GROUP;
 
-const RBAC_GROUP: &str = "rbac.authorization.k8s.io";
+type Fields = Map<String, Value>;
 
 pub fn fill(go_name: &str, version: &str, fields: &mut Fields) {
     overwrite(go_name, fields);

@@ -1,0 +1,10 @@
+//! Names and spellings that Kubernetes and its tools fix.
+
+pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+pub const RBAC_GROUP: &str = "rbac.authorization.k8s.io";
+pub const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+
+/// As Go reads a boolean, which is how controllers read annotations and settings.
+pub fn is_true(text: &str) -> bool {
+    matches!(text, "1" | "t" | "T" | "true" | "TRUE" | "True")
+}
