@@ -13,8 +13,6 @@ use crate::once::{OnceMap, lock};
 
 /// How much output is kept in memory for apps that may ask for the same again.
 const MEMORY_BUDGET: usize = 32 * 1024 * 1024;
-/// From this size on, a document is cached by itself, once for all the outputs that have it.
-const LARGE_DOCUMENT: usize = 32 * 1024;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Attempt {
@@ -173,12 +171,11 @@ impl Store {
     /// traits, and the place and the digest of each of those.
     fn encode(&self, output: &Output) -> Result<String> {
         let (mut text, mut large) = (String::new(), Vec::new());
-        for document in output.documents() {
-            if document.len() < LARGE_DOCUMENT {
-                text.push_str(document);
+        for document in output.interned() {
+            if document.text.len() < documents::LARGE {
+                text.push_str(&document.text);
                 continue;
             }
-            let document = documents::intern(document);
             let digest = document.digest().to_string();
             self.written.get_or_compute(digest.clone(), || {
                 self.cache
@@ -192,21 +189,21 @@ impl Store {
     fn decode(&self, entry: &[u8]) -> Option<Output> {
         let (line, text) = str::from_utf8(entry).ok()?.split_once('\n')?;
         let (traits, large): (_, Vec<(usize, String)>) = serde_json::from_str(line).ok()?;
-        let (mut pieces, mut copied) = (Vec::new(), 0);
+        let (mut all, mut copied) = (Vec::new(), 0);
+        let small = |text| documents::split(text).map(documents::intern);
         for (place, digest) in large {
             let read = || {
                 let text = String::from_utf8(self.cache.get(&document_key(&digest))?).ok()?;
                 Some(Arc::clone(&documents::intern(&text).text))
             };
-            pieces.push(text.get(copied..place)?.into());
-            pieces.push(self.read.get_or_compute(digest.clone(), read)?);
+            all.extend(small(text.get(copied..place)?));
+            all.push(documents::holding(
+                &self.read.get_or_compute(digest.clone(), read)?,
+            ));
             copied = place;
         }
-        pieces.push(text.get(copied..)?.into());
-        Some(Output::from_pieces(
-            pieces.iter().map(|it: &Arc<str>| &**it),
-            traits,
-        ))
+        all.extend(small(text.get(copied..)?));
+        Some(Output::of(all.into_iter(), traits))
     }
 }
 
@@ -360,7 +357,7 @@ mod tests {
     #[test]
     fn a_large_document_is_cached_once_and_comes_back_in_its_place() {
         let folder = tempfile::tempdir().unwrap();
-        let large = format!("---\n# {}\n", "x".repeat(LARGE_DOCUMENT));
+        let large = format!("---\n# {}\n", "x".repeat(documents::LARGE));
         let text = format!("a: 1\n{large}{large}---\nb: 2\n");
         let store = || Store::new(Cache::open(folder.path()));
         let entry = store()

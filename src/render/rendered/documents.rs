@@ -9,13 +9,15 @@ use serde_json::Value;
 use crate::cache::Key;
 use crate::error::Result;
 use crate::manifest::{Resource, yaml};
-use crate::once::lock;
+use crate::once::{OnceMap, lock};
 
 const SEPARATOR: &str = "---\n";
 /// A document that nobody has asked for while this much other text came by is forgotten.
 const GENERATION_BYTES: usize = 12 << 20;
 /// What the aliases of one stream may add before it is read as a whole, which enforces their limit.
 pub const MAX_EXPANSION: usize = 16 << 20;
+/// From this size on, it pays to remember what was found in a document, and to cache it by itself.
+pub const LARGE: usize = 32 << 10;
 
 static RECENT: LazyLock<Mutex<Recent>> = LazyLock::new(Mutex::default);
 
@@ -23,6 +25,8 @@ static RECENT: LazyLock<Mutex<Recent>> = LazyLock::new(Mutex::default);
 pub struct Document {
     pub text: Arc<str>,
     digest: OnceLock<Key>,
+    is_whole: OnceLock<bool>,
+    mentions: OnceMap<String, bool>,
     parsed: OnceLock<Result<Parsed>>,
 }
 
@@ -38,6 +42,8 @@ pub struct Parsed {
 struct Recent {
     young: HashMap<Arc<str>, Arc<Document>>,
     old: HashMap<Arc<str>, Arc<Document>>,
+    /// The young ones, by the address of their text.
+    by_address: HashMap<usize, Arc<Document>>,
     young_bytes: usize,
 }
 
@@ -53,23 +59,47 @@ pub fn split(mut text: &str) -> impl Iterator<Item = &str> {
 }
 
 pub fn intern(text: &str) -> Arc<Document> {
+    find_or_add(text, || text.into())
+}
+
+/// As [`intern`] for the text of a document, which is mostly found without being read.
+pub fn holding(text: &Arc<str>) -> Arc<Document> {
+    let known = lock(&RECENT).by_address.get(&text.as_ptr().addr()).cloned();
+    known.unwrap_or_else(|| find_or_add(text, || Arc::clone(text)))
+}
+
+/// Whether the text of a document has this word in it.
+pub fn mentions(text: &Arc<str>, word: &str) -> bool {
+    let search = || memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some();
+    match text.len() < LARGE {
+        true => search(),
+        false => holding(text)
+            .mentions
+            .get_or_compute(word.to_owned(), search),
+    }
+}
+
+fn find_or_add(text: &str, own: impl FnOnce() -> Arc<str>) -> Arc<Document> {
     let mut recent = lock(&RECENT);
     if let Some(document) = recent.young.get(text) {
         return Arc::clone(document);
     }
     let document = recent.old.remove(text).unwrap_or_else(|| {
         Arc::new(Document {
-            text: text.into(),
+            text: own(),
             digest: OnceLock::new(),
+            is_whole: OnceLock::new(),
+            mentions: OnceMap::default(),
             parsed: OnceLock::new(),
         })
     });
     recent.young_bytes += text.len() + size_of::<Document>();
-    recent
-        .young
-        .insert(Arc::clone(&document.text), Arc::clone(&document));
+    let (text, address) = (Arc::clone(&document.text), document.text.as_ptr().addr());
+    recent.young.insert(text, Arc::clone(&document));
+    recent.by_address.insert(address, Arc::clone(&document));
     if recent.young_bytes > GENERATION_BYTES {
         recent.young_bytes = 0;
+        recent.by_address.clear();
         let young = mem::take(&mut recent.young);
         let forgotten = mem::replace(&mut recent.old, young);
         // Freeing takes long, and others need not wait for it.
@@ -90,8 +120,8 @@ impl Document {
         let text = &*self.text;
         let starts_plainly =
             !text.starts_with("---") && !text.trim_start().starts_with(['{', '\u{feff}']);
-        (text.starts_with(SEPARATOR) || starts_plainly)
-            && memchr::memmem::find(text.as_bytes(), b"\n---").is_none()
+        let is_whole = || memchr::memmem::find(text.as_bytes(), b"\n---").is_none();
+        (text.starts_with(SEPARATOR) || starts_plainly) && *self.is_whole.get_or_init(is_whole)
     }
 
     pub fn parse(&self) -> Result<Parsed> {

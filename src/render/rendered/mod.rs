@@ -73,8 +73,7 @@ impl Rendered {
 
     /// Searches the unparsed text.
     pub fn mentions(&self, text: &str) -> bool {
-        let mut documents = self.parts.iter().flat_map(|part| part.output.documents());
-        documents.any(|document| document.contains(text))
+        self.parts.iter().any(|part| part.output.mentions(text))
     }
 
     /// Whether every difference from `other` is real, even in values that vary between renders.
@@ -161,9 +160,9 @@ impl Rendered {
 
 /// Manifests that SOPS has encrypted, with stand-ins for their values.
 fn open_encrypted(origin: &str, output: &Output, found: &mut sops::Encrypted) -> Option<Output> {
-    output
-        .documents()
-        .find(|it| it.contains("ENC[AES256_GCM,"))?;
+    if !output.mentions("ENC[AES256_GCM,") {
+        return None;
+    }
     let objects = sops::open_manifests(origin, &output.text(), found)?;
     Some(Output::new(
         sops::yaml_stream(&objects),

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::documents;
+use super::documents::{self, Document};
 use crate::cache::Key;
 use crate::error::{Error, Result};
 use crate::manifest::{Resource, resources_in};
@@ -70,14 +70,20 @@ impl Output {
 
     /// Each piece ends where a document does.
     pub fn from_pieces<'a>(pieces: impl Iterator<Item = &'a str>, traits: Traits) -> Self {
+        Self::of(
+            pieces.flat_map(documents::split).map(documents::intern),
+            traits,
+        )
+    }
+
+    pub fn of(documents: impl Iterator<Item = Arc<Document>>, traits: Traits) -> Self {
         let mut digest = Key::builder("output");
-        let hold = |document| {
-            let document = documents::intern(document);
+        let hold = |document: Arc<Document>| {
             digest.add(document.digest());
             Arc::clone(&document.text)
         };
         Self {
-            documents: pieces.flat_map(documents::split).map(hold).collect(),
+            documents: documents.map(hold).collect(),
             traits,
             digest: digest.finish(),
         }
@@ -86,6 +92,18 @@ impl Output {
     /// The text, in pieces.
     pub fn documents(&self) -> impl Iterator<Item = &str> {
         self.documents.iter().map(|document| &**document)
+    }
+
+    /// The same pieces, with what is known of each.
+    pub fn interned(&self) -> impl Iterator<Item = Arc<Document>> {
+        self.documents.iter().map(documents::holding)
+    }
+
+    /// Searches the unparsed text.
+    pub fn mentions(&self, word: &str) -> bool {
+        self.documents
+            .iter()
+            .any(|it| documents::mentions(it, word))
     }
 
     pub fn text(&self) -> String {
@@ -100,7 +118,7 @@ impl Output {
     /// stream must be read as a whole, if only to say what is wrong with it.
     pub(super) fn shared_resources(&self) -> Option<Vec<Resource>> {
         let (mut resources, mut expansion) = (Vec::new(), 0);
-        for document in self.documents().map(documents::intern) {
+        for document in self.interned() {
             let parsed = document.stands_alone().then(|| document.parse())?.ok()?;
             expansion += parsed.expansion;
             let root = parsed.root;

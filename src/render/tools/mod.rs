@@ -4,12 +4,10 @@ mod run;
 mod tool;
 
 use std::fs;
-use std::io::Read;
+use std::io::{self, Read};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, OnceLock};
-
-use aho_corasick::AhoCorasick;
 
 use regex::Regex;
 
@@ -151,13 +149,21 @@ fn for_side<'a>(
 /// Whether the file is a compiled program that holds the release number that it printed.
 fn is_the_tool_itself(path: &Path, version: &str) -> bool {
     let release = version.split('+').next().unwrap_or_default();
-    let holds_release = || -> Option<bool> {
-        let (mut program, mut start) = (fs::File::open(path).ok()?, [0; 2]);
-        program.read_exact(&mut start).ok()?;
-        let release = AhoCorasick::new([release]).ok()?;
-        Some(start != *b"#!" && release.stream_find_iter(program).next()?.is_ok())
-    };
-    series_of(release).is_some() && holds_release() == Some(true)
+    series_of(release).is_some() && is_program_with(path, release).unwrap_or(false)
+}
+
+/// It is read in pieces, since it can be larger than all else that a run holds.
+fn is_program_with(path: &Path, text: &str) -> io::Result<bool> {
+    let (mut file, mut piece) = (fs::File::open(path)?, vec![0; 2]);
+    file.read_exact(&mut piece)?;
+    let is_script = piece == b"#!";
+    while !is_script && (&mut file).take(1 << 18).read_to_end(&mut piece)? > 0 {
+        if memchr::memmem::find(&piece, text.as_bytes()).is_some() {
+            return Ok(true);
+        }
+        piece.drain(..piece.len().saturating_sub(text.len()));
+    }
+    Ok(false)
 }
 
 /// Changes whenever the file does.
