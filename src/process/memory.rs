@@ -7,15 +7,18 @@ use std::sync::atomic::AtomicBool;
 use rustix::process::{Resource, getrlimit};
 use signal_hook::consts::SIGABRT;
 
-const ARENAS_VARIABLE: &str = "MALLOC_ARENA_MAX";
+/// mimalloc reserves 1 GB at a time otherwise, which counts against any limit.
+pub const SMALL_ARENAS: (&str, &str) = ("MIMALLOC_ARENA_RESERVE", "32MiB");
+/// glibc reserves 64 MB for each thread's heap otherwise.
+const ONE_HEAP: (&str, &str) = ("MALLOC_ARENA_MAX", "1");
 
-/// Under a cap, starts this program over with fewer heaps. Call it before any thread starts.
-///
-/// glibc reserves 64 MB of addresses for each thread's heap, which uses up a cap while little
-/// memory is in use. It reads this setting only when a program starts.
+/// Under a cap, starts this program over with smaller reserves, which would use up the cap while
+/// little memory is in use. Allocators read their settings only when a program starts, so call it
+/// before any thread does.
 pub fn fit_address_space() {
-    let is_capped = getrlimit(Resource::As).current.is_some();
-    if !cfg!(target_env = "gnu") || !is_capped || std::env::var_os(ARENAS_VARIABLE).is_some() {
+    let mut unset = vec![SMALL_ARENAS, ONE_HEAP];
+    unset.retain(|(name, _)| std::env::var_os(name).is_none());
+    if getrlimit(Resource::As).current.is_none() || unset.is_empty() {
         return;
     }
     let mut arguments = std::env::args_os();
@@ -24,7 +27,7 @@ pub fn fit_address_space() {
         let _ = std::process::Command::new(program)
             .arg0(called_as)
             .args(arguments)
-            .env(ARENAS_VARIABLE, "1")
+            .envs(unset)
             .exec();
     }
 }

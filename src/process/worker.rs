@@ -7,6 +7,7 @@ use std::time::Duration;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use super::command::Command;
+use super::memory::SMALL_ARENAS;
 use super::output::Output;
 use crate::error::{Context, Error, ErrorKind, Result};
 
@@ -23,6 +24,7 @@ pub fn call(job: &str, input: &[u8], timeout: impl Into<Option<Duration>>) -> Re
         .name(job)
         .args([ARGUMENT, job])
         .env_clear()
+        .envs([SMALL_ARENAS])
         .stdin(input);
     if let Some(timeout) = timeout.into() {
         command.timeout(timeout);

@@ -18,6 +18,17 @@ fn web() -> Sandbox {
     sandbox
 }
 
+#[test]
+fn the_allocator_leaves_room_under_a_cap_just_above_its_usual_reserve() {
+    let sandbox = web();
+    sandbox.repo.write("web/all.yaml", config_map("web", "2"));
+    for megabytes in [1100, 1150, 1200, 1250] {
+        let cap = format!("ulimit -v {}", megabytes << 10);
+        let report = after(&sandbox, &cap).report();
+        assert_eq!(report.changes(), ["web: modified ConfigMap/web"], "{cap}");
+    }
+}
+
 fn with_spec(spec: &str) -> String {
     format!("apiVersion: a.test/v1\nkind: A\nmetadata: {{name: a}}\nspec: {spec}\n")
 }
