@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex};
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::managed::{Managed, State, States};
 use super::secrets;
@@ -14,7 +14,7 @@ use crate::manifest::{Resource, ResourceId};
 use crate::once::lock;
 use crate::report::{AppId, Hides, Warning, WarningCode};
 use crate::side::Pair;
-use crate::sync::Schemas;
+use crate::sync::{ARGOCD_MANAGER, Schemas};
 
 const DEFINITION: &str = "CustomResourceDefinition";
 
@@ -78,6 +78,9 @@ impl<'a> Observed<'a> {
             .as_ref()
             .and_then(|(app, states)| Some((*app, states.get(id)?)));
         let Some((app, state)) = known else {
+            if let Some(namespace) = self.managed_namespace(id) {
+                return Ok(Some(namespace));
+            }
             if self.manifests.target.contains_key(id) {
                 let message = "Argo CD shows only objects that an app manages, so any other is taken not to exist yet";
                 self.note(WarningCode::Prediction, Hides::Nothing, message);
@@ -90,6 +93,24 @@ impl<'a> Observed<'a> {
             // As with any version that the cluster does not serve, the stored one has to do.
             _ => (self.managed.at_version(app, id, &kind.version)).unwrap_or_else(|_| live.clone()),
         }))
+    }
+
+    /// Argo CD lists it among no app's objects, so it is taken to be as the base's sync applied it.
+    fn managed_namespace(&self, id: &ResourceId) -> Option<Resource> {
+        let base = self.own.as_ref().and(self.manifests.base.get(id))?;
+        let mut namespace = base.is("", "Namespace").then(|| (*base).clone())?;
+        let metadata = &mut namespace.value_mut()["metadata"];
+        let owned = |map: &str| {
+            let keys = metadata[map].as_object().into_iter().flat_map(Map::keys);
+            Value::from_iter(keys.map(|key| (format!("f:{key}"), json!({}))))
+        };
+        let fields = json!({"f:labels": owned("labels"), "f:annotations": owned("annotations")});
+        metadata["managedFields"] = json!([
+            {"manager": ARGOCD_MANAGER, "operation": "Apply", "fieldsV1": {"f:metadata": fields}},
+        ]);
+        let message = "Argo CD does not show a namespace under managedNamespaceMetadata, so it is taken to be the base side's";
+        self.note(WarningCode::Prediction, Hides::Nothing, message);
+        Some(namespace)
     }
 
     fn filled_in(&self, live: &Resource, state: &State) -> Resource {

@@ -79,3 +79,22 @@ fn objects_that_cannot_be_read_fail_the_app() {
         ["web"]
     );
 }
+
+#[test]
+fn a_managed_namespace_is_taken_to_be_the_bases() {
+    let (sandbox, _server) = logged_in(&[READONLY]);
+    let managed = "CreateNamespace=true], managedNamespaceMetadata: {labels: {team: a}}";
+    edit(
+        &sandbox,
+        "apps/billing.yaml",
+        "ServerSideApply=true]",
+        &format!("ServerSideApply=true, {managed}"),
+    );
+    sandbox.repo.commit().git(&["branch", "--force", "main"]);
+    edit(&sandbox, "apps/billing.yaml", "team: a", "tier: b");
+    let report = sandbox.report(&["--live", "billing"]);
+    assert_eq!(report.changes(), ["billing: modified Namespace/billing"]);
+    let labels = &report.resource("Namespace/billing")["new"]["metadata"]["labels"];
+    assert_eq!(*labels, serde_json::json!({"tier": "b"}));
+    assert_contains(&report.warnings(), "taken to be the base side's");
+}
