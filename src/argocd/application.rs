@@ -245,6 +245,19 @@ mod tests {
     }
 
     #[test]
+    fn kustomize_flags_alone_do_not_make_a_source_a_kustomization() {
+        let options = |text| {
+            app(&format!("source: {{kustomize: {text}}}"))
+                .spec
+                .source
+                .unwrap()
+                .kustomize
+        };
+        assert_eq!(options("{forceCommonLabels: true}"), None);
+        assert!(options("{ignoreMissingComponents: true}").is_some());
+    }
+
+    #[test]
     fn a_hydrator_beats_sources_which_beat_source() {
         let chosen = |more: &str| {
             let app = app(&format!("source: {{repoURL: one}}, {more}"));

@@ -23,57 +23,6 @@ pub struct ServedKind {
     pub versions: Vec<String>,
 }
 
-/// Stands in for discovery when no cluster was asked.
-const BUILT_IN_CLUSTER_SCOPED: &[(&str, &[&str])] = &[
-    (
-        "",
-        &["ComponentStatus", "Namespace", "Node", "PersistentVolume"],
-    ),
-    (
-        "admissionregistration.k8s.io",
-        &[
-            "MutatingAdmissionPolicy",
-            "MutatingAdmissionPolicyBinding",
-            "MutatingWebhookConfiguration",
-            "ValidatingAdmissionPolicy",
-            "ValidatingAdmissionPolicyBinding",
-            "ValidatingWebhookConfiguration",
-        ],
-    ),
-    ("apiextensions.k8s.io", &["CustomResourceDefinition"]),
-    ("apiregistration.k8s.io", &["APIService"]),
-    (
-        "certificates.k8s.io",
-        &["CertificateSigningRequest", "ClusterTrustBundle"],
-    ),
-    (
-        "flowcontrol.apiserver.k8s.io",
-        &["FlowSchema", "PriorityLevelConfiguration"],
-    ),
-    (
-        "networking.k8s.io",
-        &["IPAddress", "IngressClass", "ServiceCIDR"],
-    ),
-    ("node.k8s.io", &["RuntimeClass"]),
-    ("policy", &["PodSecurityPolicy"]),
-    (
-        "rbac.authorization.k8s.io",
-        &["ClusterRole", "ClusterRoleBinding"],
-    ),
-    ("resource.k8s.io", &["DeviceClass", "ResourceSlice"]),
-    ("scheduling.k8s.io", &["PriorityClass"]),
-    (
-        "storage.k8s.io",
-        &[
-            "CSIDriver",
-            "CSINode",
-            "StorageClass",
-            "VolumeAttachment",
-            "VolumeAttributesClass",
-        ],
-    ),
-];
-
 impl Capabilities {
     pub fn served_kind(&self, group: &str, kind: &str) -> Option<&ServedKind> {
         self.kinds.get(group)?.get(kind)
@@ -93,9 +42,7 @@ impl Capabilities {
     pub fn is_namespaced(&self, group: &str, kind: &str) -> bool {
         match self.served_kind(group, kind) {
             Some(served) => served.namespaced,
-            None => !BUILT_IN_CLUSTER_SCOPED
-                .iter()
-                .any(|(known_group, kinds)| *known_group == group && kinds.contains(&kind)),
+            None => !super::lifecycle::is_cluster_scoped(group, kind),
         }
     }
 }

@@ -66,15 +66,20 @@ pub fn is_applied(object: &Value) -> bool {
 
 /// Whether each sync that runs the hook deletes the object of its name, before or after.
 pub fn is_deleted_by_sync(object: &Value) -> bool {
-    let lists_policy = |[own, helm]: [&str; 2]| {
-        lists(object, "argocd.argoproj.io/hook-delete-policy", own)
-            || lists(object, "helm.sh/hook-delete-policy", helm)
-    };
     // With no policy at all, the first is the default.
-    let deletes = lists_policy(["BeforeHookCreation", "before-hook-creation"])
-        || lists_policy(["HookSucceeded", "hook-succeeded"])
-        || !lists_policy(["HookFailed", "hook-failed"]);
+    let deletes = lists_policy(object, "BeforeHookCreation", "before-hook-creation")
+        || is_deleted_on_success(object)
+        || !lists_policy(object, "HookFailed", "hook-failed");
     is_hook(object) && is_applied(object) && deletes
+}
+
+pub fn is_deleted_on_success(hook: &Value) -> bool {
+    lists_policy(hook, "HookSucceeded", "hook-succeeded")
+}
+
+fn lists_policy(hook: &Value, own: &str, helm: &str) -> bool {
+    lists(hook, "argocd.argoproj.io/hook-delete-policy", own)
+        || lists(hook, "helm.sh/hook-delete-policy", helm)
 }
 
 /// Whether the object that one sync writes is there for the next to update.

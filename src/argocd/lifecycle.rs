@@ -106,6 +106,12 @@ impl Api {
     }
 }
 
+/// Whether Kubernetes has such a kind outside namespaces, in any release.
+pub(super) fn is_cluster_scoped(group: &str, kind: &str) -> bool {
+    let mut named = TABLE.apis.iter().filter(|it| it.kind == kind);
+    named.any(|it| !it.is_namespaced && split(it.api_version).0 == group)
+}
+
 /// The group and the version.
 fn split(api_version: &str) -> (&str, &str) {
     api_version.split_once('/').unwrap_or(("", api_version))

@@ -1,6 +1,8 @@
 //! Argo CD's types, settings and matching rules.
 
 mod application;
+#[cfg(test)]
+mod application_crd;
 pub mod bundled;
 mod capabilities;
 mod clusters;

@@ -65,8 +65,7 @@ impl Source {
     pub(super) fn drop_empty_options(&mut self) {
         self.helm
             .take_if(|options| **options == HelmOptions::default());
-        self.kustomize
-            .take_if(|options| **options == KustomizeOptions::default());
+        self.kustomize.take_if(|options| options.is_empty());
         self.directory
             .take_if(|options| **options == DirectoryOptions::default());
     }
@@ -163,6 +162,21 @@ pub struct KustomizeOptions {
     pub label_include_templates: bool,
     pub kube_version: String,
     pub api_versions: Vec<String>,
+}
+
+impl KustomizeOptions {
+    /// To Argo CD, flags that only modify another option do not count.
+    fn is_empty(&self) -> bool {
+        *self
+            == Self {
+                force_common_labels: self.force_common_labels,
+                force_common_annotations: self.force_common_annotations,
+                common_annotations_envsubst: self.common_annotations_envsubst,
+                label_without_selector: self.label_without_selector,
+                label_include_templates: self.label_include_templates,
+                ..Self::default()
+            }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

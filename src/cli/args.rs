@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum, ValueHint};
 
 use super::fail_on::FailOn;
-use super::values::{duration, ignore_rule, name_and_value, plugin_and_tool, verbosity};
+use super::values::{Switch, duration, ignore_rule, name_and_value, plugin_and_tool, verbosity};
 use crate::argocd::LabelSelector;
 use crate::{diff, output};
 
@@ -143,8 +143,8 @@ pub struct ClusterArgs {
     #[arg(long, global = true, value_name = "DURATION", value_parser = duration)]
     pub request_timeout: Option<Duration>,
     /// Read through Argo CD's API server with the argocd CLI's login, instead of a kubeconfig
-    #[arg(long, global = true, value_name = "CONTEXT", num_args = 0..=1, require_equals = true)]
-    pub argocd_api: Option<Option<String>>,
+    #[arg(long, global = true, value_name = "CONTEXT", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    pub argocd_api: Option<Switch>,
     /// Take apps and settings from git alone
     #[arg(long, global = true)]
     pub no_cluster: bool,
@@ -330,8 +330,8 @@ pub struct ReportArgs {
     )]
     pub file: Vec<output::FileTarget>,
     /// Post the report on the CI job's pull request, or on the one at this address
-    #[arg(long, value_name = "URL", num_args = 0..=1, require_equals = true)]
-    pub comment: Option<Option<String>>,
+    #[arg(long, value_name = "URL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    pub comment: Option<Switch>,
     /// Name this preview's comments, to tell them from another preview's [default: from the job, cluster and apps]
     #[arg(long, value_name = "NAME")]
     pub comment_name: Option<String>,

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::args::{ReportArgs, SharedArgs};
 use super::console;
 use super::environments::Chosen;
+use super::values::Switch;
 use crate::comment::{Commenter, Content, Identity, Job};
 use crate::error::{Error, Result};
 use crate::git::Repository;
@@ -23,9 +24,7 @@ impl Comment {
         names: &[String],
         chosen: &Chosen,
     ) -> Result<Option<Self>> {
-        // A variable says `true` or `false`, where a flag is there or not.
-        let is_off = |address: &Option<String>| address.as_deref() == Some("false");
-        let Some(address) = args.comment.as_ref().filter(|it| !is_off(it)) else {
+        let Some(address) = args.comment.as_ref().and_then(Switch::on) else {
             return Ok(None);
         };
         if shared.general.show_secrets {
@@ -38,7 +37,6 @@ impl Comment {
             Some(name) => Identity::new(std::slice::from_ref(name), &[]),
             None => identity(shared, args, names, chosen, &job, repository.root()),
         };
-        let address = address.as_deref().filter(|it| !matches!(*it, "" | "true"));
         let target = shared.sides.target.clone();
         let commenter = Commenter::new(job, address, identity, repository, target)?;
         Ok(Some(Self(commenter)))

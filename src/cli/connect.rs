@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::args::{ClusterArgs, SharedArgs};
 use super::progress::Spinner;
 use super::prompt;
+use super::values::Switch;
 use crate::cluster::{self, Cluster, Destinations, Found, Installation};
 use crate::control_plane::{Api, ControlPlane, Kubernetes, Login};
 use crate::error::{Error, Result};
@@ -32,20 +33,20 @@ pub fn argocd_login(args: &ClusterArgs) -> Result<Option<Login>> {
         ("--as-group", !args.as_group.is_empty()),
     ];
     let rival = rivals.into_iter().find(|(_, is_given)| *is_given);
-    match (args.argocd_api.as_ref().map(Option::as_deref), rival) {
-        (Some(Some("false")), _) | (None, Some(_)) => Ok(None),
+    match (args.argocd_api.as_ref().map(Switch::on), rival) {
+        (Some(None), _) | (None, Some(_)) => Ok(None),
         (Some(_), Some((flag, _))) => Err(Error::new(format!(
             "--argocd-api reads through Argo CD's server, so {flag} cannot apply"
         ))
         .with_hint("leave out one of the two")),
-        (Some(context), None) => {
-            let login = Login::find(context.filter(|it| !matches!(*it, "" | "true")))?;
+        (Some(Some(context)), None) => {
+            let login = Login::find(context)?;
             login.map(Some).ok_or_else(|| {
                 Error::new("--argocd-api found no Argo CD login")
                     .with_hint("run `argocd login`, or set ARGOCD_SERVER and ARGOCD_AUTH_TOKEN")
             })
         }
-        (None, None) if cluster::chosen_context(&args.connect_options()).is_some() => Ok(None),
+        (None, None) if !cluster::lacks_context(&args.connect_options()) => Ok(None),
         // The kubeconfig's error then points to the flag, which says what is wrong with the login.
         (None, None) => Ok(Login::find(None).ok().flatten().filter(Login::has_token)),
     }

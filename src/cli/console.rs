@@ -44,7 +44,7 @@ pub fn warning(message: &str) {
 }
 
 pub fn caveats(caveats: &Caveats) {
-    let (gaps, lesser) = caveats.warnings.split_at(caveats.gaps.len());
+    let (gaps, lesser) = (caveats.gap_warnings(), caveats.lesser_warnings());
     gaps.iter()
         .for_each(|gap| line("gap", Style::new().yellow().bold(), gap));
     lesser.iter().for_each(|it| warning(it));

@@ -42,8 +42,7 @@ impl Chosen {
         let gated = || typed.gates.fail_on.iter().filter_map(FailOn::environment);
         check_known(gated(), &known).map_err(|error| error.context("--fail-on"))?;
 
-        let has_login =
-            (typed.cluster.argocd_api.as_ref()).is_some_and(|it| it.as_deref() != Some("false"));
+        let has_login = (typed.cluster.argocd_api.as_ref()).is_some_and(|it| it.on().is_some());
         let names_cluster = typed.cluster.context.is_some() || has_login;
         let names_argocd = names_cluster || typed.cluster.no_cluster || !typed.apps.apps.is_empty();
         let mut chosen = Self::default();

@@ -4,9 +4,11 @@ use clap::ArgMatches;
 use clap::parser::ValueSource;
 
 use super::args::{Cli, Command, ListFormat, ManifestFormat};
+use super::values::Switch;
 use crate::output::Format;
 
 const NAMESPACES: &[&str] = &["all_namespaces", "namespace", "application_namespaces"];
+const NEED_CLUSTER: &[&str] = &["context", "kubeconfig", "live", "server_side", "drift"];
 
 pub fn apply(cli: &mut Cli, matches: &ArgMatches) {
     let is_beaten = |id: &str, rivals: &[&str]| {
@@ -23,9 +25,8 @@ pub fn apply(cli: &mut Cli, matches: &ArgMatches) {
     if is_beaten("application_namespaces", &["namespace"]) {
         cluster.application_namespaces.clear();
     }
-    // A variable says `true` or `false`, where a flag is there or not.
-    match cluster.argocd_api.as_ref().and_then(Option::as_deref) {
-        Some("false") => {}
+    match cluster.argocd_api {
+        Some(Switch::Off) => {}
         _ if is_beaten("argocd_api", &["no_cluster", "context", "kubeconfig"]) => {
             cluster.argocd_api = None;
         }
@@ -39,7 +40,7 @@ pub fn apply(cli: &mut Cli, matches: &ArgMatches) {
                 .take_if(|_| is_beaten("kubeconfig", &["argocd_api"]));
         }
     }
-    cluster.no_cluster &= !is_beaten("no_cluster", &["live", "server_side", "drift"]);
+    cluster.no_cluster &= !is_beaten("no_cluster", NEED_CLUSTER);
     cli.report.live &= !is_beaten("live", &["no_cluster"]);
     cli.report.server_side &= !is_beaten("server_side", &["no_cluster"]);
     cli.report.drift &= !is_beaten("drift", &["no_cluster"]);

@@ -6,6 +6,33 @@ use crate::diff::IgnoreRule;
 use crate::error::Error;
 use crate::template::parse_duration;
 
+/// A flag that may name something. Its variable may also be set like any other switch's.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Switch {
+    Off,
+    On(Option<String>),
+}
+
+impl Switch {
+    /// Nothing if it is off, and else the name, if it has one.
+    pub fn on(&self) -> Option<Option<&str>> {
+        match self {
+            Self::Off => None,
+            Self::On(name) => Some(name.as_deref()),
+        }
+    }
+}
+
+impl From<&str> for Switch {
+    fn from(text: &str) -> Self {
+        match text.to_ascii_lowercase().as_str() {
+            "false" | "no" | "off" | "0" => Self::Off,
+            "true" | "yes" | "on" | "1" | "" => Self::On(None),
+            _ => Self::On(Some(text.to_owned())),
+        }
+    }
+}
+
 /// A duration as kubectl takes it: Go's syntax, or a bare number of seconds.
 pub fn duration(text: &str) -> Result<Duration, String> {
     if let Ok(seconds) = text.parse() {

@@ -35,7 +35,7 @@ pub struct Credential {
 
 pub fn run(plugin: &ExecConfig, silent: bool) -> Result<Credential> {
     let program = plugin.command.as_deref().unwrap_or_default();
-    if which::which(program).is_err() {
+    if process::find_program(program).is_none() {
         let hint = plugin.install_hint.as_deref().unwrap_or("install it");
         let message = format!("the login plugin {program} was not found");
         return Err(Error::new(message).with_hint(hint.trim()));
@@ -67,6 +67,7 @@ fn run_before_user(program: &str, plugin: &ExecConfig) -> Result<Vec<u8>> {
     let mut command = std::process::Command::new(program);
     command
         .args(plugin.args.iter().flatten())
+        .envs(process::mended_path().map(|it| ("PATH", it)))
         .envs(variables(plugin))
         .env(REQUEST_VARIABLE, request(plugin, interactive))
         .stderr(Stdio::inherit());

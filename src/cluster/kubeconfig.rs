@@ -53,6 +53,11 @@ pub fn chosen_context(options: &ConnectOptions) -> Option<(String, String)> {
     Some((name.to_owned(), server_of(&kubeconfig, name)?))
 }
 
+/// False for a kubeconfig that is broken, since that may be meant to name a cluster.
+pub fn lacks_context(options: &ConnectOptions) -> bool {
+    load(options).is_ok_and(|it| it.current_context().is_none())
+}
+
 /// The chosen context's name and settings, or with no context those of the pod that we run in.
 pub(super) fn resolve(options: &ConnectOptions) -> Result<(Option<String>, kube::Config)> {
     let kubeconfig = load(options)?;

@@ -30,6 +30,6 @@ pub use destinations::{DestinationOptions, Destinations};
 pub use discovery::Discovery;
 pub use error::{ApiError, ApiErrorKind, ApiResult};
 pub use installation::{Found, Installation, InstallationOptions, USUAL_NAMESPACE};
-pub use kubeconfig::{ConnectOptions, chosen_context, contexts};
+pub use kubeconfig::{ConnectOptions, chosen_context, contexts, lacks_context};
 pub use list::ListOptions;
 pub use resource::ApiResource;

@@ -9,10 +9,10 @@ use reqwest::{Method, StatusCode};
 use serde_json::{Value, json};
 use url::Url;
 
-use super::job::variable;
 use super::pull_request::{PullRequest, Service, below};
 use crate::error::{Context, Error, ErrorKind};
 use crate::fetch::http::{Http, Reply, Request, describe};
+use crate::process::variable;
 
 /// GitHub asks for this pause between writes.
 const GITHUB_PACE: Duration = Duration::from_secs(1);

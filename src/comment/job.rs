@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::pull_request::{PullRequest, Server, Service};
 use crate::error::{Context, Result};
 use crate::fetch::http::parse_url;
+use crate::process::variable;
 
 /// Empty outside CI.
 #[derive(Default)]
@@ -20,12 +21,6 @@ pub struct Job {
     pub is_untrusted: bool,
     /// The merge commit that the service made for the job, and the branch's commit in it.
     pub merge: Option<(String, String)>,
-}
-
-/// CI systems define unset variables as empty.
-pub fn variable(name: &str) -> Option<String> {
-    let value = std::env::var(name).ok()?;
-    Some(value.trim().to_owned()).filter(|value| !value.is_empty())
 }
 
 impl Job {

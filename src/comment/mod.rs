@@ -15,13 +15,13 @@ use std::io::Write;
 
 use self::api::{Api, Failure};
 pub use self::job::Job;
-use self::job::variable;
 use self::pull_request::PullRequest;
 use self::text::Frame;
 pub use self::text::{Content, Identity};
 use self::thread::Thread;
 use crate::error::{Context, Error, Result};
 use crate::git::{Repository, Tip};
+use crate::process::variable;
 use crate::report::{AppReport, Report};
 
 /// GitHub drops a step's whole summary if it passes 1 MiB.
@@ -69,16 +69,19 @@ impl Commenter {
 
     /// Fails if the comments cannot be written, unless the job was never meant to write.
     pub fn post(&self, content: &Content) -> Result<()> {
-        let has_summary = self.write_summary(content).unwrap_or_else(|error| {
-            log::warn!("{error}");
-            false
-        });
+        let updated = self.update_comments(content);
+        let is_doubted = updated.is_err() && is_base_alone(content, &self.commit);
+        let has_summary = !is_doubted
+            && self.write_summary(content).unwrap_or_else(|error| {
+                log::warn!("{error}");
+                false
+            });
         let place = if has_summary {
             "the job's log and summary"
         } else {
             "the output"
         };
-        match self.update_comments(content) {
+        match updated {
             Ok(()) => Ok(()),
             Err(Failure::Denied(error)) if self.job.is_untrusted => {
                 log::warn!(

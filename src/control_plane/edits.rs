@@ -208,7 +208,8 @@ impl Setting {
 }
 
 fn is_harmless(key: &str) -> bool {
-    key.contains(".log.") || HARMLESS.iter().any(|it| key.starts_with(it))
+    // A customization's key holds an API group, which may have any word in it.
+    (key.contains(".log.") && !is_previewed(key)) || HARMLESS.iter().any(|it| key.starts_with(it))
 }
 
 fn is_previewed(key: &str) -> bool {
@@ -343,6 +344,14 @@ mod tests {
             assert_eq!(sides.target, Settings::default());
             assert_eq!(warnings[0].hides, Hides::Differences);
         }
+    }
+
+    #[test]
+    fn an_api_group_named_log_is_no_setting_for_logs() {
+        let key = "resource.customizations.ignoreDifferences.log.example.test_Config";
+        assert!(!edits(CONFIG_MAP, json!({}), json!({key: "jsonPointers: [/a]"})).is_empty());
+        let level = json!({"controller.log.level": "debug"});
+        assert!(edits(PARAMS_CONFIG_MAP, json!({}), level).is_empty());
     }
 
     #[test]

@@ -5,11 +5,9 @@ use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use serde_json::Value;
 
 use super::volatile;
+use crate::manifest::names::is_kustomize_hash;
 use crate::manifest::{Resource, ResourceId};
 
-/// The characters of the suffix that Kustomize's generators append.
-const KUSTOMIZE_HASH_ALPHABET: &str = "2456789bcdfghkmt";
-const KUSTOMIZE_HASH_LENGTH: usize = 10;
 const MIN_HEX_HASH_LENGTH: usize = 7;
 
 /// A resource, and what a second render of the same side made of it.
@@ -186,10 +184,7 @@ fn unhashed_identity(sample: &Sample) -> ResourceId {
 }
 
 pub(super) fn is_hash(suffix: &str) -> bool {
-    let kustomize = suffix.len() == KUSTOMIZE_HASH_LENGTH
-        && suffix
-            .chars()
-            .all(|character| KUSTOMIZE_HASH_ALPHABET.contains(character));
+    let kustomize = is_kustomize_hash(suffix);
     let hex = suffix.len() >= MIN_HEX_HASH_LENGTH
         && suffix
             .chars()

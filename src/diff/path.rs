@@ -1,7 +1,9 @@
 //! Where a difference is: as a path for people, and as a position in each side.
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::manifest::scalar_text;
 use crate::side::Side;
 
 /// One level on the way down from the root.
@@ -20,10 +22,20 @@ pub enum Step<'a> {
 }
 
 /// One level of a position. Sorts as a document reads.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(untagged)]
 pub enum Position {
     Field(String),
     Index(usize),
+}
+
+impl Position {
+    pub fn find<'a>(&self, value: &'a Value) -> Option<&'a Value> {
+        match self {
+            Self::Field(name) => value.get(name),
+            Self::Index(index) => value.get(index),
+        }
+    }
 }
 
 impl Step<'_> {
@@ -44,6 +56,29 @@ pub fn pointer(positions: &[Position]) -> String {
             Position::Index(index) => format!("/{index}"),
         })
         .collect()
+}
+
+/// A position that misses does nothing.
+pub fn remove(object: &mut Value, positions: &[Position]) {
+    let Some((last, parent)) = positions.split_last() else {
+        return;
+    };
+    match (object.pointer_mut(&pointer(parent)), last) {
+        (Some(Value::Object(fields)), Position::Field(name)) => drop(fields.remove(name)),
+        (Some(Value::Array(items)), Position::Index(index)) if *index < items.len() => {
+            items.remove(*index);
+        }
+        _ => {}
+    }
+}
+
+/// Whether one of two paths for people is at, or inside, the other.
+pub fn overlap(one: &str, other: &str) -> bool {
+    let holds = |outer: &str, inner: &str| {
+        let rest = inner.strip_prefix(outer);
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+    };
+    holds(one, other) || holds(other, one)
 }
 
 /// Such as `spec.containers[name=web].args[0]`. An `--ignore` rule accepts it as it stands.
@@ -71,13 +106,6 @@ pub fn push_field(path: &mut String, name: &str) {
         path.push('.');
     }
     path.push_str(name);
-}
-
-/// A scalar without the quotes that JSON gives a string.
-pub fn scalar_text(value: &Value) -> String {
-    value
-        .as_str()
-        .map_or_else(|| value.to_string(), str::to_owned)
 }
 
 fn selector(key: &[&str], item: &Value) -> String {

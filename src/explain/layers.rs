@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::outline::Outline;
 use crate::diff::path::{self, Position};
+use crate::manifest::scalar_text;
 use crate::template::{ANY_KEY, Keys};
 
 pub type KeyPath = Vec<Position>;
@@ -182,7 +183,7 @@ impl Layer {
             let winner = later.iter().rfind(|it| it.decides(&path))?;
             let before = base.iter().find(|it| it.is_same_as(winner))?;
             let is_as_before = before.decides(&path) && before.get(&path) == winner.get(&path);
-            let text = |it: &Self| it.get(&path).map(path::scalar_text);
+            let text = |it: &Self| it.get(&path).map(scalar_text);
             (is_as_before && text(self) != text(winner)).then_some((path, winner))
         });
         let mut lost = Vec::from_iter(lost);

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::edits::{FileEdits, Place};
-use crate::diff::path::scalar_text;
+use crate::manifest::scalar_text;
 use crate::side::{Pair, Side};
 
 /// A hunk of more edits than this is named by its first line, if nothing tells them apart.

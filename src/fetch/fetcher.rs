@@ -215,7 +215,9 @@ impl Fetcher {
 
     /// What had to be guessed so far.
     pub fn warnings(&self) -> Vec<Warning> {
-        lock(&self.client.warnings).iter().cloned().collect()
+        let mut warnings = self.repositories.commits.warnings();
+        warnings.extend(lock(&self.client.warnings).iter().cloned());
+        warnings
     }
 
     #[cfg(test)]

@@ -54,7 +54,7 @@ impl fmt::Display for Endpoint {
 pub struct Location {
     /// As written, which is what Argo CD matches Secrets against.
     pub written: String,
-    /// Without a password: fit for messages, keys and arguments.
+    /// Without a password: fit for keys and arguments. Messages use `Display`.
     pub url: String,
     pub scheme: Scheme,
     pub endpoint: Endpoint,
@@ -62,6 +62,13 @@ pub struct Location {
     pub path: String,
     /// A user name and password written into an HTTP URL.
     pub embedded_login: Option<(String, String)>,
+}
+
+/// Without the query too, which can grant access.
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.url.split_once('?').map_or(&self.url, |(url, _)| url))
+    }
 }
 
 impl Location {

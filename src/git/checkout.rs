@@ -15,6 +15,7 @@ use super::paths;
 use super::snapshot::{Change, Filter, Snapshot};
 use super::stand_in::{Conversion, StandIn};
 use super::store::Store;
+use crate::cache::Cache;
 use crate::error::Result;
 use crate::report::{Hides, Warning, WarningCode};
 
@@ -33,6 +34,11 @@ impl Snapshot {
         let store = Arc::new(Store::new(open(git_dir)?)?);
         let commit = ObjectId::from_hex(commit.as_bytes())?;
         Self::new(&store, store.tree_of(commit)?).checked_out()
+    }
+
+    /// Keeps out of `cache` what is made from a file that warns when it is read.
+    pub fn guard(&self, cache: &Cache) {
+        self.store.cache.get_or_init(|| cache.clone());
     }
 
     /// Whether `enableLfs` could make a difference.

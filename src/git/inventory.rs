@@ -71,7 +71,7 @@ impl Snapshot {
             match entry.kind {
                 EntryKind::Symlink => links.push((path, entry)),
                 EntryKind::Submodule => drop(found.submodules.insert(path)),
-                EntryKind::File if path.rsplit('/').next() == Some(".gitattributes") => {
+                EntryKind::File if super::paths::file_name(&path) == ".gitattributes" => {
                     found.attribute_files.insert(path);
                 }
                 EntryKind::File | EntryKind::Directory => {}

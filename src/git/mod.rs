@@ -11,7 +11,7 @@
 //!
 //! | Files | Job |
 //! |---|---|
-//! | `status`, `worktree`, `mount`, `merge`, `pinned`, `sides` | From a clone to the trees to compare |
+//! | `status`, `worktree`, `mount`, `merge`, `ancestry`, `pinned`, `sides` | From a clone to the trees to compare |
 //! | `refs`, `repository`, `remote`, `default_branch` | The clone and its remote |
 //! | `oversize`, `attributes`, `checkout` | A tree as Argo CD's checkout has it |
 //! | `snapshot`, `content`, `symlinks`, `inventory`, `edit`, `variant`, `folder`, `submodules`, `read`, `export` | Trees |

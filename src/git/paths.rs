@@ -37,6 +37,13 @@ pub fn file_name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
+/// The folders that hold a path, the nearest first.
+pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(parent(path)), |it| {
+        (!it.is_empty()).then(|| parent(it))
+    })
+}
+
 /// Whether `path` is `dir` or lies below it.
 pub fn is_within(path: &str, dir: &str) -> bool {
     let rest = path.strip_prefix(dir);

@@ -140,7 +140,7 @@ fn remote_ref<'a>(listing: &'a Listing, revision: &str) -> Option<(&'a str, Obje
             .commits
             .get_key_value(&format!("{folder}{revision}"))
     };
-    let (name, commit) = ["", "refs/heads/", "refs/tags/"]
+    let (name, commit) = ["", "refs/heads/", "refs/tags/", "refs/"]
         .into_iter()
         .find_map(find)?;
     Some((name, *commit))

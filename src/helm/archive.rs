@@ -1,6 +1,6 @@
 //! The files in a packaged chart.
 
-use std::io::Read;
+use std::io::{Read, Take};
 
 use flate2::read::MultiGzDecoder;
 
@@ -12,11 +12,16 @@ pub const MAX_FILE: usize = 5 * 1024 * 1024;
 /// Helm refuses an archive that unpacks to more.
 const MAX_ARCHIVE: u64 = 100 * 1024 * 1024;
 
+/// The tar file in a packaged chart, as far as Helm reads it.
+pub fn decompress(content: &[u8]) -> Take<impl Read> {
+    MultiGzDecoder::new(content).take(MAX_ARCHIVE)
+}
+
 /// Each file by its path in the chart, in the archive's order.
 pub fn unpack(content: &[u8]) -> Result<Vec<(String, Vec<u8>)>> {
     // Which damage Go's reader forgives is for helm to say.
     let damaged = |error| Error::from(error).with_kind(ErrorKind::Unsupported);
-    let mut archive = tar::Archive::new(MultiGzDecoder::new(content).take(MAX_ARCHIVE));
+    let mut archive = tar::Archive::new(decompress(content));
     let mut files = Vec::new();
     for entry in archive.entries().map_err(damaged)? {
         let mut entry = entry.map_err(damaged)?;

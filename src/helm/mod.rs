@@ -4,7 +4,7 @@
 //! `Unsupported` where only the real helm can tell, `Limit` where the chart runs away, and
 //! `Invalid` where helm refuses it too.
 
-mod archive;
+pub mod archive;
 mod capabilities;
 mod chart;
 mod coalesce;

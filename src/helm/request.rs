@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::parameters::Parameter;
 use crate::error::{Error, Result};
 use crate::manifest::Resource;
+use crate::manifest::names::is_object_name;
 use crate::template::Chance;
 
 const MAX_RELEASE_NAME: usize = 53;
@@ -38,11 +39,7 @@ pub trait Outside {
 
 impl Request<'_> {
     pub(super) fn check_release_name(&self) -> Result<()> {
-        let is_label = |label: &str| {
-            let is_allowed = |c| matches!(c, 'a'..='z' | '0'..='9' | '-');
-            !label.is_empty() && label.trim_matches('-') == label && label.chars().all(is_allowed)
-        };
-        if self.release.len() <= MAX_RELEASE_NAME && self.release.split('.').all(is_label) {
+        if self.release.len() <= MAX_RELEASE_NAME && is_object_name(self.release) {
             return Ok(());
         }
         Err(

@@ -12,7 +12,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::template::{Map, Value, unsupported};
 
 /// Aliases can multiply a few files into any number of charts.
-const MAX_CHARTS: usize = 1000;
+pub const MAX_CHARTS: usize = 1000;
 
 pub fn resolve(chart: &Arc<Chart>, given: &Map) -> Result<Tree> {
     check_installable(chart)?;

@@ -7,9 +7,6 @@ use super::chart::Chart;
 use super::templates::is_partial;
 use crate::template::{Footprint, Keys, Limits, Map, Object, Shapes, Template, Usage, Value};
 
-/// Aliases can multiply a few files into any number of charts.
-const MOST_CHARTS: usize = 1000;
-
 /// A chart, with the keys that lead to its values.
 type Placed<'c> = (Vec<&'c str>, &'c Chart);
 
@@ -97,7 +94,7 @@ fn all_charts(root: &Chart) -> Option<Vec<Placed<'_>>> {
             );
         }
         next += 1;
-        if charts.len() > MOST_CHARTS {
+        if charts.len() > super::subcharts::MAX_CHARTS {
             return None;
         }
     }

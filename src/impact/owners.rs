@@ -105,7 +105,7 @@ impl Owners {
             .into_iter()
             .map(|owner| match owner.namespace == app.id.namespace {
                 true => owner.name.clone(),
-                false => format!("{}/{}", owner.namespace, owner.name),
+                false => owner.qualified_name(),
             })
             .collect()
     }

@@ -8,7 +8,8 @@ use jaq_core::{Compiler, Ctx, Filter, Vars, data};
 use jaq_json::Val;
 use serde_json::Value;
 
-use crate::diff::argocd_ignore::{Path, Step, index};
+use crate::diff::argocd_ignore::{Path, index};
+use crate::diff::path::Position;
 
 /// What Argo CD's jq has and jaq lacks.
 const PRELUDE: &str = "
@@ -86,7 +87,7 @@ fn resolve(value: &Value, steps: &[Value], path: &mut Path, found: &mut Vec<Path
         (Value::Array(items), _) => resolve_items(items, 0, steps, path, found),
         (Value::Object(fields), [Value::String(key), rest @ ..]) => {
             if let Some(inner) = fields.get(key) {
-                path.push(Step::Key(key.clone()));
+                path.push(Position::Field(key.clone()));
                 resolve(inner, rest, path, found);
                 path.pop();
             }
@@ -106,7 +107,7 @@ fn resolve_items(
     let position = |written: &Value| index(written.as_i64()?.try_into().ok()?, items.len());
     match steps {
         [] => {
-            let item_path = |i| [path.as_slice(), &[Step::Index(offset + i)]].concat();
+            let item_path = |i| [path.as_slice(), &[Position::Index(offset + i)]].concat();
             found.extend((0..items.len()).map(item_path));
         }
         [slice @ Value::Object(_), rest @ ..] => {
@@ -120,7 +121,7 @@ fn resolve_items(
         }
         [written, rest @ ..] => {
             if let Some((i, item)) = position(written).and_then(|i| Some((i, items.get(i)?))) {
-                path.push(Step::Index(offset + i));
+                path.push(Position::Index(offset + i));
                 resolve(item, rest, path, found);
                 path.pop();
             }

@@ -15,7 +15,7 @@ use serde_json::Value;
 
 use crate::argocd::Settings;
 use crate::diff::argocd_ignore::{Jq, JqFailure, Path};
-use crate::error::{Context, Result};
+use crate::error::{Context, ErrorKind, Result};
 use crate::once::lock;
 use crate::process::worker;
 use crate::template::parse_duration;
@@ -65,6 +65,7 @@ impl Evaluator {
         })?;
         let reply: Reply = match worker::call("jq", &request, None) {
             Ok(output) => serde_json::from_slice(&output).context("jq's answer")?,
+            Err(error) if error.kind == ErrorKind::Unavailable => return Err(error),
             // Endless recursion and runaway memory end the worker with a signal.
             Err(_) => Err(JqFailure::Stopped),
         };

@@ -22,6 +22,7 @@ use crate::diff::{self, Comparison};
 use crate::error::Result;
 use crate::manifest::{Resource, ResourceId};
 use crate::report::{Finding, Origin, ResourceDiff, Warning, WarningCode};
+use crate::sops;
 use crate::sync::{self, Definitions, Ignoring};
 
 /// What all apps of one Argo CD have in common.
@@ -109,9 +110,12 @@ impl<'a> AppComparison<'a> {
             );
         }
         for mut object in survey.extra.iter().cloned() {
-            let is_in_base = self.base.contains_key(&object.id());
+            let base = self.base.get(&object.id());
+            if let Some(base) = base {
+                sops::cover(object.value_mut(), base.value(), &serde_json::Value::Null);
+            }
             tracking::remove_annotations(object.value_mut());
-            differences.remove(object, is_in_base);
+            differences.remove(object, base.is_some());
         }
         let mut compared = Compared {
             dry_runs: self.provided(&differences),

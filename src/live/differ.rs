@@ -97,25 +97,17 @@ impl Differ {
         app: &Application,
         resources: &[ResourceDiff],
     ) -> (Vec<Finding>, Vec<Warning>) {
-        let found = self.ignoring(app, |ignoring| {
+        let overrides = self.overrides.as_ref().map_err(Clone::clone);
+        let found = overrides.and_then(|overrides| {
+            let ignoring = Ignoring {
+                rules: &Rules::new(&app.spec.ignore_differences, overrides),
+                jq: &self.jq,
+            };
             ignored::covered_changes(ignoring, resources)
         });
         found.unwrap_or_else(|error| {
             let warning = format!("Argo CD's ignore rules could not be applied: {error}");
             (Vec::new(), ignored::warnings([warning]))
-        })
-    }
-
-    /// Does `work` with the app's ignore rules.
-    fn ignoring<T>(
-        &self,
-        app: &Application,
-        work: impl FnOnce(Ignoring) -> Result<T>,
-    ) -> Result<T> {
-        let overrides = self.overrides.as_ref().map_err(Clone::clone)?;
-        work(Ignoring {
-            rules: &Rules::new(&app.spec.ignore_differences, overrides),
-            jq: &self.jq,
         })
     }
 }

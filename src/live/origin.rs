@@ -120,11 +120,7 @@ fn fields_of(path: &str) -> impl Iterator<Item = &str> {
 
 /// Whether one change is at, or inside, the other's field.
 pub fn overlap(left: &Change, right: &Change) -> bool {
-    let is_within = |inner: &str, outer: &str| {
-        let rest = inner.strip_prefix(outer);
-        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
-    };
-    is_within(&left.path, &right.path) || is_within(&right.path, &left.path)
+    crate::diff::path::overlap(&left.path, &right.path)
 }
 
 /// The `drift` finding of a labelled resource, if it has any.

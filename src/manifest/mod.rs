@@ -10,4 +10,4 @@ pub mod yaml;
 
 pub use parse::{parse_resources, resources_in};
 pub use resource::{Resource, ResourceId};
-pub use text::{decode_lossy, decode_text};
+pub use text::{decode_lossy, decode_text, scalar_text};

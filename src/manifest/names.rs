@@ -13,6 +13,11 @@ pub fn is_dns_label(name: &str) -> bool {
     name.len() <= LONGEST_LABEL && is_lower_word(name)
 }
 
+/// The suffix that Kustomize's generators append.
+pub fn is_kustomize_hash(suffix: &str) -> bool {
+    suffix.len() == 10 && suffix.chars().all(|it| "2456789bcdfghkmt".contains(it))
+}
+
 pub fn is_port_name(name: &str) -> bool {
     name.len() <= 15
         && is_lower_word(name)

@@ -3,11 +3,22 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde_json::{Value, json};
 
 /// No mask is valid base64, so a masked Secret cannot be applied by mistake.
 pub const MASK: &str = "***";
+
+/// Whether `new` is `old` but for masks that say `changed`.
+pub fn differs_only_in_masks(old: &str, new: &str) -> bool {
+    static REMARKED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"\*\*\* \((changed|(changed, )?\d+)\)").expect("the pattern is valid")
+    });
+    new.contains("*** (changed")
+        && REMARKED.replace_all(old, MASK) == REMARKED.replace_all(new, MASK)
+}
 
 /// A part of a text that is to be masked.
 pub struct Span {

@@ -25,6 +25,7 @@ use std::sync::{Arc, Mutex};
 
 use serde_json::Value;
 
+pub use masks::differs_only_in_masks;
 pub use names::is_sensitive;
 pub use report::Maskable;
 pub use scrubber::Scrubber;

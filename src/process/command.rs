@@ -54,7 +54,7 @@ impl Command {
         let program = program.as_ref();
         let name = Path::new(program).file_name().unwrap_or(program);
         let mut inner = std::process::Command::new(program);
-        if let Some(folders) = search_path::mended() {
+        if let Some(folders) = search_path::mended_path() {
             inner.env("PATH", folders);
         }
         Self {

@@ -18,4 +18,10 @@ pub use cleanup::{TempDir, handle_signals, remove_temp_dirs, run_attached};
 pub use command::{Command, exec_timeout};
 pub use memory::{exit_on_abort, fit_address_space};
 pub use output::Output;
-pub use search_path::find_program;
+pub use search_path::{find_program, mended_path};
+
+/// Nothing if it is empty, as CI systems define a variable that is not set.
+pub fn variable(name: &str) -> Option<String> {
+    let value = std::env::var(name).ok()?.trim().to_owned();
+    (!value.is_empty()).then_some(value)
+}

@@ -6,7 +6,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 /// `PATH` without its relative and empty entries, if it has any.
-pub(super) fn mended() -> Option<OsString> {
+pub fn mended_path() -> Option<OsString> {
     let (absolute, relative): (Vec<_>, Vec<_>) =
         env::split_paths(&env::var_os("PATH")?).partition(|folder| folder.is_absolute());
     if relative.is_empty() {
@@ -19,7 +19,7 @@ pub(super) fn mended() -> Option<OsString> {
 
 /// The absolute path of a program, given by its name or by a path.
 pub fn find_program(program: impl AsRef<OsStr>) -> Option<PathBuf> {
-    let folders = mended().or_else(|| env::var_os("PATH"));
+    let folders = mended_path().or_else(|| env::var_os("PATH"));
     let here = env::current_dir().unwrap_or_else(|_| Path::new("/").to_owned());
     which::which_in(program, folders, here).ok()
 }

@@ -18,7 +18,8 @@ const MEMORY_LIMIT_MB: u64 = 768;
 
 /// Feeds `input` to a worker and returns its stdout. No `timeout` means `ARGOCD_EXEC_TIMEOUT`.
 pub fn call(job: &str, input: &[u8], timeout: impl Into<Option<Duration>>) -> Result<Vec<u8>> {
-    let program = std::env::current_exe().context("cannot find this program's own file")?;
+    let program = std::env::current_exe().context("cannot find this program's own file");
+    let program = program.map_err(|error| error.with_kind(ErrorKind::Unavailable))?;
     let mut command = Command::new(program);
     command
         .name(job)

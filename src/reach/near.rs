@@ -2,12 +2,13 @@
 //!
 //! Much that git does not hold is named like something that it does, so this is strict.
 
+use crate::manifest::names::is_kustomize_hash;
+
 const SEPARATORS: [char; 4] = ['-', '_', '.', '/'];
 /// Shorter words, such as `ro` and `rw`, differ by a letter on purpose.
 const SHORTEST_WORD: usize = 4;
 /// From this length on, a word may have two slips.
 const LONG_WORD: usize = 10;
-const KUSTOMIZE_HASH: (usize, &str) = (10, "2456789bcdfghkmt");
 
 pub fn miss<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     known.into_iter().find(|it| is_near(written, it))
@@ -23,8 +24,7 @@ pub fn is_near(written: &str, known: &str) -> bool {
     if let Some((last, stem)) = other.split_last()
         && stem == own
     {
-        let (length, alphabet) = KUSTOMIZE_HASH;
-        return last.len() == length && last.chars().all(|it| alphabet.contains(it));
+        return is_kustomize_hash(last);
     }
     let mut differing = std::iter::zip(&own, &other).filter(|(a, b)| a != b);
     match (differing.next(), differing.next()) {

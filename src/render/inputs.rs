@@ -256,15 +256,14 @@ fn add_local(
     let checkout = unversioned(source, snapshot.clone());
     let mut add = || -> Result<()> {
         let located = LocatedSource::open(renderer, app, source, &checkout, &mut inputs.reads)?;
-        if plugin::add_inputs(&located, local, inputs)? {
-            return Ok(());
+        if !plugin::add_inputs(&located, local, inputs)? {
+            let source_type = source_types::of(&located, &mut inputs.reads)?;
+            inputs.note_use_of(renderer, Some(source_type));
+            inputs.tools.add_version_of(&located.source);
+            (source_type.add_inputs)(&located, local, inputs)?;
+            // A remote base may inflate a chart.
+            inputs.tools.is_open |= source_type.name == KUSTOMIZE.name && inputs.reads_elsewhere;
         }
-        let source_type = source_types::of(&located, &mut inputs.reads)?;
-        inputs.note_use_of(renderer, Some(source_type));
-        inputs.tools.add_version_of(&located.source);
-        (source_type.add_inputs)(&located, local, inputs)?;
-        // A remote base may inflate a chart.
-        inputs.tools.is_open |= source_type.name == KUSTOMIZE.name && inputs.reads_elsewhere;
         // Argo CD keeps its last render until a declared path changes, whatever the revision.
         if located.env.used_revision() && declared_paths(app, source).is_empty() {
             inputs.depend_on_whole_tree("it uses ARGOCD_APP_REVISION, which every commit changes");

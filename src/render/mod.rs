@@ -1,8 +1,8 @@
 //! Turns an Application's sources into manifests, as Argo CD's repo server does.
 //!
 //! Each source type answers two questions with the same code. [`Renderer::inputs`] says which
-//! files it reads, with no network and no tool; [`Renderer::render`] hands only those files to the
-//! real tool, and keys the cache on them.
+//! files it reads, with no network and no tool; [`Renderer::render`] hands only those files to its
+//! tool, and keys the cache on them.
 
 mod build_env;
 mod declared;

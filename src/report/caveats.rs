@@ -177,6 +177,10 @@ impl Caveats {
         caveats
     }
 
+    pub fn gap_warnings(&self) -> &[String] {
+        &self.warnings[..self.gaps.len()]
+    }
+
     /// The warnings that are no gaps.
     pub fn lesser_warnings(&self) -> &[String] {
         &self.warnings[self.gaps.len()..]

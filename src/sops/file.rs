@@ -123,6 +123,9 @@ fn replace(file: &str, key: &str, value: &mut Value, encrypted: &mut Encrypted) 
     }
 }
 
+/// Stands for an encrypted kind that the fields do not give away.
+pub const UNKNOWN_KIND: &str = "Encrypted";
+
 /// Unless told otherwise, SOPS encrypts even the kind and the name. A stand-in would make the
 /// object another one whenever it is encrypted again, so these are guessed or left out.
 fn guess_identity(object: &mut Value, name: &str) {
@@ -131,7 +134,7 @@ fn guess_identity(object: &mut Value, name: &str) {
     if let Some(length) = length(&object["kind"]) {
         let mut kinds = ["Secret", "ConfigMap"].into_iter();
         let kind = kinds.find(|kind| has_data && kind.len() == length);
-        object["kind"] = kind.unwrap_or("Encrypted").into();
+        object["kind"] = kind.unwrap_or(UNKNOWN_KIND).into();
     }
     if let Some(length) = length(&object["apiVersion"]) {
         object["apiVersion"] = if length == 2 { "v1" } else { "getsops.io/v1" }.into();

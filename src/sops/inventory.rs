@@ -7,6 +7,7 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::Value;
 
 use super::ciphertext::encrypted_ranges;
+use crate::manifest::scalar_text;
 use crate::report::{Finding, FindingCode, Hides, Warning, WarningCode};
 use crate::wording::list;
 
@@ -70,11 +71,6 @@ impl Encrypted {
 
     /// Notes what `decrypted` holds wherever `opened` has a stand-in, so that it can be masked.
     pub fn note_decrypted(&mut self, opened: &Value, decrypted: &Value) {
-        let text = |value: &Value| {
-            value
-                .as_str()
-                .map_or_else(|| value.to_string(), str::to_owned)
-        };
         match opened {
             Value::Object(fields) => {
                 for (name, field) in fields {
@@ -86,8 +82,8 @@ impl Encrypted {
                     self.note_decrypted(item, &decrypted[index]);
                 }
             }
-            _ if encrypted_ranges(&text(opened)).next().is_none() => {}
-            _ => self.plaintexts.extend([text(decrypted)]),
+            _ if encrypted_ranges(&scalar_text(opened)).next().is_none() => {}
+            _ => self.plaintexts.extend([scalar_text(decrypted)]),
         }
     }
 

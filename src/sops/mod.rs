@@ -10,7 +10,7 @@ mod live;
 #[cfg(test)]
 mod tests;
 
-pub use ciphertext::{encrypted_ranges, stand_in_for};
-pub use file::{open_env, open_manifests, open_values, open_whole, yaml_stream};
+pub use ciphertext::{MARKER, encrypted_ranges, stand_in_for};
+pub use file::{UNKNOWN_KIND, open_env, open_manifests, open_values, open_whole, yaml_stream};
 pub use inventory::{Encrypted, compare};
 pub use live::cover;

@@ -5,8 +5,6 @@
 
 mod admitted;
 pub mod answer;
-#[cfg(test)]
-mod application_crd;
 mod between;
 mod cause;
 mod children;

@@ -6,7 +6,8 @@ use serde_json::Value;
 
 use super::field_set::FieldSet;
 use super::schema::Type;
-use crate::diff::path::{push_field, scalar_text};
+use crate::diff::path::push_field;
+use crate::manifest::scalar_text;
 
 /// A field or list item, with what each of `N` other objects holds there.
 pub struct Place<'a, const N: usize> {

@@ -174,7 +174,7 @@ pub(super) enum Effect {
     Interprets,
     /// The trace notes the file that calls it.
     Traced,
-    /// It may add to a map that it is given.
+    /// It may change a map that it is given.
     Mutates,
     /// Its arguments are evaluated only until one has this truth value.
     StopsAt(bool),

@@ -29,7 +29,7 @@ pub enum Object {
     Struct(Box<Struct>),
 }
 
-/// A type that is declared as a map or a slice, and has methods.
+/// A Go type's name and methods.
 #[derive(Debug)]
 pub struct NamedType {
     pub name: &'static str,

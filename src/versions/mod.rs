@@ -16,6 +16,21 @@ pub fn is_constraint(revision: &str) -> bool {
     Version::parse_loose(revision).is_err() && Constraint::parse(revision).is_ok()
 }
 
+/// The tag that a git `targetRevision` stands for, if it is a version or a range that a tag meets.
+/// Argo CD tries this before it looks for a branch.
+pub fn tag_for<'a>(
+    revision: &str,
+    prefix: &str,
+    tags: impl IntoIterator<Item = &'a str>,
+) -> Option<String> {
+    if Version::parse_loose(revision).is_ok() {
+        return Some(format!("{prefix}{revision}"));
+    }
+    let tags = tags.into_iter().filter_map(|it| it.strip_prefix(prefix));
+    let highest = highest_matching(&Constraint::parse(revision).ok()?, tags)?;
+    Some(format!("{prefix}{highest}"))
+}
+
 /// The tag with the highest version that meets `constraint`, as it was written.
 ///
 /// Tags that are not versions are passed over. Of equal versions the first wins.

@@ -21,7 +21,10 @@ pub fn run(shared: &SharedArgs, args: &DemoArgs) -> Result<Exit> {
     let shared = sample_args(shared, directory);
     create(directory)
         .with_context(|| format!("cannot create the sample in {}", directory.display()))?;
-    let exit = super::preview::run(&shared, &args.report, &[], &Default::default())?;
+    // A job's ARGOCD_DIFF_COMMENT is not meant for the sample.
+    let mut report = args.report.clone();
+    report.comment = None;
+    let exit = super::preview::run(&shared, &report, &[], &Default::default())?;
     if !shared.general.quiet {
         let program = parse::program_name();
         console::note(&match &args.dir {

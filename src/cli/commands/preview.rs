@@ -37,14 +37,11 @@ pub fn run(
         true => Exit::of(&report, args, &shared.gates),
         false => Exit::of_environments(&report, chosen),
     };
-    if is_json {
-        check_json_survives(exit)?;
-    }
-    present(&report, args, &shared.general)?;
-    if let Some(comment) = &comment {
-        comment.post(&report, &args.output_options())?;
-    }
-    Ok(exit)
+    let checked = is_json.then(|| check_json_survives(exit)).transpose();
+    let presented = checked.and_then(|_| present(&report, args, &shared.general));
+    // An earlier commit's comment must not stay up because a file could not be written.
+    let posted = comment.map(|it| it.post(&report, &args.output_options()));
+    presented.and(posted.transpose()).map(|_| exit)
 }
 
 fn check_mode(shared: &SharedArgs, args: &ReportArgs, chosen: &Chosen) -> Result<()> {

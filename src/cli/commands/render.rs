@@ -147,9 +147,10 @@ fn write_files(
                 object.name(),
             ]);
             let mut path = folder.join(format!("{stem}.{extension}"));
-            // Hooks without names and kinds of two groups would otherwise overwrite each other.
+            // Hooks without names and kinds of two groups would otherwise overwrite each other,
+            // and some file systems ignore case.
             let mut copy = 1;
-            while !taken.insert(path.clone()) {
+            while !taken.insert(path.as_os_str().to_ascii_lowercase()) {
                 copy += 1;
                 path = folder.join(format!("{stem}_{copy}.{extension}"));
             }

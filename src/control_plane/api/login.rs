@@ -13,6 +13,7 @@ use crate::argocd::decode;
 use crate::error::{Context, Error, Result};
 use crate::fetch::http::{Transport, parse_url};
 use crate::manifest::{decode_text, yaml};
+use crate::process::variable;
 
 /// Has no `Debug`, since it holds secrets.
 pub struct Login {
@@ -126,12 +127,6 @@ impl Login {
     pub fn has_token(&self) -> bool {
         !self.token.is_empty()
     }
-}
-
-/// CI systems define unset variables as empty.
-fn variable(name: &str) -> Option<String> {
-    let value = std::env::var(name).ok()?.trim().to_owned();
-    (!value.is_empty()).then_some(value)
 }
 
 fn check_is_direct(server: &Server, flags: &Flags) -> Result<()> {

@@ -327,10 +327,18 @@ fn settings(plane: &dyn ControlPlane) -> Result<format::Settings> {
         plugins
             .extend(definitions.map(|(key, text)| (format!("{}/{key}", config_map.name()), text)));
     }
+    // Build options are a command line. The others only name kinds and fields, and a kind's name
+    // can look like a secret's.
+    let mut config = only(&settings.config, &CONFIG_KEYS);
+    for (key, value) in &mut config {
+        if key.starts_with("kustomize.buildOptions") {
+            *value = masked_as(value)?;
+        }
+    }
     Ok(format::Settings {
         namespace: settings.namespace.clone(),
         version: settings.version.clone(),
-        config: only(&settings.config, &CONFIG_KEYS),
+        config,
         params: masked_as(&only(&settings.params, &PARAM_KEYS))?,
         plugins: masked_as(&plugins)?,
     })

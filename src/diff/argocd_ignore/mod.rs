@@ -6,7 +6,7 @@ mod tests;
 
 use serde_json::Value;
 
-pub use remove::{Jq, JqFailure, Path, Step, index, remove_fields};
+pub use remove::{Jq, JqFailure, Path, index, remove_fields};
 
 use crate::argocd::IgnoreDifferences;
 use crate::argocd::glob::Glob;

@@ -3,17 +3,10 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::diff::path::{self, Position};
 use crate::error::{Error, Result};
 
-/// One step of a path that jq reports.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(untagged)]
-pub enum Step {
-    Index(usize),
-    Key(String),
-}
-
-pub type Path = Vec<Step>;
+pub type Path = Vec<Position>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum JqFailure {
@@ -80,8 +73,8 @@ fn remove_pointer(object: &mut Value, pointer: &str) {
                 .parse()
                 .ok()
                 .and_then(|i| index(i, items.len()))
-                .map(Step::Index),
-            _ => Some(Step::Key(token.replace("~1", "/").replace("~0", "~"))),
+                .map(Position::Index),
+            _ => Some(Position::Field(token.replace("~1", "/").replace("~0", "~"))),
         };
         let Some((next, step)) = step.and_then(|step| Some((step.find(place)?, step))) else {
             return;
@@ -89,7 +82,7 @@ fn remove_pointer(object: &mut Value, pointer: &str) {
         place = next;
         path.push(step);
     }
-    remove_path(object, &path);
+    path::remove(object, &path);
 }
 
 /// A negative index counts from the end.
@@ -100,39 +93,11 @@ pub fn index(written: isize, length: usize) -> Option<usize> {
     }
 }
 
-impl Step {
-    pub fn find<'a>(&self, value: &'a Value) -> Option<&'a Value> {
-        match self {
-            Self::Index(index) => value.get(index),
-            Self::Key(key) => value.get(key),
-        }
-    }
-}
-
 /// Works from the back, so that no removal shifts another's index.
 fn remove_paths(object: &mut Value, mut paths: Vec<Path>) {
     paths.sort();
     paths.dedup();
     for path in paths.iter().rev() {
-        remove_path(object, path);
-    }
-}
-
-fn remove_path(value: &mut Value, path: &[Step]) {
-    match (value, path) {
-        (Value::Object(fields), [Step::Key(key)]) => drop(fields.remove(key)),
-        (Value::Array(items), [Step::Index(index)]) if *index < items.len() => {
-            drop(items.remove(*index))
-        }
-        (value, [first, rest @ ..]) => {
-            let inner = match first {
-                Step::Index(index) => value.get_mut(index),
-                Step::Key(key) => value.get_mut(key),
-            };
-            if let Some(inner) = inner {
-                remove_path(inner, rest);
-            }
-        }
-        (_, []) => {}
+        path::remove(object, path);
     }
 }

@@ -4,8 +4,9 @@ use serde_json::Value;
 
 use super::rule::glob;
 use crate::argocd::glob::Glob;
-use crate::diff::path::{Step, scalar_text};
+use crate::diff::path::Step;
 use crate::error::{Error, Result};
+use crate::manifest::scalar_text;
 
 #[derive(Clone, Debug)]
 pub struct FieldPath(Vec<Segment>);

@@ -95,23 +95,10 @@ fn without(object: &Value, hidden: &[Difference], side: Side) -> Value {
     let mut object = object.clone();
     for (positions, on_both_sides) in edits.into_iter().rev() {
         if !on_both_sides {
-            remove(&mut object, &positions);
+            path::remove(&mut object, &positions);
         } else if let Some(value) = object.pointer_mut(&path::pointer(&positions)) {
             *value = PLACEHOLDER.into();
         }
     }
     object
-}
-
-fn remove(object: &mut Value, positions: &[Position]) {
-    let Some((last, parent)) = positions.split_last() else {
-        return;
-    };
-    match (object.pointer_mut(&path::pointer(parent)), last) {
-        (Some(Value::Object(fields)), Position::Field(name)) => drop(fields.remove(name)),
-        (Some(Value::Array(items)), Position::Index(index)) if *index < items.len() => {
-            items.remove(*index);
-        }
-        _ => {}
-    }
 }

@@ -1,7 +1,7 @@
 //! Single commits of other repositories, each fetched once and kept in the cache.
 
 use std::fs;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::refs::{Naming, Refs, Target, is_commit_id};
 use super::remote::Remote;
@@ -13,7 +13,8 @@ use crate::fetch::failure;
 use crate::fetch::location::Location;
 use crate::fetch::source::Fetched;
 use crate::git::{CheckoutSettings, Snapshot};
-use crate::once::OnceMap;
+use crate::once::{OnceMap, lock};
+use crate::report::{Warning, WarningCode};
 
 /// The file in a fetched repository that holds the full id of its commit.
 const COMMIT_FILE: &str = "fetched-commit";
@@ -22,6 +23,8 @@ pub struct Commits {
     pub client: Arc<Client>,
     refs: OnceMap<Key, Result<Arc<Refs>>>,
     commits: OnceMap<Key, Result<Commit>>,
+    /// Each warns as it is read.
+    opened: Mutex<Vec<(Location, Snapshot)>>,
 }
 
 #[derive(Clone)]
@@ -37,7 +40,27 @@ impl Commits {
             client,
             refs: OnceMap::default(),
             commits: OnceMap::default(),
+            opened: Mutex::default(),
         }
+    }
+
+    /// One for each LFS file that was read as its pointer.
+    pub fn warnings(&self) -> Vec<Warning> {
+        let mut warnings = Vec::new();
+        for (location, snapshot) in lock(&self.opened).iter() {
+            let all = snapshot.warnings().into_iter();
+            warnings.extend(
+                all.filter(|it| it.code == WarningCode::LfsPointer)
+                    .map(|it| {
+                        Warning::new(it.code, format!("{location}: {}", it.message))
+                            .with_hint(
+                                "it is downloaded over HTTP, where Argo CD's Secret has enableLfs",
+                            )
+                            .hiding(it.hides)
+                    }),
+            );
+        }
+        warnings
     }
 
     /// One commit, without its submodules.
@@ -97,8 +120,11 @@ impl Commits {
                 lfs: access.enable_lfs.or(Some(true)),
                 submodules: true,
             };
+            let snapshot = Snapshot::from_bare(folder.path(), &id)?.with_settings(settings)?;
+            snapshot.guard(&self.client.cache);
+            lock(&self.opened).push((access.location.clone(), snapshot.clone()));
             Ok(Commit {
-                snapshot: Snapshot::from_bare(folder.path(), &id)?.with_settings(settings)?,
+                snapshot,
                 id,
                 _folder: folder,
             })

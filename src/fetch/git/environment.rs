@@ -17,6 +17,7 @@ use crate::error::{Error, Result};
 use crate::fetch::credentials::{Access, Credentials, RepoCreds};
 use crate::fetch::http;
 use crate::fetch::location::Scheme;
+use crate::process::find_program;
 use crate::process::{Command, TempDir};
 
 /// What git keeps of our environment when it must not use the user's set-up.
@@ -80,7 +81,8 @@ impl Environment {
             this.set("GIT_CONFIG_NOSYSTEM", "1");
             this.set("GIT_ALLOW_PROTOCOL", "https:http:ssh:git");
         } else {
-            // Nobody could answer a prompt, so ssh fails instead of waiting.
+            // Nobody could answer a prompt, so ssh and Git Credential Manager fail instead of waiting.
+            this.set("GCM_INTERACTIVE", "never");
             this.set("SSH_ASKPASS_REQUIRE", "force");
             this.set(
                 "SSH_ASKPASS",
@@ -204,7 +206,7 @@ impl Environment {
 
     /// Paths are relative to the private folder, because ssh splits and expands those in options.
     fn set_up_ssh(&mut self, credentials: &Credentials, access: &Access) -> Result<()> {
-        if which::which("ssh").is_err() {
+        if find_program("ssh").is_none() {
             return Err(Error::new("cannot run ssh: not found")
                 .with_hint("install an OpenSSH client, or put its folder on PATH"));
         }
@@ -258,13 +260,13 @@ impl Environment {
             url.port().unwrap_or(1080)
         );
         let server = shell_words::quote(&server);
-        if which::which("connect-proxy").is_ok() {
+        if find_program("connect-proxy").is_some() {
             if let Some(password) = url.password() {
                 self.set("SOCKS5_USER", url.username());
                 self.set("SOCKS5_PASSWD", password);
             }
             Ok(format!("ProxyCommand=connect-proxy -S {server} -5 %h %p"))
-        } else if which::which("nc").is_ok() && url.password().is_none() {
+        } else if find_program("nc").is_some() && url.password().is_none() {
             Ok(format!("ProxyCommand=nc -X 5 -x {server} %h %p"))
         } else {
             Err(

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::error::Result;
 use crate::fetch::failure::missing;
-use crate::versions::{self, Constraint, Version};
+use crate::versions;
 
 /// Whose rules read a revision.
 #[derive(Clone, Copy)]
@@ -55,7 +55,7 @@ impl Refs {
         };
         let (name, folders) = match naming {
             Naming::ArgoCd { tag_prefix } => (
-                self.tag_for(revision, tag_prefix)
+                versions::tag_for(revision, tag_prefix, self.tags())
                     .unwrap_or_else(|| revision.to_owned()),
                 ["", "refs/heads/", "refs/tags/", "refs/"],
             ),
@@ -85,20 +85,8 @@ impl Refs {
         }
     }
 
-    /// The tag that a version or a constraint stands for.
-    fn tag_for(&self, revision: &str, prefix: &str) -> Option<String> {
-        if Version::parse_loose(revision).is_ok() {
-            return Some(format!("{prefix}{revision}"));
-        }
-        let constraint = Constraint::parse(revision).ok()?;
-        let tags = self
-            .0
-            .keys()
-            .filter_map(|name| name.strip_prefix("refs/tags/")?.strip_prefix(prefix));
-        Some(format!(
-            "{prefix}{}",
-            versions::highest_matching(&constraint, tags)?
-        ))
+    fn tags(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().filter_map(|it| it.strip_prefix("refs/tags/"))
     }
 }
 

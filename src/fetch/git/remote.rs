@@ -75,7 +75,7 @@ impl<'a> Remote<'a> {
     }
 
     pub fn list(&self) -> Result<Refs> {
-        log::info!("listing the references of {}", self.access.location.url);
+        log::info!("listing the references of {}", self.access.location);
         let output = self.run(None, &["ls-remote"], &[]).map_err(failure::here)?;
         // To git, an empty page is a repository without references.
         if output.stdout.is_empty() {
@@ -87,7 +87,7 @@ impl<'a> Remote<'a> {
 
     /// Makes `folder` a bare repository that holds the target, and returns the commit's full id.
     pub fn fetch_into(&self, folder: &Path, target: &Target) -> Result<String> {
-        log::info!("fetching {} at {}", self.access.location.url, target.commit);
+        log::info!("fetching {} at {}", self.access.location, target.commit);
         let git = || self.environment.git(Some(folder));
         git()
             .args(["init", "--quiet", "--bare", "--template="])

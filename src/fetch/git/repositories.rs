@@ -20,7 +20,7 @@ pub struct Repositories {
     /// Whether Argo CD checks out a source's submodules.
     pub has_submodules: bool,
     client: Arc<Client>,
-    commits: Commits,
+    pub(in crate::fetch) commits: Commits,
     /// The submodules that this repository has before the change.
     merged_submodules: Mutex<HashSet<String>>,
 }
@@ -62,7 +62,7 @@ impl Repositories {
         self.commits
             .fetch(&location, revision, Naming::Git, look_up)
             .and_then(|fetched| self.completed(fetched, submodules, &location, scope.project))
-            .with_context(|| format!("cannot fetch the remote base {}", location.url))
+            .with_context(|| format!("cannot fetch the remote base {location}"))
     }
 
     pub fn trust_submodules(&self, base: &Snapshot, repo_url: &str) {

@@ -15,6 +15,7 @@ use crate::fetch::location::Location;
 use crate::fetch::oci::Registries;
 use crate::fetch::source::{Fetched, Scope};
 use crate::git::Snapshot;
+use crate::git::paths::file_name;
 use crate::once::{OnceMap, lock};
 use crate::report::{Warning, WarningCode};
 use crate::versions::Version;
@@ -58,7 +59,7 @@ impl Charts {
         };
         let look_up = |mode| self.client.credentials.for_source(mode, &location, project);
         let (archive, repo_url) = self.pull(&location, wanted, look_up)?;
-        let folder = source.chart.rsplit('/').next().unwrap_or_default();
+        let folder = file_name(&source.chart);
         Ok(Fetched {
             snapshot: self.unpack(&archive, Root::Named(folder))?,
             // Argo CD resolves only constraints; it reports `1.2` as written, whatever helm picks.
@@ -177,13 +178,13 @@ fn lent_to_kustomize(location: &Location) -> Warning {
     let message = format!(
         "a kustomization's helmCharts were fetched from {} with a credential, which Argo CD does \
          not give Kustomize; its repo server is assumed to have a login of its own",
-        location.url
+        location
     );
     Warning::new(WarningCode::AssumedSettings, message)
 }
 
 fn cached_copy(access: &Access) -> Warning {
-    let url = &access.location.url;
+    let url = &access.location;
     let message = format!(
         "{url} could not be asked, so its charts come from the cache and are assumed not to have \
          been pushed again"

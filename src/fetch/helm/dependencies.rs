@@ -88,7 +88,7 @@ impl Charts {
             .with_context(|| {
                 format!(
                     "cannot fetch dependency {name} {version} from {}",
-                    remote.location.url
+                    remote.location
                 )
             })?;
         Ok(archive)
@@ -155,7 +155,7 @@ impl<'a> Remote<'a> {
         let location = Location::parse(&dependency.repository)?;
         if !is_aliased && !dependency.repository.contains("://") {
             return Err(
-                Error::new(format!("no repository definition for {}", location.url))
+                Error::new(format!("no repository definition for {}", location))
                     .with_hint("a repository is an https:// or oci:// URL, or an @alias"),
             );
         }
@@ -164,7 +164,7 @@ impl<'a> Remote<'a> {
             return Err(Error::new(format!(
                 "no repository definition for {}: Argo CD cannot build a locked dependency \
                  from an http:// repository",
-                location.url
+                location
             ))
             .with_hint("use https://, name the repository as @alias, or remove the lock file"));
         }

@@ -137,13 +137,14 @@ pub fn is_same_server(from: &Url, to: &Url) -> bool {
     from.origin() == to.origin() || (is_upgrade && from.host() == to.host())
 }
 
-/// The answer at the end of any redirects. The body of a failure is left empty.
+/// The answer at the end of any redirects. A failure has a body only under
+/// `keep_error_body`.
 pub struct Reply<T = Vec<u8>> {
     pub status: StatusCode,
     pub headers: HeaderMap,
     pub url: Url,
     pub body: T,
-    /// The start of a failure's body. It is never quoted, since it may echo a credential.
+    /// The start of a failure's body. Errors here never quote it, since it may echo a credential.
     pub(super) complaint: Vec<u8>,
 }
 

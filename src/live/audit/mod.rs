@@ -287,14 +287,7 @@ impl Dismissed {
             Self::Only(Side::Base, positions) => (&mut states.live, positions),
             Self::Only(Side::Target, positions) => (&mut states.target, positions),
         };
-        let Some((last, above)) = positions.split_last() else {
-            return;
-        };
-        match (object.pointer_mut(&path::pointer(above)), last) {
-            (Some(Value::Object(fields)), Position::Field(name)) => drop(fields.remove(name)),
-            (Some(Value::Array(items)), Position::Index(index)) => drop(items.remove(*index)),
-            _ => {}
-        }
+        path::remove(object, &positions);
     }
 }
 

@@ -11,6 +11,16 @@ use crate::manifest::Resource;
 
 /// Where these are set, even to nothing, they mean something.
 const KEPT_AS_THEY_ARE: [&str; 3] = ["automated", "enabled", "plugin"];
+/// What these hold is the user's own, and an empty value in them is kept.
+const USERS_OWN: [&str; 7] = [
+    "annotations",
+    "commonAnnotations",
+    "commonLabels",
+    "elements",
+    "labels",
+    "matchLabels",
+    "valuesObject",
+];
 
 /// `live` are as the server sends them.
 pub fn specs(
@@ -64,7 +74,7 @@ fn spec_alone(app: &Resource) -> Value {
 fn drop_zero_values(value: &mut Value) {
     match value {
         Value::Object(fields) => fields.retain(|name, value| {
-            if name != "valuesObject" && name != "elements" {
+            if !USERS_OWN.contains(&name.as_str()) {
                 drop_zero_values(value);
             }
             let is_zero = [json!(false), json!(""), json!({}), json!([])].contains(value);

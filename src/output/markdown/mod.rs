@@ -12,6 +12,7 @@ use super::view::{
     Block, Cell, Detail, Entry, Failure, LineKind, Notice, Section, Sign, Table, Tone, Upgrade,
     View, as_read,
 };
+use crate::mask::Masked;
 use crate::report::{Mode, Report, Severity};
 use escape::{html_code, prose, words};
 use split::{Container, Piece};
@@ -22,7 +23,7 @@ const LONGEST_TITLE: usize = 63;
 const LONGEST_GIST: usize = 160;
 
 /// Each part has at most `part_bytes`, which must be at least [`MIN_PART_BYTES`].
-pub fn parts(report: &Report, options: &Options, part_bytes: usize) -> Vec<String> {
+pub fn parts(report: &Masked<Report>, options: &Options, part_bytes: usize) -> Vec<String> {
     let bodies = bodies(report, options, part_bytes);
     let total = bodies.len();
     // The marker lets a script find the comment that it posted before.
@@ -34,7 +35,7 @@ pub fn parts(report: &Report, options: &Options, part_bytes: usize) -> Vec<Strin
 }
 
 /// The [`parts`] without marker and title.
-pub fn bodies(report: &Report, options: &Options, part_bytes: usize) -> Vec<String> {
+pub fn bodies(report: &Masked<Report>, options: &Options, part_bytes: usize) -> Vec<String> {
     let report = as_read(report);
     let view = View::new(&report, options, Detail::Comment);
     let tables = |leads: bool| {
@@ -176,7 +177,7 @@ fn icon(severity: Severity) -> &'static str {
 fn caveats(view: &View) -> Container {
     let mut pieces = Vec::new();
     let caveats = &view.report.caveats;
-    let (gaps, lesser) = caveats.warnings.split_at(caveats.gaps.len());
+    let (gaps, lesser) = (caveats.gap_warnings(), caveats.lesser_warnings());
     pieces.extend(gaps.iter().map(|gap| paragraph("⚠️ **Gap:** ", gap)));
     pieces.extend(
         lesser

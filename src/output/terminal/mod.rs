@@ -13,6 +13,7 @@ use unicode_width::UnicodeWidthStr;
 use super::Options;
 use super::text::single_line;
 use super::view::{self, Block, Detail, View};
+use crate::mask::Masked;
 use crate::report::{AppReport, AppStatus, Report, Severity};
 use crate::wording::count;
 use screen::Screen;
@@ -60,7 +61,7 @@ pub struct Frame {
     pub closing: String,
 }
 
-pub fn frame(report: &Report, options: &Options) -> Frame {
+pub fn frame(report: &Masked<Report>, options: &Options) -> Frame {
     let report = view::as_read(report);
     let view = View::new(&report, options, Detail::Omitted);
     let print = |part: fn(&mut Screen, &View)| {
@@ -75,7 +76,7 @@ pub fn frame(report: &Report, options: &Options) -> Frame {
 }
 
 /// One uncoloured line for each app that has something to show, in the order of their tree.
-pub fn menu(report: &Report) -> Vec<(String, &AppReport)> {
+pub fn menu(report: &Masked<Report>) -> Vec<(String, &AppReport)> {
     let read = view::as_read(report);
     let mut apps = std::iter::zip(view::tree(&read), view::tree(report)).collect::<Vec<_>>();
     apps.retain(|(app, _)| {

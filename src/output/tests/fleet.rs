@@ -181,4 +181,8 @@ fn an_audit_says_that_the_clusters_secret_is_the_changed_one() {
     let report = audit(vec![app("web", &secret("edited"), &secret("committed"))]);
     assert!(show(&report, Format::Fields).contains(r#""***" → "*** (changed)""#));
     assert!(show(&report, Format::Unified).contains(r#"+  password: "*** (changed)""#));
+    assert!(crate::mask::differs_only_in_masks(
+        "a: *** (2)",
+        "a: *** (changed, 2)"
+    ));
 }

@@ -4,9 +4,14 @@ use insta::assert_snapshot;
 
 use super::fixtures::*;
 use super::trust::crowded_report_full_of;
-use crate::output::markdown::{MIN_PART_BYTES, parts};
+use crate::mask::Masked;
+use crate::output::markdown::{self, MIN_PART_BYTES};
 use crate::output::{Format, Options};
-use crate::report::{Finding, FindingCode};
+use crate::report::{Finding, FindingCode, Report};
+
+fn parts(report: &Report, options: &Options, bytes: usize) -> Vec<String> {
+    markdown::parts(&Masked::unchecked(report.clone()), options, bytes)
+}
 
 /// What is left of a comment outside fences and code, by CommonMark's rules for backticks.
 fn outside_code(markdown: &str) -> String {

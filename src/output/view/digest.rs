@@ -1,5 +1,6 @@
 //! What is left to see of a folded workload.
 
+use crate::manifest::scalar_text;
 use serde_json::Value;
 
 /// Where a workload, a CronJob and a pod keep the pod's spec.
@@ -17,35 +18,32 @@ pub fn of(object: &Value) -> Vec<String> {
     };
     let mut lines = Vec::new();
     for field in ["replicas", "schedule"] {
-        lines.extend((object["spec"].get(field)).map(|value| format!("{field}: {}", text(value))));
+        lines.extend(
+            (object["spec"].get(field)).map(|value| format!("{field}: {}", scalar_text(value))),
+        );
     }
     for (list, noun) in [
         ("initContainers", "init container"),
         ("containers", "container"),
     ] {
         for container in pod[list].as_array().into_iter().flatten() {
-            let mut parts = Vec::from_iter(container.get("image").map(text));
+            let mut parts = Vec::from_iter(container.get("image").map(scalar_text));
             for bound in ["requests", "limits"] {
                 let amounts = container["resources"][bound]
                     .as_object()
                     .into_iter()
                     .flatten();
-                let amounts = amounts.map(|(name, amount)| format!(" {name}={}", text(amount)));
+                let amounts =
+                    amounts.map(|(name, amount)| format!(" {name}={}", scalar_text(amount)));
                 let amounts = String::from_iter(amounts);
                 parts.extend((!amounts.is_empty()).then(|| format!("{bound}{amounts}")));
             }
             lines.push(format!(
                 "{noun} {}: {}",
-                text(&container["name"]),
+                scalar_text(&container["name"]),
                 parts.join(", ")
             ));
         }
     }
     lines
-}
-
-fn text(value: &Value) -> String {
-    value
-        .as_str()
-        .map_or_else(|| value.to_string(), str::to_owned)
 }

@@ -8,6 +8,7 @@ use std::mem::swap;
 use serde_json::Value;
 
 use crate::manifest::ResourceId;
+use crate::mask::differs_only_in_masks;
 use crate::report::{AppReport, Change, Mode, Report, ResourceDiff, ResourceStatus};
 
 /// An audit reads from git to the cluster, so that `+` is what someone added. A removal and an
@@ -50,7 +51,6 @@ fn reverse(app: &mut AppReport) {
 
 /// The new side's mask says `(changed)`, which belongs on whichever side is read last.
 fn trade_masks(old: &mut Value, new: &mut Value) {
-    const CHANGED: &str = "*** (changed)";
     match (old, new) {
         (Value::Object(old), Value::Object(new)) => {
             for (key, old) in old {
@@ -62,10 +62,10 @@ fn trade_masks(old: &mut Value, new: &mut Value) {
         (Value::Array(old), Value::Array(new)) => {
             zip(old, new).for_each(|(old, new)| trade_masks(old, new));
         }
-        (Value::String(old), Value::String(new)) if new.contains(CHANGED) => {
+        (Value::String(old), Value::String(new)) if old != new => {
             let [mut before, mut after] = [&*old, &*new].map(|it| Vec::from_iter(it.split('\n')));
             for (before, after) in zip(&mut before, &mut after) {
-                if after.replace(CHANGED, "***") == *before {
+                if differs_only_in_masks(before, after) {
                     swap(before, after);
                 }
             }

@@ -10,8 +10,9 @@ use super::scan::{self, Content, Found, Looks};
 use crate::cache::Cache;
 use crate::control_plane::objects::{in_namespace, is_setting};
 use crate::error::{Context, Error, Result};
-use crate::git::Snapshot;
+use crate::git::{Snapshot, paths};
 use crate::manifest::Resource;
+use crate::manifest::well_known::KUSTOMIZATIONS;
 use crate::report::{AppId, Hides, Warning, WarningCode};
 use crate::side::{Pair, Side};
 
@@ -39,10 +40,24 @@ impl AppFiles {
     }
 
     fn changed_in(change: &Change) -> Result<Self> {
-        Ok(Self(Pair {
-            base: scan::files(change.snapshot(Side::Base), &change.files)?,
-            target: scan::files(change.snapshot(Side::Target), &change.files)?,
-        }))
+        let mut found = on_each_side(change, &change.files)?;
+        // What a generator makes of a changed file counts as that file's content.
+        let generated = on_each_side(change, &kustomizations_above(change))?;
+        for (path, old) in &generated.base {
+            let Some(new) = generated.target.get(path).filter(|new| *new != old) else {
+                continue;
+            };
+            let text = scan::text_of(change.snapshot(Side::Target), path).unwrap_or_default();
+            let is_input = |file: &&String| {
+                paths::is_within(file, paths::parent(path)) && text.contains(paths::file_name(file))
+            };
+            for file in change.files.iter().filter(is_input) {
+                for (found, content) in [(&mut found.base, old), (&mut found.target, new)] {
+                    found.entry(file.clone()).or_insert_with(|| content.clone());
+                }
+            }
+        }
+        Ok(Self(found))
     }
 
     fn all_in(change: &Change, cache: &Cache) -> Result<Self> {
@@ -52,6 +67,7 @@ impl AppFiles {
         // What a link leads to can change while the link does not.
         let mut outdated = target_tree.symlinks_under("")?;
         outdated.extend(change.files.iter().cloned());
+        outdated.extend(kustomizations_above(change));
         let mut target = base.clone();
         for path in &outdated {
             target.remove(path);
@@ -148,6 +164,22 @@ impl AppFiles {
         }
         definitions
     }
+}
+
+fn on_each_side(change: &Change, paths: &[String]) -> Result<Pair<Found>> {
+    Ok(Pair {
+        base: scan::files(change.snapshot(Side::Base), paths)?,
+        target: scan::files(change.snapshot(Side::Target), paths)?,
+    })
+}
+
+/// Where an unchanged kustomization would be whose generators read a changed file.
+fn kustomizations_above(change: &Change) -> Vec<String> {
+    let folders = change.files.iter().flat_map(|it| paths::folders_above(it));
+    let all = BTreeSet::from_iter(folders).into_iter();
+    let all = all.flat_map(|folder| KUSTOMIZATIONS.map(|name| paths::join(folder, name)));
+    all.filter(|it| change.files.binary_search(it).is_err())
+        .collect()
 }
 
 /// A folder may hold templates beside its apps, but a file that is named by itself must parse.

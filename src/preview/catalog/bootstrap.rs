@@ -14,7 +14,7 @@ use crate::cache::{Cache, Key};
 use crate::error::Result;
 use crate::git::paths::file_name;
 use crate::git::{Snapshot, paths};
-use crate::manifest::well_known::KUSTOMIZATIONS;
+use crate::manifest::well_known::{KUSTOMIZATIONS, is_kustomization};
 use crate::manifest::{Resource, yaml};
 use crate::parallel;
 use crate::report::AppId;
@@ -47,9 +47,7 @@ impl Bootstrap {
         let mut all = Self::all_in(change.snapshot(Side::Base), cache)?;
         let is_new = |path: &&String| matches!(change.snapshot(Side::Base).entry(path), Ok(None));
         let mut new = change.files.iter().filter(is_new);
-        if new.any(|path| {
-            change.is_below_any(path, &[CHART]) || KUSTOMIZATIONS.contains(&file_name(path))
-        }) {
+        if new.any(|path| change.is_below_any(path, &[CHART]) || is_kustomization(path)) {
             all.extend(Self::all_in(change.snapshot(Side::Target), cache)?);
         }
         Ok(all)
@@ -96,7 +94,7 @@ impl Bootstrap {
             "targetRevision": change.branches.target.as_deref().or(change.branches.base.as_deref()).unwrap_or("HEAD"),
             "path": if self.folder().is_empty() { "." } else { self.folder() },
         });
-        if !KUSTOMIZATIONS.contains(&file_name(&self.0)) {
+        if !is_kustomization(&self.0) {
             let release = file_name(self.folder())
                 .to_ascii_lowercase()
                 .replace(['_', '.', ' '], "-");
@@ -195,11 +193,7 @@ struct Kustomization<'a> {
 
 /// Those that no other builds on, and that do more to some app than list it.
 fn kustomizations(snapshot: &Snapshot, files: &BTreeSet<String>) -> Vec<String> {
-    let found = Vec::from_iter(
-        files
-            .iter()
-            .filter(|path| KUSTOMIZATIONS.contains(&file_name(path))),
-    );
+    let found = Vec::from_iter(files.iter().filter(|path| is_kustomization(path)));
     let read = parallel::map(&found, parallel::cpus(), |file| {
         Kustomization::read(snapshot, file)
     });

@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 
 use crate::argocd::bundled::release_of;
 use crate::argocd::{CONFIG_MAP, PARAMS_CONFIG_MAP, REPO_SERVER, SECRET_TYPE_LABEL};
+use crate::git::paths::file_name;
 use crate::manifest::{Resource, yaml};
 
 /// The chart's values hold this, wherever they stand.
@@ -159,9 +160,7 @@ fn generated_data(generator: &Value, read: &dyn Fn(&str) -> Option<String>) -> M
         literals.map(|(key, value)| (key.to_owned(), value.trim_matches(['"', '\'']).into())),
     );
     for entry in entries("files") {
-        let (key, path) = entry
-            .split_once('=')
-            .unwrap_or((entry.rsplit('/').next().unwrap_or(entry), entry));
+        let (key, path) = entry.split_once('=').unwrap_or((file_name(entry), entry));
         data.extend(read(path).map(|text| (key.to_owned(), text.into())));
     }
     data

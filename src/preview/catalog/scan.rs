@@ -10,6 +10,7 @@ use crate::cache::{Cache, Key};
 use crate::control_plane::objects;
 use crate::error::{Error, Result};
 use crate::git::{Snapshot, paths};
+use crate::manifest::well_known::KUSTOMIZATIONS;
 use crate::manifest::{Resource, decode_lossy, resources_in, yaml};
 use crate::parallel;
 use crate::report::{AppId, AppKind};
@@ -162,19 +163,15 @@ fn is_fragment(object: &Resource) -> bool {
 
 /// Whether a kustomization above the file names it as a patch.
 fn is_patch(snapshot: &Snapshot, path: &str) -> bool {
-    let folders = path
-        .rmatch_indices('/')
-        .map(|(index, _)| index + 1)
-        .chain([0]);
-    folders
-        .map(|start| path.split_at(start))
-        .any(|(folder, name)| {
-            let text = text_of(snapshot, &format!("{folder}kustomization.yaml"));
-            let kustomization = yaml::parse_first(&text.unwrap_or_default()).unwrap_or_default();
-            ["patches", "patchesStrategicMerge"]
-                .iter()
-                .any(|field| kustomization[field].to_string().contains(name))
-        })
+    paths::folders_above(path).any(|folder| {
+        let name = path[folder.len()..].trim_start_matches('/');
+        let mut files = KUSTOMIZATIONS.iter().map(|it| paths::join(folder, it));
+        let text = files.find_map(|it| text_of(snapshot, &it));
+        let kustomization = yaml::parse_first(&text.unwrap_or_default()).unwrap_or_default();
+        ["patches", "patchesStrategicMerge"]
+            .iter()
+            .any(|field| kustomization[field].to_string().contains(name))
+    })
 }
 
 fn is_chart_template(snapshot: &Snapshot, path: &str) -> Result<bool> {

@@ -27,7 +27,7 @@ pub fn unpreviewed(objects: Pair<&[Resource]>) -> Vec<Warning> {
 }
 
 /// The objects of one kind that only one side has in that form.
-fn edited(
+pub fn edited(
     objects: Pair<&[Resource]>,
     is_of_kind: fn(&Resource) -> bool,
 ) -> impl Iterator<Item = &Resource> {

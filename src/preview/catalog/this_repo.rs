@@ -11,7 +11,7 @@ use crate::git::{RefSource, Snapshot};
 use crate::once::OnceMap;
 use crate::render::Checkout;
 use crate::side::{Pair, Side};
-use crate::versions::{Constraint, highest_matching};
+use crate::versions;
 
 /// A commit's id and its files.
 type Commit = (String, Snapshot);
@@ -146,25 +146,17 @@ impl ThisRepo {
         let Some(repository) = &self.change.repository else {
             return Ok(None);
         };
-        if let Some(found) = repository.revision(refs, &source.target_revision)? {
-            return Ok(Some(found));
-        }
-        let prefix = source.tag_prefix.as_str();
-        let range = source
-            .target_revision
-            .strip_prefix(prefix)
-            .unwrap_or(&source.target_revision);
-        let Ok(constraint) = Constraint::parse(range) else {
-            return Ok(None);
+        let revision = &source.target_revision;
+        let tags = match versions::is_constraint(revision) {
+            true => repository.tags(refs)?,
+            false => Vec::new(),
         };
-        let tags = repository.tags(refs)?;
-        match highest_matching(
-            &constraint,
-            tags.iter().filter_map(|tag| tag.strip_prefix(prefix)),
-        ) {
-            Some(version) => repository.revision(refs, &format!("{prefix}{version}")),
-            None => Ok(None),
-        }
+        let tag = versions::tag_for(
+            revision,
+            &source.tag_prefix,
+            tags.iter().map(String::as_str),
+        );
+        repository.revision(refs, tag.as_ref().unwrap_or(revision))
     }
 
     /// Whether Argo CD has `enableLfs` for this URL and project, if that can be known.

@@ -9,7 +9,7 @@ use crate::git::paths::is_within;
 use crate::parallel;
 use crate::preview::catalog::{Definition, Manager};
 use crate::preview::evaluate::{Engine, Settled, settle};
-use crate::preview::select::{Goal, Reason};
+use crate::preview::select::Goal;
 use crate::report::{AppId, Caveats, Hides, Revision, Warning, WarningCode, Warnings};
 use crate::side::Pair;
 
@@ -115,15 +115,7 @@ fn rendered_app_files(settled: &Settled) -> Vec<&str> {
 }
 
 fn read_files(settled: &Settled) -> Vec<&str> {
-    let files = settled.outcomes.iter().flat_map(|it| {
-        let exact = it
-            .reasons
-            .iter()
-            .filter(|it| matches!(it, Reason::Files(_)));
-        exact
-            .map(|it| it.summary())
-            .chain(it.pinned_files.iter().map(String::as_str))
-    });
+    let files = settled.outcomes.iter().flat_map(|it| it.known_files());
     files.collect()
 }
 

@@ -224,7 +224,7 @@ impl Evaluation<'_> {
                         .definition
                         .objects()
                         .flat_map(files)
-                        .map(Reason::file),
+                        .map(|it| Reason::file(&it)),
                 );
             }
         }

@@ -5,7 +5,6 @@ use super::outcome::Outcome;
 use crate::control_plane::{Edits, Overlay, Setup, objects};
 use crate::manifest::Resource;
 use crate::preview::catalog::setup_edits::{self, Reading};
-use crate::preview::select::Reason;
 use crate::render::KustomizeFlags;
 use crate::report::{Hides, Warning, WarningCode};
 use crate::side::{Pair, Side};
@@ -27,8 +26,8 @@ impl ChangedSetup {
         let rendered = Pair::from_fn(rendered);
         let (known, is_running) = (&engine.setup.sides.base, engine.plane.apps().is_some());
         let readers = |path: &str| {
-            let names = |it: &Reason| matches!(it, Reason::Files(_)) && it.summary() == path;
-            Vec::from_iter(outcomes.iter().filter(|it| it.reasons.iter().any(names)))
+            let reads = |app: &&Outcome| app.read_files().any(|it| it == path);
+            Vec::from_iter(outcomes.iter().filter(reads))
         };
         let mut files = Vec::from_iter(engine.setup.files.by_file());
         files.retain(|(_, it)| it.iter().copied().flatten().any(objects::is_setting));

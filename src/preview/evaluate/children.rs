@@ -8,6 +8,7 @@ use crate::argocd::overrides::Overrides;
 use crate::control_plane::objects;
 use crate::diff::argocd_ignore::Rules;
 use crate::manifest::Resource;
+use crate::manifest::well_known::is_kustomization;
 use crate::preview::catalog::{Definition, Manager, Manifest};
 use crate::preview::graph::Offspring;
 use crate::report::AppId;
@@ -147,9 +148,7 @@ pub fn with_files(
         let Some((path, earlier)) = reason.chain.split_last() else {
             continue;
         };
-        let is_listed = earlier
-            .last()
-            .is_some_and(|file| file.to_lowercase().contains("kustomization"));
+        let is_listed = earlier.last().is_some_and(|file| is_kustomization(file));
         let is_manifest = !reason.assumed
             && (is_listed
                 || (reader != Reader::Leaf

@@ -25,6 +25,10 @@ use crate::render::Renderer;
 use crate::report::{AppId, Warning};
 use crate::side::{Pair, Side};
 
+/// The keys of `argocd-cmd-params-cm` that switch submodules off for apps, and for generators.
+pub const APP_SUBMODULES: &str = "reposerver.enable.git.submodule";
+pub const GENERATOR_SUBMODULES: &str = "applicationsetcontroller.enable.git.submodule";
+
 pub struct Engine {
     pub repo: ThisRepo,
     pub plane: Arc<dyn ControlPlane>,
@@ -262,7 +266,7 @@ impl Tools {
             oci_layer_types: settings.param_list("reposerver.oci.layer.media.types"),
             control_plane: plane.credentials(),
         });
-        let has_submodules = settings.param_flag("reposerver.enable.git.submodule") != Some(false);
+        let has_submodules = settings.param_flag(APP_SUBMODULES) != Some(false);
         let fetcher = Arc::new(fetcher.with_submodules(has_submodules));
         for change in change.all() {
             for url in &change.urls {

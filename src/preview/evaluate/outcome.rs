@@ -7,7 +7,7 @@ use super::platform::Platforms;
 use crate::argocd::Application;
 use crate::error::{Error, Result};
 use crate::manifest::Resource;
-use crate::preview::catalog::Manifest;
+use crate::preview::catalog::{Manager, Manifest};
 use crate::preview::graph::{Offspring, Plan};
 use crate::preview::select::Reason;
 use crate::render::Rendered;
@@ -133,6 +133,14 @@ impl State<Output> {
 }
 
 impl RenderedApp {
+    /// The destination's server, or else its name.
+    pub fn cluster(&self) -> &str {
+        match self.destination.server.trim_end_matches('/') {
+            "" => &self.app.spec.destination.name,
+            server => server,
+        }
+    }
+
     /// Where these are equal, so are the resources that Argo CD manages.
     pub fn gist(&self) -> impl PartialEq + '_ {
         let side = self.platforms.differ().then_some(self.side);
@@ -175,6 +183,26 @@ impl Outcome {
 
     pub fn is_selected(&self) -> bool {
         !self.reasons.is_empty()
+    }
+
+    /// The changed files that it is known to read, or to be defined by.
+    pub fn known_files(&self) -> impl Iterator<Item = &str> {
+        let exact = (self.reasons.iter()).filter(|it| matches!(it, Reason::Files(_)));
+        let pinned = self.pinned_files.iter().map(String::as_str);
+        exact.map(Reason::summary).chain(pinned)
+    }
+
+    /// The changed files that go into its output. An app that a file defines is selected by it,
+    /// which is not reading it.
+    pub fn read_files(&self) -> impl Iterator<Item = &str> {
+        let own = match &self.plan.definition.manager {
+            Manager::File(path) if !self.yields.files.contains(path) => Some(path.as_str()),
+            _ => None,
+        };
+        let exact = (self.reasons.iter()).filter(|it| matches!(it, Reason::Files(_)));
+        exact
+            .map(Reason::summary)
+            .filter(move |it| Some(*it) != own)
     }
 
     pub fn render(&self, side: Side) -> Option<&RenderedApp> {

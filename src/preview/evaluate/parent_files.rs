@@ -9,7 +9,9 @@ use regex::bytes::Regex;
 
 use crate::cache::{Cache, Key};
 use crate::git::{ContentId, Snapshot};
+use crate::helm::archive::decompress;
 use crate::manifest::decode_lossy;
+use crate::manifest::well_known::is_kustomization;
 use crate::once::{OnceMap, lock};
 use crate::preview::catalog::Change;
 use crate::side::Side;
@@ -27,8 +29,6 @@ const KEYWORDS: [&str; 5] = [
     "argoproj.io/secret-type",
     "name: argocd-cm",
 ];
-/// How much of a packaged chart is looked through.
-const LARGEST_ARCHIVE: u64 = 100 << 20;
 
 /// Without a cluster, every file of every app is asked about, and nearly none mentions an app.
 pub struct ParentFiles {
@@ -92,11 +92,9 @@ impl ParentFiles {
             };
             let mentions_app = if path.ends_with(".tgz") {
                 let mut tar = Vec::new();
-                let unpacked = flate2::read::GzDecoder::new(&bytes[..])
-                    .take(LARGEST_ARCHIVE)
-                    .read_to_end(&mut tar);
+                let unpacked = decompress(&bytes).read_to_end(&mut tar);
                 unpacked.is_ok() && has_keyword(&tar)
-            } else if path.ends_with("Chart.yaml") || path.contains("kustomization.y") {
+            } else if path.ends_with("Chart.yaml") || is_kustomization(path) {
                 // These name the repository as their home, or for a remote base.
                 has_keyword(&bytes)
             } else {

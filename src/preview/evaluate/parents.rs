@@ -4,6 +4,7 @@ use super::engine::Engine;
 use super::options::Scope;
 use crate::argocd::{Application, SourceOrigin};
 use crate::control_plane::ListedApp;
+use crate::manifest::well_known::is_kustomization;
 use crate::preview::catalog::repo_references;
 use crate::preview::graph::Plan;
 use crate::render::Inputs;
@@ -78,9 +79,11 @@ fn is_opaque(app: &Application, inputs: &Inputs) -> bool {
     let has_only_charts =
         sources.all(|source| source.origin() == SourceOrigin::Chart || source.path.is_empty());
     // A chart's dependencies are published charts too, and so is what a plugin around a tool adds.
-    let has = |name: &str| inputs.any_file(&|_, path, _| path.ends_with(name));
-    let is_plain =
-        || has("Chart.yaml") || (inputs.blocked().is_some() && has("kustomization.yaml"));
+    let has = |is_marker: fn(&str) -> bool| inputs.any_file(&|_, path, _| is_marker(path));
+    let is_plain = || {
+        has(|it| it.ends_with("Chart.yaml"))
+            || (inputs.blocked().is_some() && has(is_kustomization))
+    };
     (inputs.whole_tree().is_some() || (inputs.reads_elsewhere() && !has_only_charts)) && !is_plain()
 }
 

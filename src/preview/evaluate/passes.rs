@@ -11,7 +11,7 @@ use crate::control_plane::Setup;
 use crate::manifest::well_known::KUSTOMIZATIONS;
 use crate::parallel;
 use crate::preview::graph::{Graph, Plan};
-use crate::preview::select::{Goal, Reason, files};
+use crate::preview::select::{Goal, files};
 use crate::report::{AppKind, Hides, Warning, WarningCode};
 use crate::side::Pair;
 
@@ -130,14 +130,7 @@ impl Settled {
     pub fn unread_files(&self, engine: &Engine) -> Vec<String> {
         let mut read = BTreeSet::from_iter(engine.setup.changed.iter().map(String::as_str));
         read.extend(self.read_elsewhere.iter().flatten().map(String::as_str));
-        for outcome in &self.outcomes {
-            let exact = outcome
-                .reasons
-                .iter()
-                .filter(|it| matches!(it, Reason::Files(_)));
-            read.extend(exact.map(Reason::summary));
-            read.extend(outcome.pinned_files.iter().map(String::as_str));
-        }
+        read.extend(self.outcomes.iter().flat_map(Outcome::known_files));
         let could_be_input = |label: &str| files::could_be_input(engine.change().locate(label).1);
         let mut unread = engine.change().all_files();
         unread.retain(|label| !read.contains(label.as_str()) && could_be_input(label));

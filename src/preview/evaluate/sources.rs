@@ -2,7 +2,7 @@
 //!
 //! That includes the submodules that an app reads and this clone lacks, as most CI checkouts do.
 
-use super::engine::{Engine, Pass};
+use super::engine::{APP_SUBMODULES, Engine, GENERATOR_SUBMODULES, Pass};
 use crate::argocd::{Application, Project, Source};
 use crate::control_plane::Setup;
 use crate::error::{Error, Result};
@@ -11,10 +11,6 @@ use crate::once::lock;
 use crate::preview::catalog::ThisRepo;
 use crate::render::Checkout;
 use crate::side::{Pair, Side};
-
-/// The keys of `argocd-cmd-params-cm` that switch submodules off for apps, and for generators.
-const APP_SUBMODULES: &str = "reposerver.enable.git.submodule";
-const GENERATOR_SUBMODULES: &str = "applicationsetcontroller.enable.git.submodule";
 
 /// What one project may read on one side.
 pub struct Repositories<'a> {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use serde_json::{Value, json};
 
 use crate::argocd::Source;
-use crate::git::paths::{is_within, normalize};
+use crate::git::paths::{file_name, is_within, normalize};
 use crate::manifest::Resource;
 use crate::preview::catalog::{Change, Definition, sources};
 use crate::preview::select::{Reason, files};
@@ -32,21 +32,20 @@ pub fn warning(definition: &Definition, change: &Change, reasons: &[Reason]) -> 
         return None;
     }
     let is_named = |path: &str| {
-        let name = path.rsplit('/').next().unwrap_or(path);
+        let name = file_name(path);
         options
             .iter()
             .any(|(_, value)| value.to_string().contains(name))
     };
     let own = files_in_folders(app, change);
-    let mut unread = change
-        .files
+    let changed = change.all_files();
+    let mut unread = changed
         .iter()
         .filter(|path| reasons.iter().all(|it| it.summary() != *path));
     let is_edited = definition
         .objects()
         .any(|other| unknown_in(other) != options);
-    let hides = match is_edited || unread.any(|path| own.contains(&path.as_str()) || is_named(path))
-    {
+    let hides = match is_edited || unread.any(|path| own.contains(path) || is_named(path)) {
         true => Hides::Differences,
         false if reasons.is_empty() => return None,
         false => Hides::Nothing,
@@ -94,16 +93,15 @@ fn unknown_in(app: &Resource) -> Vec<(String, &Value)> {
     found
 }
 
-/// The changed files in the folders that an app's sources name here, even if its spec is invalid.
-pub fn files_in_folders<'a>(app: &Resource, change: &'a Change) -> Vec<&'a str> {
-    let here = sources(app).iter().filter(|it| {
-        it["repoURL"]
-            .as_str()
-            .is_some_and(|url| change.is_named_by(url))
-    });
-    let folders = Vec::from_iter(here.filter_map(|it| normalize(it["path"].as_str()?)));
-    let changed = change.files.iter().map(String::as_str);
-    changed
-        .filter(|path| !files::is_ancillary(path) && folders.iter().any(|it| is_within(path, it)))
-        .collect()
+/// The changed files in the folders that an app's sources name, even if its spec is invalid.
+pub fn files_in_folders(app: &Resource, change: &Change) -> Vec<String> {
+    let in_folder = |source: &Value| {
+        let checkout = change.named_by(source["repoURL"].as_str()?)?;
+        let folder = normalize(source["path"].as_str()?)?;
+        let changed = checkout.files.iter();
+        let inside = changed.filter(|path| !files::is_ancillary(path) && is_within(path, &folder));
+        Some(Vec::from_iter(inside.map(|path| checkout.label(path))))
+    };
+    let all = sources(app).iter().filter_map(in_folder);
+    all.flatten().collect()
 }

@@ -136,10 +136,13 @@ fn audit_unshown(
     };
     let sides = Pair::both(&children[..]);
     let mut entry = AppReport::new(parent.id().clone(), AppStatus::Unchanged);
-    match request.compare(parent, sides, &|_| Vec::new(), &mut Notes::default()) {
+    let mut notes = Notes::default();
+    match request.compare(parent, sides, &|_| Vec::new(), &mut notes) {
         Ok((comparison, _)) => {
             (entry.resources, entry.findings) = (comparison.resources, comparison.findings);
-            (entry, Vec::new())
+            // The others are about the parent's other resources.
+            (notes.warnings).retain(|it| it.code == WarningCode::Prediction);
+            (entry, notes.warnings)
         }
         Err(error) => {
             let message = format!("the specs of its apps could not be audited: {error}");

@@ -73,7 +73,7 @@ pub fn entries<'a>(
     let mut apps = Vec::from_iter(std::iter::zip(compared, assessments).map(finish));
     causes::add(pass, settled, shown, &mut apps, options);
     futile::add(pass, settled, shown, &mut apps, options.mode);
-    placement::add(pass, settled, shown, &mut apps);
+    placement::add(settled, shown, &mut apps);
     apps
 }
 

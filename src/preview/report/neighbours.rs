@@ -132,13 +132,8 @@ fn changed_app<'a>(
 /// For what gets no verdict on pruning: hooks, and the predecessor of a hashed name.
 fn is_never_pruned(resource: &Resource) -> bool {
     let object = resource.value();
-    let has_policy =
-        |key, policy| sync_options::annotation_list(object, key).any(|it| it == policy);
     match hooks::is_hook(object) {
-        true => {
-            !has_policy("argocd.argoproj.io/hook-delete-policy", "HookSucceeded")
-                && !has_policy("helm.sh/hook-delete-policy", "hook-succeeded")
-        }
+        true => !hooks::is_deleted_on_success(object),
         false => sync_options::resource_has(object, "Prune=false"),
     }
 }

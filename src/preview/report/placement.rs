@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::shown::Shown;
 use crate::manifest::Resource;
 use crate::preview::catalog::{Manager, sources};
-use crate::preview::evaluate::{Outcome, Pass, Settled};
+use crate::preview::evaluate::{Outcome, Settled};
 use crate::report::{AppId, AppKind, AppReport, Destination, Placement};
 
 /// What can tell namesakes apart, the most telling first.
@@ -20,7 +20,7 @@ const FACETS: [fn(&Outcome) -> Option<String>; 5] = [
 ];
 
 /// `apps` are in the order of `shown.outcomes`.
-pub fn add(_: Pass<'_>, settled: &Settled, shown: &mut Shown<'_>, apps: &mut [AppReport]) {
+pub fn add(settled: &Settled, shown: &mut Shown<'_>, apps: &mut [AppReport]) {
     for (app, placement) in std::iter::zip(apps, placements(settled, &shown.outcomes)) {
         app.placement = placement;
     }

@@ -226,10 +226,8 @@ fn has_unfollowed_head(engine: &Engine, outcomes: &[Outcome]) -> bool {
 fn unless_read(engine: &Engine, outcomes: &[Outcome]) -> Vec<Warning> {
     let is_rendered = |path: &String| outcomes.iter().any(|it| it.yields.files.contains(path));
     let is_read = |path: &String| {
-        outcomes
-            .iter()
-            .flat_map(|it| &it.reasons)
-            .any(|it| it.summary() == path)
+        let mut read = outcomes.iter().flat_map(Outcome::read_files);
+        read.any(|it| it == path)
     };
     let of_apps = engine
         .catalog

@@ -10,6 +10,7 @@ use std::path::Path;
 use super::values::{self, ValuesFile};
 use crate::argocd::HelmOptions;
 use crate::cache::Key;
+use crate::diff::path::overlap;
 use crate::error::{Error, Result};
 use crate::helm::{self, Request};
 use crate::manifest::yaml;
@@ -213,15 +214,6 @@ impl Parameter {
             && !value.contains('\\')
             && (self.force_string || !is_typed)
     }
-}
-
-/// Whether the order of two parameters may matter.
-fn overlap(name: &str, other: &str) -> bool {
-    let holds = |outer: &str, inner: &str| {
-        let rest = inner.strip_prefix(outer);
-        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
-    };
-    holds(name, other) || holds(other, name)
 }
 
 fn copy_path(folder: &Path, index: usize) -> String {

@@ -30,10 +30,7 @@ pub fn render(source: &HelmSource<'_>, version: Version) -> Result<Arc<Output>> 
             traits(source, output.trace, is_real),
         ))
     };
-    let program = env!("CARGO_PKG_VERSION");
-    let key = source.key(&format!(
-        "built-in {program} as {version}, real chance: {is_real}"
-    ))?;
+    let key = source.key(&format!("built-in as {version}, real chance: {is_real}"))?;
     renderer
         .store
         .varied_output(key, Keep::AcrossRuns, source.task.attempt, template)
@@ -45,11 +42,7 @@ pub fn render_beside(
     other: &HelmSource<'_>,
     version: Version,
 ) -> Result<Option<Arc<Output>>> {
-    let program = format!(
-        "built-in {} as {version}, in part",
-        env!("CARGO_PKG_VERSION")
-    );
-    let key = source.key(&format!("{program} beside {}", other.key("")?))?;
+    let key = source.key(&format!("built-in as {version}, beside {}", other.key("")?))?;
     let render = |_| {
         let chance = Chance::Fixed(store::this_hour().as_secs().cast_signed());
         let chart = files::load(

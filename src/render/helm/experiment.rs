@@ -2,10 +2,7 @@
 
 use std::sync::Arc;
 
-use super::arguments::Invocation;
 use super::builtin;
-use super::chart::Chart;
-use super::dependencies::Dependencies;
 use super::source::HelmSource;
 use crate::error::{ErrorKind, Result};
 use crate::helm::Version;
@@ -69,17 +66,6 @@ impl Renderer {
         let (Some(source), None) = (sources.next(), sources.next()) else {
             return Ok(None);
         };
-        self.with_helm_task(job, source, |task| {
-            let chart = Chart::load(task.located, &task.located.directory);
-            work(&HelmSource {
-                task,
-                dependencies: Dependencies::resolve(task, &chart)?,
-                invocation: Invocation::new(
-                    task,
-                    &task.located.source.helm.clone().unwrap_or_default(),
-                )?,
-                chart,
-            })
-        })
+        self.with_helm_task(job, source, |task| work(&HelmSource::new(task)?))
     }
 }

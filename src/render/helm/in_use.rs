@@ -104,9 +104,7 @@ fn keys(
 ) -> Result<Option<Arc<Keys>>> {
     let (memo, cache) = (&located.renderer.helm, &located.renderer.store.cache);
     let mut key = Key::builder("helm-keys");
-    key.add(env!("CARGO_PKG_VERSION"))
-        .add(chart.key()?)
-        .add(dependencies.key());
+    key.add(chart.key()?).add(dependencies.key());
     let key = key.add_all(texts).finish();
     Ok(memo.keys.get_or_compute(key, || {
         if let Some(known) = cache

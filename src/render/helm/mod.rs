@@ -21,9 +21,7 @@ use super::rendered::Syntax;
 use super::{Inputs, Local, Rendered, Task};
 use crate::argocd::HelmOptions;
 use crate::error::{Error, Result};
-use arguments::Invocation;
 use chart::Chart;
-use dependencies::Dependencies;
 use source::HelmSource;
 
 pub use arguments::check_release_name;
@@ -44,16 +42,12 @@ pub fn add_inputs(located: &LocatedSource<'_>, local: Local<'_>, inputs: &mut In
 
 pub fn render(task: &Task<'_>, rendered: &mut Rendered) -> Result<()> {
     let located = task.located;
-    let options = located.source.helm.clone().unwrap_or_default();
-    check_version(&options)?;
-    let chart = Chart::load(located, &located.directory);
-    let invocation = Invocation::new(task, &options)?;
-    let source = HelmSource {
-        task,
-        dependencies: Dependencies::resolve(task, &chart)?,
-        chart,
-        invocation,
-    };
+    located
+        .source
+        .helm
+        .as_deref()
+        .map_or(Ok(()), check_version)?;
+    let source = HelmSource::new(task)?;
     let output = engine::render(&source, rendered)?;
     let origin = format!("helm's output for {}", located.label());
     rendered.push(origin, Syntax::Stream, output)?;

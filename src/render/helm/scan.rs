@@ -8,16 +8,14 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use flate2::read::GzDecoder;
 use regex::bytes::Regex;
 
 use super::schema;
 use crate::error::{Error, Result};
+use crate::helm::archive::{MAX_FILE, decompress};
 use crate::render::paths;
 use crate::render::rendered::Traits;
 
-/// Helm refuses an archive with a larger file.
-pub const FILE_LIMIT: u64 = 5 * 1024 * 1024;
 /// For all of a chart's archives together, those inside others included.
 const UNPACKED_LIMIT: u64 = 1024 * 1024 * 1024;
 const NESTING_LIMIT: usize = 32;
@@ -115,7 +113,11 @@ impl Scanner {
             }
             let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
             let mut content = Vec::new();
-            if entry.take(FILE_LIMIT).read_to_end(&mut content).is_ok() {
+            if entry
+                .take(MAX_FILE as u64)
+                .read_to_end(&mut content)
+                .is_ok()
+            {
                 self.scan_file(
                     &paths::child(paths::parent(label), &name),
                     &content,
@@ -125,11 +127,6 @@ impl Scanner {
         }
         Ok(())
     }
-}
-
-/// Helm stops at 100 MB too.
-pub fn decompress(archive: &[u8]) -> impl Read {
-    GzDecoder::new(archive).take(100 * 1024 * 1024)
 }
 
 pub fn scan_text(label: &str, content: &[u8]) -> Traits {
@@ -210,6 +207,16 @@ mod tests {
             (traits.lookup.as_deref(), traits.may_vary),
             (Some(file), true)
         );
+    }
+
+    #[test]
+    fn an_archive_is_searched_past_its_first_gzip_member() {
+        let empty = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        let mut members = empty.finish().unwrap();
+        members.extend(archive(&[("db/templates/a.yaml", b"{{ now }}")]));
+        let mut scanner = Scanner::default();
+        scanner.scan_file("db.tgz", &members, 0).unwrap();
+        assert!(scanner.traits.reads_clock);
     }
 
     #[test]

@@ -18,7 +18,18 @@ pub struct HelmSource<'a> {
     pub invocation: Invocation,
 }
 
-impl HelmSource<'_> {
+impl<'a> HelmSource<'a> {
+    pub fn new(task: &'a Task<'a>) -> Result<Self> {
+        let located = task.located;
+        let chart = Chart::load(located, &located.directory);
+        Ok(Self {
+            task,
+            invocation: Invocation::new(task, &located.source.helm.clone().unwrap_or_default())?,
+            dependencies: Dependencies::resolve(task, &chart)?,
+            chart,
+        })
+    }
+
     /// Covers the chart and its dependencies, as the Helm with this fingerprint takes them.
     pub fn chart_key(&self, helm: &str) -> Result<Key> {
         let mut key = Key::builder("helm-chart");

@@ -5,9 +5,10 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::{chart, scan};
+use super::chart;
 use crate::error::Result;
 use crate::git::Snapshot;
+use crate::helm::archive::{MAX_FILE, decompress};
 use crate::manifest::{decode_text, yaml};
 use crate::render::paths;
 use crate::render::reader::Reader;
@@ -46,13 +47,13 @@ pub fn vendored_charts(snapshot: &Snapshot, chart: &str) -> Result<Vec<Vendored>
 }
 
 pub fn archived_chart_name(bytes: &[u8]) -> Option<String> {
-    let mut archive = tar::Archive::new(scan::decompress(bytes));
+    let mut archive = tar::Archive::new(decompress(bytes));
     let is_metadata = |path: &Path| path.ends_with("Chart.yaml") && path.iter().count() == 2;
     let mut entries = archive.entries().ok()?.map_while(Result::ok);
     let metadata = entries.find(|entry| entry.path().is_ok_and(|path| is_metadata(&path)))?;
     let mut content = Vec::new();
     metadata
-        .take(scan::FILE_LIMIT)
+        .take(MAX_FILE as u64)
         .read_to_end(&mut content)
         .ok()?;
     name_in(yaml::parse_first(&decode_text(&content).ok()?).ok()?)

@@ -13,8 +13,8 @@ use serde_json::{Map, Value, json};
 use super::{fields, on_disk, plugin_config};
 use crate::error::{Context, Error, Result};
 use crate::git::Snapshot;
-use crate::manifest::well_known::{self, KUSTOMIZATIONS};
-use crate::manifest::{decode_lossy, decode_text, yaml};
+use crate::manifest::well_known::{self, is_kustomization};
+use crate::manifest::{decode_lossy, decode_text, scalar_text, yaml};
 use crate::render::paths;
 use crate::sops::{self, Encrypted};
 
@@ -98,19 +98,19 @@ impl Generator {
     }
 
     /// Finds its values in what the real program has `built`. Those of Secrets are masked anyway.
-    pub fn note_decrypted(&self, snapshot: &Snapshot, built: &[Value], decrypted: &mut Encrypted) {
-        let objects = self.objects(snapshot, &mut Encrypted::default());
-        for object in objects.iter().flatten().filter(|it| it["kind"] != "Secret") {
-            // Kustomize may have added to the name.
-            let name = object["metadata"]["name"].as_str().unwrap_or_default();
-            let is_same = |other: &&Value| {
-                let other_name = other["metadata"]["name"].as_str();
-                other["kind"] == object["kind"] && other_name.is_some_and(|it| it.contains(name))
-            };
-            for real in built.iter().filter(is_same) {
+    pub fn note_decrypted(
+        &self,
+        snapshot: &Snapshot,
+        built: &[Value],
+        decrypted: &mut Encrypted,
+    ) -> Result<()> {
+        let objects = self.objects(snapshot, &mut Encrypted::default())?;
+        for object in objects.iter().filter(|it| it["kind"] != "Secret") {
+            for real in built.iter().filter(|it| may_have_become(object, it)) {
                 decrypted.note_decrypted(object, real);
             }
         }
+        Ok(())
     }
 
     /// Puts `objects` in its place, in the copy of its repository that is at `repository`.
@@ -122,7 +122,7 @@ impl Generator {
         let resources = Vec::from_iter(plain.into_iter().map(as_resource));
         fs::write(directory.join(&name), sops::yaml_stream(&resources))?;
 
-        let is_inline = KUSTOMIZATIONS.contains(&paths::file_name(&self.file));
+        let is_inline = is_kustomization(&self.file);
         if !is_inline {
             let file = repository.join(&self.file);
             let others = without_ksops(yaml::parse_documents(&decode_text(&fs::read(&file)?)?)?);
@@ -145,6 +145,24 @@ impl Generator {
             }
             Ok(())
         })
+    }
+}
+
+/// Kustomize may have added to the name. Where the name or the kind is encrypted too, only the
+/// fields can tell.
+fn may_have_become(opened: &Value, built: &Value) -> bool {
+    let [name, built_name] = [opened, built].map(|it| it["metadata"]["name"].as_str());
+    let is_named_alike = built_name.is_some_and(|it| it.contains(name.unwrap_or_default()));
+    let mut content = opened.as_object().into_iter().flatten();
+    (built["kind"] == opened["kind"] || opened["kind"] == sops::UNKNOWN_KIND)
+        && (is_named_alike
+            || content.all(|(field, it)| field == "metadata" || has_fields_of(it, &built[field])))
+}
+
+fn has_fields_of(opened: &Value, built: &Value) -> bool {
+    match opened.as_object() {
+        Some(fields) => (fields.iter()).all(|(name, it)| has_fields_of(it, &built[name])),
+        None => opened.is_null() || !built.is_null(),
     }
 }
 
@@ -259,9 +277,7 @@ fn as_generator(object: &Value) -> Value {
     let mut literals = Map::new();
     for field in ["data", "stringData"] {
         for (key, value) in object[field].as_object().into_iter().flatten() {
-            let text = value
-                .as_str()
-                .map_or_else(|| value.to_string(), str::to_owned);
+            let text = scalar_text(value);
             let decoded = STANDARD.decode(&text).ok();
             let decoded = decoded.filter(|_| is_secret && field == "data");
             let decoded = decoded.and_then(|bytes| String::from_utf8(bytes).ok());

@@ -246,15 +246,17 @@ impl Layout {
     }
 
     /// The values among `manifests` that the real ksops has decrypted.
-    pub fn decrypted_in(&self, manifests: &str) -> Encrypted {
+    pub fn decrypted_in(&self, manifests: &str) -> Result<Encrypted> {
         let mut decrypted = Encrypted::default();
-        let built = yaml::parse_documents(manifests).unwrap_or_default();
+        let built = yaml::parse_documents(manifests).context("kustomize's output")?;
         for Mount { graph, .. } in &self.mounts {
             for generator in graph.nodes.iter().flat_map(|node| &node.ksops) {
-                generator.note_decrypted(&graph.snapshot, &built, &mut decrypted);
+                generator
+                    .note_decrypted(&graph.snapshot, &built, &mut decrypted)
+                    .context(&generator.file)?;
             }
         }
-        decrypted
+        Ok(decrypted)
     }
 
     /// The ksops generators that the real program is to run.

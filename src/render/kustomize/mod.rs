@@ -155,7 +155,7 @@ fn render_with(task: &Task<'_>, piped: Option<Piped>, rendered: &mut Rendered) -
         located.renderer.permissions.allows_everything() && !build_options.for_plugins.is_empty();
     let decrypted = may_decrypt && layout.real_ksops().next().is_some();
     let (output, encrypted) = match decrypted.then(|| build(&layout, rendered)) {
-        Some(Ok(output)) => (Arc::clone(&output), layout.decrypted_in(&output.text())),
+        Some(Ok(output)) => (Arc::clone(&output), layout.decrypted_in(&output.text())?),
         Some(Err(error)) if !ksops::cannot_run(&error) => return Err(error),
         failed => {
             rendered.warnings.extend(failed.map(|_| not_decrypted()));

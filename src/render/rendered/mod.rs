@@ -23,7 +23,6 @@ const OUTPUT_LIMIT: usize = 256 * 1024 * 1024;
 pub struct Rendered {
     parts: Vec<Part>,
     size: usize,
-    /// `tool-version` and `lookup`.
     pub findings: Vec<Finding>,
     /// What weakens this render. The engine adds the app.
     pub warnings: Vec<Warning>,
@@ -160,7 +159,7 @@ impl Rendered {
 
 /// Manifests that SOPS has encrypted, with stand-ins for their values.
 fn open_encrypted(origin: &str, output: &Output, found: &mut sops::Encrypted) -> Option<Output> {
-    if !output.mentions("ENC[AES256_GCM,") {
+    if !output.mentions(sops::MARKER) {
         return None;
     }
     let objects = sops::open_manifests(origin, &output.text(), found)?;

@@ -10,13 +10,14 @@ use crate::argocd::bundled::{Bundled, release_of};
 type Series = (u64, u64);
 
 /// The patch releases that render differently from the one before them. Helm's changed how nulls
-/// merge or how numbers are read, and Kustomize's how a namespace reaches a base.
-const HELM_BREAKS: [Version; 5] = [
+/// merge, numbers are read or documents are split, and Kustomize's how a namespace reaches a base.
+const HELM_BREAKS: [Version; 6] = [
     Version::new(3, 17, 1),
     Version::new(3, 18, 1),
     Version::new(3, 19, 5),
     Version::new(3, 20, 1),
     Version::new(4, 1, 3),
+    Version::new(4, 2, 4),
 ];
 const KUSTOMIZE_BREAKS: [Version; 1] = [Version::new(5, 8, 1)];
 
@@ -98,6 +99,7 @@ mod tests {
             (Helm, "v3.19.0", "v9.0.0", None),
             (Helm, "v3.19.0", "v3.5.1", Some("helm 4.2.1")),
             (Helm, "v3.19.5", "v3.4.2", Some("helm 3.19.4")),
+            (Helm, "v4.2.4", "v3.5.1", Some("helm 4.2.1")),
             (Helm, "v3.18.0", "v3.2.0", Some("helm 3.18.4")),
             (Helm, "v3.17.0", "v3.0.9", Some("helm 3.17.1")),
             (Kubectl, "v5.7.1", "v3.2.0", None),

@@ -19,7 +19,7 @@ pub const FUNCTIONS: &[Function] = &[
     Function::new("omit", &[Dict], omit).variadic(Str),
 
     Function::new("set", &[Dict, Str, Any], set).effect(Effect::Mutates),
-    Function::new("unset", &[Dict, Str], unset),
+    Function::new("unset", &[Dict, Str], unset).effect(Effect::Mutates),
     Function::new("merge", &[Dict], |a| merge(a, false)).variadic(Dict).alias("mustMerge").effect(Effect::Mutates),
     Function::new("mergeOverwrite", &[Dict], |a| merge(a, true)).variadic(Dict).alias("mustMergeOverwrite").effect(Effect::Mutates),
 ];

@@ -225,8 +225,7 @@ impl<'t> Usage<'t> {
                         }
                         _ => {
                             let is_first_new = arguments.first().is_some_and(is_new);
-                            let changes =
-                                function.effect == Effect::Mutates || function.name == "unset";
+                            let changes = function.effect == Effect::Mutates;
                             self.found.changes_data |= changes
                                 && !is_first_new
                                 && values.first().is_some_and(Shapes::is_shared);

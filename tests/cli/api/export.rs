@@ -47,7 +47,6 @@ fn installed() -> (Sandbox, ArgoCd) {
     let web = application("web", "web").replace("project: default", "project: shop")
         + "    helm: {values: 'password: canary-in-values-27', parameters: [{name: db.password, value: canary-in-parameter-5}]}\n";
     argocd.store(SETUP).store(SET).store(&web);
-    argocd.set_config(&[("oidc.config", "clientSecret: canary-in-config")]);
     argocd.set_params(&[("otlp.headers", "key=canary-in-params")]);
     let login = [
         ("url", "https://git.example.test/private.git"),
@@ -129,6 +128,13 @@ fn a_committed_export_gives_the_clusters_answer_whatever_the_branch_does_to_it()
 #[test]
 fn an_export_holds_no_secret_and_only_its_index_changes() {
     let (sandbox, argocd) = installed();
+    argocd.set_config(&[
+        ("oidc.config", "clientSecret: canary-in-config"),
+        (
+            "kustomize.buildOptions",
+            "--env API_TOKEN=canary-in-options-4",
+        ),
+    ]);
     let output = sandbox.run(&["doctor", "--export", "export"]);
     assert_contains(&output.assert_code(0).stderr, "masked in the specs of web");
     let mut first = files(&sandbox);

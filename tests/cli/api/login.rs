@@ -106,7 +106,12 @@ fn an_expired_login_says_how_to_renew_it() {
 fn a_kubeconfig_or_a_flag_beats_the_login() {
     let (sandbox, server) = logged_in(&[READONLY]);
     sandbox.run(&["--no-cluster"]).assert_code(0);
-    sandbox.run(&["--argocd-api=false"]).assert_code(2);
+    for off in ["--argocd-api=false", "--argocd-api=0"] {
+        (sandbox.run(&[off])).assert_fails_with(&["no kubeconfig names a cluster"]);
+    }
+    let broken = sandbox.write("broken", "contexts: [");
+    let output = sandbox.command(&[]).env("KUBECONFIG", broken).run();
+    output.assert_fails_with(&["cannot read the kubeconfig"]);
     sandbox
         .run(&["--context", "prod"])
         .assert_fails_with(&["no context `prod`", "--argocd-api"]);

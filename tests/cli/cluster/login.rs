@@ -227,3 +227,17 @@ fn https_proxy_does_not_apply_to_this_machine() {
     sandbox.set_env("HTTPS_PROXY", format!("http://127.0.0.1:{}", free_port()));
     assert_shows_the_edit(&sandbox.report(&[]));
 }
+
+#[test]
+fn a_relative_entry_of_path_does_not_let_the_branch_choose_the_exec_plugin() {
+    let (sandbox, argocd) = set_up();
+    let script = format!("echo '{{status: {{token: {}}}}}'", argocd.admin.token);
+    log_in_with_plugin(&sandbox, &argocd, &script);
+    let planted = sandbox.script("planted", "exit 1");
+    std::fs::rename(planted, sandbox.path("repo/sign-in")).unwrap();
+    let tools = crate::support::tools::bin_dir();
+    let path = format!(".:{}:{}", sandbox.path("bin").display(), tools.display());
+    let command = sandbox.command(&["--no-pager"]).env("PATH", path);
+    let transcript = command.in_terminal(100, 40).finish();
+    assert_eq!(transcript.code, Some(1), "{}", transcript.text);
+}

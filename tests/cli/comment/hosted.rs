@@ -196,7 +196,9 @@ fn a_trial_merge_is_named_by_the_branchs_commit() {
 fn a_checkout_of_the_base_does_not_say_no_changes() {
     let (sandbox, host) = job(Service::GitHub);
     sandbox.repo.checkout("main");
+    sandbox.set_env("GITHUB_STEP_SUMMARY", sandbox.write("summary", ""));
     comment(&sandbox, &[]).assert_fails_with(&["compared with itself", "--target"]);
+    assert_eq!(sandbox.read("summary"), "");
     assert_eq!(host.writes(), [""; 0]);
     comment(&sandbox, &["--target", "topic"]).assert_code(1);
     assert_contains(&host.only_comment(), "+ large");
@@ -210,6 +212,25 @@ fn a_run_that_fails_replaces_the_outdated_report() {
     comment(&sandbox, &["--base", "nowhere"]).assert_fails_with(&["nowhere"]);
     let log = format!("[the job's log]({}/org/gitops/-/jobs/55)", host.stub.url);
     assert_contains(&host.only_comment(), &format!("failed.** See {log}"));
+}
+
+#[test]
+fn a_file_that_cannot_be_written_does_not_hold_the_comment_back() {
+    let (sandbox, host) = job(Service::GitLab);
+    comment(&sandbox, &["--file", "html:apps.yaml/report.html"]).assert_code(2);
+    assert_contains(&host.only_comment(), "+ large");
+}
+
+#[test]
+fn the_variable_is_a_switch_that_the_sample_ignores() {
+    let (sandbox, host) = job(Service::GitHub);
+    sandbox.set_env("ARGOCD_DIFF_COMMENT", "0");
+    sandbox.run(&[]).assert_code(1);
+    sandbox.set_env("ARGOCD_DIFF_COMMENT", "1");
+    sandbox.run(&["demo"]).assert_code(0);
+    assert_eq!(host.writes(), [""; 0]);
+    sandbox.run(&[]).assert_code(1);
+    assert_contains(&host.only_comment(), "+ large");
 }
 
 #[test]

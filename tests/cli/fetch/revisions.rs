@@ -121,4 +121,18 @@ fn lfs_content_is_read_only_if_the_repository_enables_it() {
     assert_eq!(rendered(&sandbox, folder(&url, ".", "main")).0, "first");
     store_login(&argocd, "large", &url, &[("enableLfs", "false")]);
     assert_lacks(&sandbox.report(&[]).changes().join("\n"), "ConfigMap");
+
+    // Over SSH the content is not downloaded, and a second run says so as the first does.
+    let url = gitea.ssh_url(&owner, "large");
+    let fields = [
+        ("url", url.as_str()),
+        ("enableLfs", "true"),
+        ("sshPrivateKey", &gitea.ssh_key),
+    ];
+    argocd.store_secret("repository", "over-ssh", &fields);
+    write_app(&sandbox, folder(&url, ".", "main"));
+    for _ in 0..2 {
+        let warning = "large.git: web.yaml was read as a Git LFS pointer";
+        assert_contains(&sandbox.report(&[]).warnings(), warning);
+    }
 }

@@ -169,6 +169,19 @@ fn a_dependency_from_a_helm_repository_by_its_alias() {
 }
 
 #[test]
+fn a_token_in_the_query_of_an_aliased_repository_is_not_shown() {
+    let (sandbox, argocd) = with_cluster();
+    let url = format!("{}?grant=Canary", CHARTS.helm_url);
+    store_login(&argocd, "charts", &url, &HELM);
+    bump(&sandbox, ["~8.0.0", "~9.0.0"], |version| {
+        write_umbrella(&sandbox, "@private", version)
+    });
+    let report = sandbox.report(&["-v"]);
+    assert_fails(&report, &["cannot fetch dependency"]);
+    crate::support::assert_lacks(&report.output.text(), "Canary");
+}
+
+#[test]
 fn a_dependency_from_a_registry() {
     let (sandbox, argocd) = with_cluster();
     store_login(&argocd, "charts", &CHARTS.registry, &REGISTRY);

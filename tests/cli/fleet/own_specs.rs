@@ -79,6 +79,23 @@ fn nothing_undoes_an_edit_to_an_app_that_is_applied_by_hand() {
 }
 
 #[test]
+fn an_empty_annotation_in_a_spec_is_no_zero_value() {
+    let (sandbox, argocd, _) = with_empty_web();
+    let with_annotations = |annotations: &str| {
+        let policy = format!("{{managedNamespaceMetadata: {{annotations: {{{annotations}}}}}}}");
+        format!("{}  syncPolicy: {policy}\n", application("web", "web"))
+    };
+    let written = with_annotations("team: a, selector: ''");
+    sandbox.repo.write("web.yaml", written).commit();
+    argocd.store(&with_annotations("team: a"));
+    let report = sandbox.report(&["--drift"]);
+    assert_eq!(
+        report.app("web")["specChanges"][0]["path"],
+        "spec.syncPolicy.managedNamespaceMetadata.annotations.selector"
+    );
+}
+
+#[test]
 fn a_sets_controller_undoes_an_edit_to_its_app() {
     let (sandbox, argocd, web) = with_empty_web();
     sandbox.repo.commit();

@@ -113,3 +113,25 @@ fn a_pinned_branch_or_tag_is_read_as_the_remote_has_it_now() {
         );
     }
 }
+
+#[test]
+fn a_version_names_one_tag_and_a_range_beats_a_branch_of_its_name() {
+    let sandbox = two_apps();
+    let repo = &sandbox.repo;
+    repo.git(&["branch", "1.x"]);
+    repo.git(&["tag", "1.3.0"]);
+    set_value(repo, "web", "tagged");
+    repo.commit();
+    for tag in ["v1.4.0", "web/1.3.0"] {
+        repo.git(&["tag", tag]);
+    }
+    let added_at = |pin: &str| {
+        let app = application("new", "web").replace("HEAD", pin);
+        repo.write("apps/new.yaml", app);
+        report_in(&sandbox, repo.root(), &["--repo-url", REPO_URL])
+    };
+    lose_remote(repo);
+    for pin in ["1.x", "1.3.0\n    tagPrefix: web/"] {
+        assert_eq!(values(&added_at(pin)), ["new: none -> tagged"], "{pin}");
+    }
+}

@@ -110,6 +110,12 @@ fn a_flag_beats_the_file_where_another_key_says_the_opposite() {
 }
 
 #[test]
+fn a_context_beats_no_cluster_in_the_file() {
+    let output = configured("no-cluster: true\n").run(&["--context", "prod"]);
+    output.assert_fails_with(&["no context `prod`"]);
+}
+
+#[test]
 fn variables_and_leading_flags_reach_the_other_commands() {
     let sandbox = configured("no-cluster: true\n");
     let listed = sandbox.run(&["-o", "json", "affected"]);

@@ -51,15 +51,16 @@ fn a_file_that_kustomize_renames_is_no_second_app() {
 
 #[test]
 fn a_patch_to_an_app_is_no_app() {
-    let sandbox = edited_web();
     let patch = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: web}\n$patch: delete\n";
-    sandbox.repo.write(
-        "overlay/kustomization.yaml",
-        "patches: [{path: patches/drop.yaml}]\n",
-    );
-    sandbox.repo.write("overlay/patches/drop.yaml", patch);
-    let report = sandbox.report(&["--no-cluster"]);
-    assert_eq!(report.assert_code(1).app_names(), ["web"]);
+    for file in ["overlay/kustomization.yaml", "overlay/kustomization.yml"] {
+        let sandbox = edited_web();
+        (sandbox
+            .repo
+            .write(file, "patches: [{path: patches/drop.yaml}]\n"))
+        .write("overlay/patches/drop.yaml", patch);
+        let report = sandbox.report(&["--no-cluster"]);
+        assert_eq!(report.assert_code(1).app_names(), ["web"]);
+    }
 }
 
 #[test]

@@ -354,3 +354,46 @@ fn against_the_cluster_only_the_edited_value_differs() {
     assert_eq!(changed, ["/data/b"]);
     assert_lacks(&report.output.text(), "Canary");
 }
+
+#[test]
+fn decrypted_values_are_masked_where_the_name_or_the_kind_is_encrypted_too() {
+    for (header, field) in [
+        ("apiVersion: v1\nkind: ConfigMap", "data"),
+        ("apiVersion: example.test/v1\nkind: Database", "spec"),
+    ] {
+        let vault = Vault::new();
+        vault.ksops_app("", &format!("{AS_FUNCTION}files: [hidden.yaml]"));
+        let manifest = format!("{header}\nmetadata: {{name: own}}\n{field}: {{note: Canary2}}\n");
+        vault.encrypt("web/hidden.yaml", &manifest, EVERYTHING);
+        (vault.sandbox).script("ksops", "exec sops decrypt hidden.yaml");
+        vault.sandbox.repo.commit();
+        let key = format!(r#"["{field}"]["note"]"#);
+        vault.set("web/hidden.yaml", &key, json!("Canary3"));
+        vault.sandbox.set_env("SOPS_AGE_KEY_FILE", &vault.key_file);
+        let report = vault.preview(&[ENABLE_PLUGINS, "--allow-exec"]);
+        assert_eq!(pointers(&report), [format!("/{field}/note")]);
+    }
+}
+
+#[test]
+fn against_the_cluster_a_removed_resource_keeps_its_encrypted_values_hidden() {
+    let vault = Vault::new();
+    let argocd = vault.sandbox.argocd();
+    let namespace = argocd.server.new_namespace("sops");
+    // Any other test's app of the same name would own the object too.
+    let app = application(&namespace, "web");
+    argocd.store(&app.replace("namespace: default", &format!("namespace: {namespace}")));
+    let manifest = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: db}\ndata: {a: Canary1}\n";
+    let mark = format!("argocd.argoproj.io/tracking-id: '{namespace}:/ConfigMap:{namespace}/db'");
+    let live = manifest.replace("name: db", &format!("name: db, annotations: {{{mark}}}"));
+    argocd.server.store(&namespace, &live);
+    vault.encrypt("web/db.yaml", manifest, ONLY_DATA);
+    let repo = vault.sandbox.repo.write("web/README.md", "");
+    repo.commit().remove("web/db.yaml");
+    let report = vault.sandbox.report(&["--live"]);
+    assert_eq!(
+        report.changes(),
+        [format!("{namespace}: removed ConfigMap/db")]
+    );
+    assert_lacks(&report.output.text(), "Canary");
+}

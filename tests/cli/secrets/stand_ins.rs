@@ -149,3 +149,19 @@ fn a_changed_file_that_no_stand_in_reads_is_an_error() {
     assert_eq!(report.failed(), ["chart", "helmfile", "overlay", "plain"]);
     assert_contains(&report.errors(), "chart/values-prod.yaml");
 }
+
+#[test]
+fn a_wrapper_that_is_given_the_revision_changes_with_every_commit() {
+    let sandbox = Sandbox::new();
+    let env = json!([{"name": "HELM_ARGS", "value": "--set tag=v$ARGOCD_APP_REVISION"}]);
+    add_app(
+        &sandbox,
+        "web",
+        &format!("plugin: {{name: wrap, env: {env}}}"),
+    );
+    add_chart(&sandbox, "web", ECHO);
+    let repo = sandbox.repo.commit().branch("topic");
+    repo.write("other/notes.yaml", "a: b").commit();
+    let report = preview(&sandbox, &["--plugin-as=wrap=helm"]);
+    assert_eq!(pointers(&report), ["/data/tag"]);
+}

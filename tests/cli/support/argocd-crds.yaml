@@ -1,5 +1,5 @@
 # Argo CD's kinds. The server stores whatever a test writes, status included, except in an
-# Application's sources. `src/sync/application_crd.rs` generates their schema from our own types.
+# Application's sources. `src/argocd/application_crd.rs` generates their schema from our own types.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata: {name: applications.argoproj.io}

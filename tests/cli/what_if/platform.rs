@@ -370,3 +370,42 @@ fn a_cluster_secret_that_is_applied_by_hand_adds_and_removes_the_apps_of_sets() 
         "destination cluster",
     );
 }
+
+#[test]
+fn a_file_that_a_generator_of_settings_reads_counts_as_those_settings() {
+    let sandbox = Sandbox::new();
+    write_sources(&sandbox);
+    let (key, options) = ANY_FILE.split_once(": ").unwrap();
+    (sandbox.argocd().store(&apps())).set_config(&[(key, options)]);
+    let generator = "configMapGenerator: [{name: argocd-cm, envs: [cm.env]}]";
+    (sandbox.repo.write("install/kustomization.yml", generator))
+        .write("install/cm.env", format!("{key}={options}\n"))
+        .write("apps.yaml", apps())
+        .commit()
+        .write("install/cm.env", "url=x\n");
+    for args in [&[][..], &["--no-cluster"]] {
+        assert_eq!(sandbox.report(args).failed(), ["overlay"], "{args:?}");
+    }
+}
+
+#[test]
+fn a_file_that_defines_an_app_is_not_rendered_by_it() {
+    let sandbox = Sandbox::new();
+    let web = application("web", "web");
+    sandbox.argocd().store(&web);
+    let secret = |label: &str| {
+        format!(
+            "---\napiVersion: v1\nkind: Secret\nstringData: {{name: east, server: 'https://127.0.0.1:1'}}\n\
+             metadata: {{name: east, labels: {{argocd.argoproj.io/secret-type: cluster, tier: {label}}}}}\n"
+        )
+    };
+    let edited = web.replace(
+        "project: default",
+        "project: default\n  revisionHistoryLimit: 1",
+    );
+    (sandbox.repo.write("web/cm.yaml", config_map("web", "1")))
+        .write("all.yaml", web + &secret("old"))
+        .commit()
+        .write("all.yaml", edited + &secret("new"));
+    assert_eq!(sandbox.report(&[]).gaps(), ["cluster-edited"]);
+}

@@ -123,3 +123,17 @@ fn a_folder_that_adds_nothing_is_an_error_or_a_gap() {
         ["unknown-repository"]
     );
 }
+
+#[test]
+fn an_unknown_option_may_read_a_file_of_the_other_checkout() {
+    let sandbox = Sandbox::new();
+    let charts = charts(&sandbox);
+    let app = application("web", "web").replace(REPO_URL, CHARTS_URL);
+    let app = app + "    future: {file: extra.cue}\n";
+    sandbox.repo.write("apps.yaml", app).commit();
+    (charts.write("web/cm.yaml", config_map("web", "1")))
+        .write("web/extra.cue", "a: 1")
+        .commit()
+        .write("web/extra.cue", "a: 2");
+    assert_eq!(sandbox.report(&BOTH).gaps(), ["unknown-option"]);
+}

@@ -29,7 +29,7 @@ pub fn add(
     apps: &mut [AppReport],
     options: &CompareOptions,
 ) {
-    if !options.explains || matches!(options.mode, Mode::Drift | Mode::Against) {
+    if !options.explains || options.mode == Mode::Drift {
         return;
     }
     let files = Files::new(pass.engine);

@@ -11,6 +11,7 @@ use crate::explain::{Moved, Search, Suspect, Undone};
 use crate::manifest::{Resource, ResourceId};
 use crate::once::OnceMap;
 use crate::preview::catalog::Manager;
+use crate::preview::catalog::setup_edits;
 use crate::preview::evaluate::{Outcome, Pass, RenderedApp, desired, replay};
 use crate::preview::select::Reason;
 use crate::render::Rendered;
@@ -403,12 +404,5 @@ impl<'a> Subject<'a> {
 
 /// The cluster Secrets that differ between the sides.
 pub fn changed_clusters(objects: Pair<&[Resource]>) -> impl Iterator<Item = &Resource> {
-    [Side::Base, Side::Target]
-        .into_iter()
-        .flat_map(move |side| {
-            let secrets = objects[side]
-                .iter()
-                .filter(|it| objects::is_cluster_secret(it));
-            secrets.filter(move |it| !objects[side.other()].contains(it))
-        })
+    setup_edits::edited(objects, objects::is_cluster_secret)
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::files::{Files, files_of};
 use crate::explain::{EditId, Suspect, Undone};
 use crate::git::paths;
+use crate::manifest::well_known::is_kustomization;
 use crate::side::Side;
 
 /// With more suspects than this for one app, the files that have the most count as one each.
@@ -168,12 +169,6 @@ fn tie(files: &Files<'_>, suspects: &mut [Suspect]) {
 /// Undoing such a file or its one line comes to the same, which saves a render.
 fn is_only_there(files: &Files<'_>, file: usize, links: &[(usize, EditId)]) -> bool {
     files.count(file) == 1 && links.iter().filter(|it| it.0 == file).count() == 1
-}
-
-fn is_kustomization(path: &str) -> bool {
-    last_part(path)
-        .to_ascii_lowercase()
-        .starts_with("kustomization")
 }
 
 fn last_part(path: &str) -> &str {

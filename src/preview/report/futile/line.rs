@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::git::paths::file_name;
 use crate::preview::evaluate::Engine;
 use crate::preview::report::accounts::{ChangedFile, Status};
 use crate::preview::report::edited;
@@ -29,7 +30,7 @@ enum Why {
 pub fn no_effect(engine: &Engine, report: &Report, files: &[ChangedFile]) -> Option<String> {
     if report.has_differences()
         || report.summary.applications.failed > 0
-        || matches!(report.mode, Mode::Drift | Mode::Against)
+        || report.mode == Mode::Drift
     {
         return None;
     }
@@ -86,7 +87,7 @@ fn clause(why: Why, files: &[&ChangedFile]) -> String {
         files
             .iter()
             .flat_map(|it| &it.applications)
-            .map(|it| it.rsplit('/').next().unwrap_or(it)),
+            .map(|it| file_name(it)),
     );
     apps.sort_unstable();
     apps.dedup();

@@ -18,7 +18,7 @@ pub fn add<'a>(
     apps: &mut Vec<AppReport>,
     mode: Mode,
 ) {
-    if matches!(mode, Mode::Drift | Mode::Against) {
+    if mode == Mode::Drift {
         return;
     }
     let mut found = values::findings(pass, settled, &shown.outcomes);

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::argocd::Source;
 use crate::diff::path::Position;
 use crate::explain::layers::{self, KeyPath, Layer, Unread};
+use crate::git::paths::file_name;
 use crate::once::OnceMap;
 use crate::parallel;
 use crate::preview::evaluate::{Outcome, Pass, Settled, replay};
@@ -115,7 +116,7 @@ fn may_use(outcome: &Outcome, file: &str) -> bool {
     };
     let sign = match outcome.id().kind {
         AppKind::ApplicationSet => "\"files\"",
-        AppKind::Application => file.rsplit('/').next().unwrap_or(file),
+        AppKind::Application => file_name(file),
     };
     let mut objects = outcome.plan.definition.objects();
     reason.chain().len() > 1 || objects.any(|it| it.value()["spec"].to_string().contains(sign))
@@ -348,7 +349,8 @@ fn overridden(layer: &Layer, later: &[Layer], base: &[Layer]) -> Vec<Finding> {
         );
     }
     // Encrypting a file again rewrites all of its values.
-    let is_encrypted = |text: &Arc<[u8]>| memchr::memmem::find(text, b"ENC[AES256_GCM,").is_some();
+    let is_encrypted =
+        |text: &Arc<[u8]>| memchr::memmem::find(text, crate::sops::MARKER.as_bytes()).is_some();
     let mut lost = layer.overridden(later, base);
     lost.retain(|_| !layer.text.as_ref().is_some_and(is_encrypted));
     lost.sort_by_key(|it| &it.1.name);

@@ -38,7 +38,7 @@ pub fn mark(apps: &mut [Compared<'_>], options: &CompareOptions) {
     };
     let has_both =
         has(ResourceStatus::Removed) && (options.mode.is_live() || has(ResourceStatus::Added));
-    if matches!(options.mode, Mode::Drift | Mode::Against) || !has_both {
+    if options.mode == Mode::Drift || !has_both {
         return;
     }
     let loose = Pair::from_fn(|side| {
@@ -76,12 +76,7 @@ fn only_on(side: Side, index: usize, app: &Compared<'_>) -> Vec<Loose> {
         return Vec::new();
     }
     let (own, other) = (by_id(side), by_id(side.other()));
-    let cluster = app.outcome.render(side).map_or(IN_CLUSTER_SERVER, |it| {
-        match it.destination.server.trim_end_matches('/') {
-            "" => &it.app.spec.destination.name,
-            server => server,
-        }
-    });
+    let cluster = (app.outcome.render(side)).map_or(IN_CLUSTER_SERVER, |it| it.cluster());
     let diffs = app.comparison.resources.iter().enumerate();
     let loose = diffs
         .filter(|(_, it)| is_candidate(it))
@@ -267,10 +262,8 @@ fn record(apps: &mut [Compared<'_>], pair: Pair<&Loose>, options: &CompareOption
         base: old,
         target: new,
     } = pair;
-    let app_id = |it: &Loose| {
-        let id = apps[it.app].outcome.id();
-        (old.app != new.app).then(|| format!("{}/{}", id.namespace, id.name))
-    };
+    let app_id =
+        |it: &Loose| (old.app != new.app).then(|| apps[it.app].outcome.id().qualified_name());
     let (from, to) = (app_id(old), app_id(new));
     apps[old.app].comparison.resources[old.diff].moved_to = to;
 

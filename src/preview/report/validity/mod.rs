@@ -13,7 +13,7 @@ use crate::manifest::{Resource, ResourceId};
 use crate::parallel;
 use crate::preview::catalog::Manager;
 use crate::preview::evaluate::Pass;
-use crate::report::{Finding, FindingCode, Mode, ResourceStatus, Severity, Warning};
+use crate::report::{Finding, FindingCode, ResourceStatus, Severity, Warning};
 use crate::side::{Pair, Side};
 use crate::sync::Method;
 use crate::sync::validation::{Fault, FaultKind};
@@ -23,10 +23,6 @@ use types::{Subject, Types};
 const NAMED_FAULTS: usize = 5;
 
 pub fn check(pass: Pass<'_>, differ: &Differ, apps: &mut [Compared<'_>], options: &CompareOptions) {
-    // Two environments are no change.
-    if options.mode == Mode::Against {
-        return;
-    }
     let checker = Checker {
         types: Types::new(pass, differ, apps, options.mode),
         apps,

@@ -44,19 +44,12 @@ impl<'a> Subject<'a> {
     }
 
     pub fn cluster(self) -> &'a str {
-        self.render.map_or(IN_CLUSTER_SERVER, cluster_of)
+        self.render.map_or(IN_CLUSTER_SERVER, RenderedApp::cluster)
     }
 
     pub fn method(self) -> Method {
         let of = |app| Options::of(app, self.resource.value(), None).method;
         self.render.map(|it| of(&it.app)).unwrap_or_default()
-    }
-}
-
-fn cluster_of(render: &RenderedApp) -> &str {
-    match render.destination.server.trim_end_matches('/') {
-        "" => &render.app.spec.destination.name,
-        server => server,
     }
 }
 
@@ -74,7 +67,7 @@ impl<'a> Types<'a> {
     pub fn new(pass: Pass<'a>, differ: &'a Differ, apps: &'a [Compared<'a>], mode: Mode) -> Self {
         let rendered = Pair::from_fn(|side| {
             let of_app = |app: &'a Compared<'a>| {
-                let cluster = cluster_of(app.outcome.render(side)?);
+                let cluster = RenderedApp::cluster(app.outcome.render(side)?);
                 let resources = app.managed()[side].iter();
                 let definitions = resources.filter(|it| it.is_crd());
                 Some(definitions.map(move |it| {

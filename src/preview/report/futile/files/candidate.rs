@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::git::paths;
-use crate::manifest::well_known::KUSTOMIZATIONS;
+use crate::manifest::well_known::{KUSTOMIZATIONS, is_kustomization};
 use crate::manifest::yaml;
 use crate::preview::catalog::Change;
 use crate::preview::report::edited;
@@ -23,17 +23,6 @@ pub struct File<'a> {
     pub checkout: &'a Change,
     pub path: &'a str,
     pub is_new: bool,
-}
-
-pub fn is_kustomization(path: &str) -> bool {
-    KUSTOMIZATIONS.contains(&paths::file_name(path))
-}
-
-/// The folders that hold a path, the nearest first.
-fn folders_above(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(paths::parent(path)), |it| {
-        (!it.is_empty()).then(|| paths::parent(it))
-    })
 }
 
 impl<'a> File<'a> {
@@ -87,7 +76,7 @@ impl<'a> File<'a> {
     /// The kustomizations in the folders above it, the nearest first, less itself.
     pub fn kustomizations(&self) -> impl Iterator<Item = String> {
         let files = self.checkout.snapshot(Side::Target);
-        let named = folders_above(self.path)
+        let named = paths::folders_above(self.path)
             .flat_map(|folder| KUSTOMIZATIONS.map(|name| paths::join(folder, name)));
         named.filter(|it| it != self.path && matches!(files.entry(it), Ok(Some(_))))
     }

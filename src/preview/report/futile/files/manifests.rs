@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::candidate::{File, is_kustomization};
+use super::candidate::File;
 use super::{Finder, Slip};
 use crate::argocd::Application;
 use crate::argocd::glob::Glob;
 use crate::git::paths;
+use crate::manifest::well_known::is_kustomization;
 use crate::preview::catalog::Manager;
 use crate::preview::evaluate::{Outcome, replay};
 use crate::preview::select::files;

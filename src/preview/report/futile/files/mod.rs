@@ -8,12 +8,13 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::preview::catalog::{Change, Manager, sources};
+use crate::manifest::well_known::is_kustomization;
+use crate::preview::catalog::{Change, sources};
 use crate::preview::evaluate::{Outcome, Pass, Settled};
 use crate::preview::select::{Reason, files};
 use crate::report::{AppKind, Finding, FindingCode};
 use crate::wording::some_of;
-use candidate::{File, is_kustomization};
+use candidate::File;
 
 /// A change of more files than this is a reorganisation, and only its first are looked at.
 const MOST_FILES: usize = 500;
@@ -87,26 +88,11 @@ fn together<'a>(mut slips: Vec<(&str, Slip<'a>)>) -> Vec<(&'a Outcome, Finding)>
 }
 
 impl<'a> Finder<'a, '_> {
-    /// An app that a file defines is selected by it, which is not reading it.
     fn read_files(&self) -> BTreeSet<&'a str> {
         let mut read = BTreeSet::new();
         for outcome in &self.settled.outcomes {
-            let own = match &outcome.plan.definition.manager {
-                Manager::File(path) => Some(path.as_str()),
-                _ => None,
-            };
-            let reasons = outcome
-                .reasons
-                .iter()
-                .filter(|it| matches!(it, Reason::Files(_)));
-            read.extend(reasons.map(Reason::summary).filter(|it| Some(*it) != own));
-            read.extend(
-                outcome
-                    .pinned_files
-                    .iter()
-                    .chain(&outcome.yields.files)
-                    .map(String::as_str),
-            );
+            let others = outcome.pinned_files.iter().chain(&outcome.yields.files);
+            read.extend(outcome.read_files().chain(others.map(String::as_str)));
         }
         read
     }
