@@ -25,7 +25,7 @@ use crate::argocd::overrides::Overrides;
 use crate::manifest::ResourceId;
 use crate::parallel;
 use crate::report::{Finding, FindingCode, Prune};
-use app::{App, Apps};
+use app::Apps;
 use effects::Model;
 use owners::Owners;
 use timing::Timing;
@@ -51,8 +51,8 @@ pub fn assess(subjects: &[Subject], surroundings: &Surroundings) -> Vec<Assessme
     let overrides = Overrides::read(surroundings.settings).ok();
     let model = Model::new(&apps, overrides.as_ref().map(|it| (it, surroundings.jq)));
     let all = Vec::from_iter(apps.iter());
-    let modelled = parallel::map(&all, parallel::cpus(), |app| model.findings(app));
-    let assess_one = |(app, mut findings): (&App, Vec<Finding>)| {
+    parallel::map(&all, parallel::cpus(), |app| {
+        let mut findings = model.findings(app);
         let shared = owners.shared_findings(app);
         if !shared.is_empty() && app.fails_on_shared_resource() {
             findings.retain(|finding| finding.code != FindingCode::PodRestart);
@@ -69,6 +69,5 @@ pub fn assess(subjects: &[Subject], surroundings: &Surroundings) -> Vec<Assessme
             prunes: removal::prunes(app, &apps, &owners),
             inherited: handed_over.get(app.id).cloned().unwrap_or_default(),
         }
-    };
-    apps.iter().zip(modelled).map(assess_one).collect()
+    })
 }

@@ -44,7 +44,7 @@ pub struct Surroundings<'a> {
     pub listed: Vec<Listed<'a>>,
     /// The URLs of the repository Secrets scoped to a project; `None` if those may not be read.
     /// Asked only before denying a source.
-    pub project_repositories: &'a dyn Fn(&str) -> Option<Vec<String>>,
+    pub project_repositories: &'a (dyn Fn(&str) -> Option<Vec<String>> + Sync),
     pub jq: &'a dyn Jq,
 }
 

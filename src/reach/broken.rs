@@ -23,7 +23,7 @@ struct Problem<'a> {
     suggestion: Option<String>,
 }
 
-pub fn findings<'a>(apps: &[App], sides: &Pair<Inventory<'a>>) -> Vec<(usize, Finding)> {
+pub fn findings<'a>(apps: &[App<'a>], sides: &Pair<Inventory<'a>>) -> Vec<(usize, Finding)> {
     let mut problems = BTreeMap::<_, Vec<Entry>>::new();
     for user in &sides.target.applied {
         let references = links::of(user.resource);

@@ -20,6 +20,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use app::App;
 pub use links::takes_part;
 
+use crate::parallel;
 use crate::report::Finding;
 use crate::side::{Pair, Side};
 use app::Edit;
@@ -58,10 +59,15 @@ pub fn findings(apps: &[App]) -> Vec<Vec<Finding>> {
             continue;
         }
         let sides = Pair::in_parallel(|side| Inventory::new(members.iter().copied(), side));
-        let found = (broken::findings(apps, &sides).into_iter())
-            .chain(order::needed_too_early(apps, &sides))
-            .chain(restarts::of_changed_config(apps, &sides));
-        found.for_each(|(app, finding)| findings[app].push(finding));
+        let checks = [
+            broken::findings,
+            order::needed_too_early,
+            restarts::of_changed_config,
+        ];
+        let found = parallel::map(&checks, parallel::cpus(), |check| check(apps, &sides));
+        for (app, finding) in found.into_iter().flatten() {
+            findings[app].push(finding);
+        }
     }
     findings
 }

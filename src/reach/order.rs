@@ -124,7 +124,10 @@ fn describe(stage: &[(Step, Work)]) -> String {
 }
 
 /// Pods that newly wait for something which their own app makes only in a later step.
-pub fn needed_too_early<'a>(apps: &[App], sides: &Pair<Inventory<'a>>) -> Vec<(usize, Finding)> {
+pub fn needed_too_early<'a>(
+    apps: &[App<'a>],
+    sides: &Pair<Inventory<'a>>,
+) -> Vec<(usize, Finding)> {
     let mut findings = Vec::new();
     for user in &sides.target.applied {
         let app = &apps[user.app];
