@@ -12,7 +12,6 @@ use crate::control_plane::objects::{in_namespace, is_setting};
 use crate::error::{Context, Error, Result};
 use crate::git::{Snapshot, paths};
 use crate::manifest::Resource;
-use crate::manifest::well_known::KUSTOMIZATIONS;
 use crate::report::{AppId, Hides, Warning, WarningCode};
 use crate::side::{Pair, Side};
 
@@ -177,8 +176,8 @@ fn on_each_side(change: &Change, paths: &[String]) -> Result<Pair<Found>> {
 fn kustomizations_above(change: &Change) -> Vec<String> {
     let folders = change.files.iter().flat_map(|it| paths::folders_above(it));
     let all = BTreeSet::from_iter(folders).into_iter();
-    let all = all.flat_map(|folder| KUSTOMIZATIONS.map(|name| paths::join(folder, name)));
-    all.filter(|it| change.files.binary_search(it).is_err())
+    all.flat_map(scan::kustomizations_in)
+        .filter(|it| change.files.binary_search(it).is_err())
         .collect()
 }
 

@@ -17,5 +17,6 @@ pub use bootstrap::Bootstrap;
 pub use change::Change;
 pub use definition::{Definition, Manager, Manifest, repo_references, sources};
 pub use known_apps::{Catalog, Sources};
+pub use scan::kustomizations_in;
 pub use scopes::{Kinds, Scopes, cluster_scoped_kind};
 pub use this_repo::ThisRepo;

@@ -161,11 +161,16 @@ fn is_fragment(object: &Resource) -> bool {
         .any(|field| object.value()["spec"][field].is_null())
 }
 
+/// Where a folder's kustomization would be.
+pub fn kustomizations_in(folder: &str) -> [String; 3] {
+    KUSTOMIZATIONS.map(|name| paths::join(folder, name))
+}
+
 /// Whether a kustomization above the file names it as a patch.
 fn is_patch(snapshot: &Snapshot, path: &str) -> bool {
     paths::folders_above(path).any(|folder| {
         let name = path[folder.len()..].trim_start_matches('/');
-        let mut files = KUSTOMIZATIONS.iter().map(|it| paths::join(folder, it));
+        let mut files = kustomizations_in(folder).into_iter();
         let text = files.find_map(|it| text_of(snapshot, &it));
         let kustomization = yaml::parse_first(&text.unwrap_or_default()).unwrap_or_default();
         ["patches", "patchesStrategicMerge"]

@@ -185,11 +185,15 @@ impl Outcome {
         !self.reasons.is_empty()
     }
 
+    fn selecting_files(&self) -> impl Iterator<Item = &str> {
+        let exact = (self.reasons.iter()).filter(|it| matches!(it, Reason::Files(_)));
+        exact.map(Reason::summary)
+    }
+
     /// The changed files that it is known to read, or to be defined by.
     pub fn known_files(&self) -> impl Iterator<Item = &str> {
-        let exact = (self.reasons.iter()).filter(|it| matches!(it, Reason::Files(_)));
         let pinned = self.pinned_files.iter().map(String::as_str);
-        exact.map(Reason::summary).chain(pinned)
+        self.selecting_files().chain(pinned)
     }
 
     /// The changed files that go into its output. An app that a file defines is selected by it,
@@ -199,10 +203,7 @@ impl Outcome {
             Manager::File(path) if !self.yields.files.contains(path) => Some(path.as_str()),
             _ => None,
         };
-        let exact = (self.reasons.iter()).filter(|it| matches!(it, Reason::Files(_)));
-        exact
-            .map(Reason::summary)
-            .filter(move |it| Some(*it) != own)
+        self.selecting_files().filter(move |it| Some(*it) != own)
     }
 
     pub fn render(&self, side: Side) -> Option<&RenderedApp> {

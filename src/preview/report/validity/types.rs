@@ -67,7 +67,7 @@ impl<'a> Types<'a> {
     pub fn new(pass: Pass<'a>, differ: &'a Differ, apps: &'a [Compared<'a>], mode: Mode) -> Self {
         let rendered = Pair::from_fn(|side| {
             let of_app = |app: &'a Compared<'a>| {
-                let cluster = RenderedApp::cluster(app.outcome.render(side)?);
+                let cluster = app.outcome.render(side)?.cluster();
                 let resources = app.managed()[side].iter();
                 let definitions = resources.filter(|it| it.is_crd());
                 Some(definitions.map(move |it| {

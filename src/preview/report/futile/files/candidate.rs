@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use crate::git::paths;
-use crate::manifest::well_known::{KUSTOMIZATIONS, is_kustomization};
+use crate::manifest::well_known::is_kustomization;
 use crate::manifest::yaml;
-use crate::preview::catalog::Change;
+use crate::preview::catalog::{Change, kustomizations_in};
 use crate::preview::report::edited;
 use crate::preview::select::files;
 use crate::side::Side;
@@ -76,8 +76,7 @@ impl<'a> File<'a> {
     /// The kustomizations in the folders above it, the nearest first, less itself.
     pub fn kustomizations(&self) -> impl Iterator<Item = String> {
         let files = self.checkout.snapshot(Side::Target);
-        let named = paths::folders_above(self.path)
-            .flat_map(|folder| KUSTOMIZATIONS.map(|name| paths::join(folder, name)));
+        let named = paths::folders_above(self.path).flat_map(kustomizations_in);
         named.filter(|it| it != self.path && matches!(files.entry(it), Ok(Some(_))))
     }
 
